@@ -2,14 +2,17 @@
 //! proofs changed. The command line is the interface; this library only holds its code.
 
 mod cli;
-mod diff;
-mod etf;
+mod compare;
 mod forge;
-mod input;
+mod group;
+mod locate;
 mod model;
 mod output;
 mod pipeline;
+mod read;
 mod replay;
+mod run;
 mod source;
+mod store;
 
 pub use cli::run;

@@ -1,14 +1,16 @@
 //! What the fuzz targets run. proofwatch has no public API, so its modules are compiled in here.
 #![allow(dead_code, unused_imports, reason = "only a part of each module is fuzzed")]
 
-#[path = "../../src/etf/mod.rs"]
-mod etf;
-#[path = "../../src/input/mod.rs"]
-mod input;
+#[path = "../../src/group/mod.rs"]
+mod group;
+#[path = "../../src/locate/mod.rs"]
+mod locate;
 #[path = "../../src/model/mod.rs"]
 mod model;
-#[path = "../../src/pipeline/reading.rs"]
-mod reading;
+#[path = "../../src/run/options.rs"]
+mod options;
+#[path = "../../src/read/mod.rs"]
+mod read;
 #[path = "../../src/source/mod.rs"]
 mod source;
 
@@ -17,33 +19,32 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::etf::{Rules, Scene};
-use crate::input::{Document, InputFile, Limits, Log, TaskDefinition};
-use crate::model::witness::{Header, Step, Trace, Witness};
-use crate::reading::Reading;
+use crate::locate::{CompiledCriteria, locate};
+use crate::model::output::{Header, VerifierOutput};
+use crate::model::trace::{Step, Trace};
+use crate::options::ReadOptions;
+use crate::read::{Document, InputFile, Limits, Log, TaskDefinition};
 use crate::source::SourceTree;
 
-impl Reading {
+impl ReadOptions {
     fn of(root: &Path) -> Self {
         Self {
             tree: SourceTree::open(root).unwrap(),
-            rules: Rules::new(Default::default()).unwrap(),
+            criteria: CompiledCriteria::new(Default::default()).unwrap(),
             limits: Limits { file_megabytes: 1, archive_megabytes: 4, ..Limits::default() },
             property: Default::default(),
         }
     }
 
-    fn locate(&self, witness: &Witness<'_>) {
-        let scene = Scene::new(&self.tree, witness, &[], None);
-        for trace in &witness.traces {
-            self.analyse(&scene, trace, &witness.header.specification).finding();
-        }
+    fn locate(&self, witness: &VerifierOutput<'_>) {
+        let located = locate(witness, self.task("", &[], witness.header.specification.clone()));
+        located.traces().for_each(|trace| drop(trace.finding()));
     }
 }
 
 static SCRATCH: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
-static FIXTURES: LazyLock<Reading> = LazyLock::new(|| {
-    Reading::of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/inputs"))
+static FIXTURES: LazyLock<ReadOptions> = LazyLock::new(|| {
+    ReadOptions::of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/inputs"))
 });
 
 /// Reads a file as `check` does, and locates its traces in the fixtures' sources.
@@ -66,13 +67,13 @@ pub fn yaml(bytes: &[u8]) {
     assert!(full.is_none() || fast == full, "{fast:?}\n{full:?}");
 }
 
-fn read(name: &str, bytes: &[u8], mut visit: impl FnMut(&Witness<'_>)) {
+fn read(name: &str, bytes: &[u8], mut visit: impl FnMut(&VerifierOutput<'_>)) {
     let path = SCRATCH.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     let _ = InputFile::new(&path).for_each_entry(&FIXTURES.limits, &mut |entry| {
-        let _ = input::read(entry, &*FIXTURES, |document| {
-            if let Document::Witness(witness) = document {
-                visit(&witness);
+        let _ = read::read(entry, &FIXTURES.tree, &FIXTURES.limits, |document| {
+            if let Document::Outputs(outputs) = document {
+                outputs.iter().for_each(&mut visit);
             }
             Ok(())
         });
@@ -82,7 +83,7 @@ fn read(name: &str, bytes: &[u8], mut visit: impl FnMut(&Witness<'_>)) {
 /// As a results file, a task definition and a log.
 pub fn benchexec(bytes: &[u8]) {
     input("ci.results.xml", bytes);
-    let text = input::decode(bytes.to_vec());
+    let text = read::decode(bytes.to_vec());
     let _ = TaskDefinition::read(&text, &FIXTURES.limits);
     Log::read(&text);
 }
@@ -92,9 +93,9 @@ pub fn c_source(bytes: &[u8]) {
     std::fs::write(SCRATCH.path().join("program.c"), bytes).unwrap();
     let lines = 1..=bytes.split(|byte| *byte == b'\n').count() as u32;
     let steps = lines.map(|line| Step { line: Some(line), ..Step::default() }).collect();
-    Reading::of(SCRATCH.path()).locate(&Witness {
+    ReadOptions::of(SCRATCH.path()).locate(&VerifierOutput {
         header: Header { program_file: Some("program.c".to_owned()), ..Header::default() },
         traces: vec![Trace { steps, ..Trace::default() }],
-        ..Witness::default()
+        ..VerifierOutput::default()
     });
 }

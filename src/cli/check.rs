@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Exit;
-use super::judging::{JudgingArguments, conclude};
-use super::workspace::{ReadingArguments, WorkspaceArguments};
+use super::comparing::{CompareArguments, conclude};
+use super::workspace::{ReadArguments, WorkspaceArguments};
 use crate::pipeline;
 
 #[derive(clap::Args)]
@@ -17,16 +17,19 @@ pub struct Arguments {
     #[command(flatten)]
     workspace: WorkspaceArguments,
     #[command(flatten)]
-    judging: JudgingArguments,
+    compare_options: CompareArguments,
     #[command(flatten)]
-    reading: ReadingArguments,
+    read_options: ReadArguments,
     #[command(flatten)]
     replay: super::replay::CheckArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
-    let workspace = arguments.workspace.open(arguments.reading)?;
-    let judging = arguments.judging.resolve(&workspace)?;
-    let (out, replay) = (judging.out.clone(), arguments.replay.resolve()?);
-    conclude(&pipeline::check(&arguments.results, &workspace.reading, judging, replay)?, &out)
+    let workspace = arguments.workspace.open(arguments.read_options)?;
+    let compare_options = arguments.compare_options.resolve(&workspace)?;
+    let (out, replay) = (compare_options.out.clone(), arguments.replay.resolve()?);
+    conclude(
+        &pipeline::check(&arguments.results, &workspace.read_options, compare_options, replay)?,
+        &out,
+    )
 }

@@ -8,11 +8,13 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::diff::FailOn;
-use crate::input::{KnownProperty, Limits, read_text, read_toml};
-use crate::model::criteria::{Comparison, Conversion, Criteria, CriteriaByProperty};
+use crate::compare::FailOn;
+use crate::model::criteria::{Criteria, CriteriaByProperty};
 use crate::model::property::Property;
 use crate::output::AlertIdentity;
+use crate::read::{KnownProperty, Limits, read_text, read_toml};
+use crate::store::Convert;
+use crate::store::v1::{Comparison, Conversion};
 
 pub const FILE_NAME: &str = "proofwatch.toml";
 const VERSION: u32 = 1;
@@ -118,8 +120,8 @@ impl CriteriaSettings {
     /// Choices replace those below; lists add to them.
     fn over(&self, below: Criteria) -> Criteria {
         Criteria {
-            conversion: self.conversion.unwrap_or(below.conversion),
-            comparison: self.comparison.unwrap_or(below.comparison),
+            conversion: self.conversion.map_or(below.conversion, |it| it.convert()),
+            comparison: self.comparison.map_or(below.comparison, |it| it.convert()),
             thread_similarity: self
                 .thread_similarity
                 .map_or(below.thread_similarity, |percent| percent.0),

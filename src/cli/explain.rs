@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 
 use super::workspace::default_snapshot;
 use super::{Exit, print};
-use crate::model::finding::Finding;
-use crate::model::snapshot::Snapshot;
-use crate::model::task::Task;
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
 use crate::output::explain;
-use crate::pipeline::load_snapshot;
+use crate::store::load_snapshot;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +28,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-pub fn find<'a>(snapshot: &'a Snapshot, path: &Path, id: &str) -> Result<(&'a Task, &'a Finding)> {
+pub fn find<'a>(
+    snapshot: &'a Diff,
+    path: &Path,
+    id: &str,
+) -> Result<(&'a TaskChange, &'a FindingChange)> {
     let found = snapshot.finding(id).map_err(anyhow::Error::msg);
     found.with_context(|| format!("cannot find the finding in {}", path.display()))
 }

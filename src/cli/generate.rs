@@ -9,8 +9,8 @@ use schemars::generate::SchemaSettings;
 
 use super::config::Config;
 use super::{Cli, Exit, print};
-use crate::model::snapshot::Snapshot;
 use crate::output::json;
+use crate::store::Snapshot;
 
 #[derive(Subcommand)]
 pub enum Product {
@@ -60,6 +60,6 @@ fn schema(file: SchemaFile) -> schemars::Schema {
     match file {
         SchemaFile::Config => read.into_root_schema_for::<Config>(),
         SchemaFile::Snapshot => read.into_root_schema_for::<Snapshot>(),
-        SchemaFile::Diff => written.into_root_schema_for::<json::Diff<'_>>(),
+        SchemaFile::Diff => written.into_root_schema_for::<json::DiffFile<'_>>(),
     }
 }

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::workspace::{ReadingArguments, WorkspaceArguments};
+use super::workspace::{ReadArguments, WorkspaceArguments};
 use super::{Exit, print};
-use crate::etf::Scene;
-use crate::input;
-use crate::model::property::Property;
+use crate::locate::{LocatedTrace, locate};
 use crate::output::inspect::{InspectedTrace, Inspection};
 use crate::output::write_atomically;
 use crate::pipeline;
+use crate::read;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,7 +31,7 @@ pub struct Arguments {
     #[command(flatten)]
     workspace: WorkspaceArguments,
     #[command(flatten)]
-    reading: ReadingArguments,
+    read_options: ReadArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -40,33 +39,37 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         !arguments.html || arguments.out.is_some() || !std::io::stdout().is_terminal(),
         "the page is for a browser; add `--out witness.html`, or redirect it to a file"
     );
-    let reading = arguments.workspace.open(arguments.reading)?.reading;
-    input::open_witness(&arguments.witness, &reading, |name, witness| {
-        if arguments.html {
-            let page = pipeline::html::witness(name, witness, &reading)?;
-            return match &arguments.out {
-                Some(file) => write_atomically(file, &page),
-                None => print(page),
-            };
-        }
-        let specification = reading.specification(&Property::Unknown, &witness);
-        let scene =
-            Scene::new(&reading.tree, &witness, &[], reading.folder_in_sources(name).as_deref());
-        let inspect = |trace| {
-            let analysis = reading.analyse(&scene, trace, &specification);
-            InspectedTrace {
-                property: analysis.property().clone(),
-                site: analysis.site(),
-                steps: analysis.steps(),
+    let read_options = arguments.workspace.open(arguments.read_options)?.read_options;
+    read::open_witness(
+        &arguments.witness,
+        &read_options.tree,
+        &read_options.limits,
+        |name, outputs| {
+            if arguments.html {
+                let page = pipeline::html::witness(name, outputs, &read_options)?;
+                return match &arguments.out {
+                    Some(file) => write_atomically(file, &page),
+                    None => print(page),
+                };
             }
-        };
-        let traces = witness.traces.iter().map(inspect).collect();
-        let inspection = Inspection::new(&witness, specification, traces);
-        print(if arguments.json {
-            inspection.json()?
-        } else {
-            inspection.text(arguments.all).into_bytes()
-        })
-    })?;
+            for output in &outputs {
+                let specification = read_options.specification_in(&output.header);
+                let located = locate(output, read_options.task(name, &[], specification.clone()));
+                let inspect = |trace: LocatedTrace<'_>| InspectedTrace {
+                    property: trace.property().clone(),
+                    site: trace.site(),
+                    steps: trace.steps(),
+                };
+                let traces = located.traces().map(inspect).collect();
+                let inspection = Inspection::new(output, specification, traces);
+                print(if arguments.json {
+                    inspection.json()?
+                } else {
+                    inspection.text(arguments.all).into_bytes()
+                })?;
+            }
+            Ok(())
+        },
+    )?;
     Ok(Exit::Passed)
 }

@@ -8,17 +8,17 @@ use jiff::civil::Date;
 use super::explain::find;
 use super::triage::{Triage, TriageArguments};
 use super::{Exit, print};
-use crate::diff::marks;
-use crate::input::KnownProperty;
-use crate::input::marks::Entry;
-use crate::model::criteria::Comparison;
+use crate::compare::marks;
 use crate::model::digest;
-use crate::model::mark::{Glob, Mark, MarkStatus, MarkVerdict, Scope};
+use crate::model::mark::{Glob, Mark, MarkScope};
+use crate::model::mark_target::MarkTarget;
 use crate::model::property::Property;
-use crate::model::subject::Subject;
 use crate::output::marks::finding_in_words;
 use crate::output::terminal::{BLUE, BOLD, Screen, YELLOW};
 use crate::output::words::{count, task_label};
+use crate::read::KnownProperty;
+use crate::read::marks::{Entry, WrittenGlob};
+use crate::store::v1::{self, Comparison, MarkStatus, MarkVerdict};
 
 const ONE_TRACE: &str = "CBMC gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
 
@@ -85,8 +85,9 @@ struct PatternArguments {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut triage = arguments.triage.open()?;
     let found = arguments.id.map(|id| identify(&triage, &id, arguments.finding)).transpose()?;
-    let (name, subject) = found.unzip();
+    let (name, target) = found.unzip();
     let PatternArguments { tasks, paths, property, calls, hints, comparison } = arguments.pattern;
+    let written = |globs: &[Glob]| globs.iter().cloned().map(WrittenGlob).collect();
     let entry = Entry {
         verdict: arguments.verdict,
         reason: arguments.reason,
@@ -94,20 +95,20 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         link: arguments.link,
         tags: arguments.tags,
         expires: arguments.expires,
-        tasks,
-        paths,
+        tasks: written(&tasks),
+        paths: written(&paths),
         property,
-        calls,
-        hints,
+        calls: written(&calls),
+        hints: written(&hints),
         comparison,
-        what: subject.as_ref().map(Subject::in_words),
-        finding: subject,
+        what: target.as_ref().map(MarkTarget::in_words),
+        finding: target,
     };
     let mark =
         entry.to_mark("").map_err(|cause| anyhow!(cause).context("cannot make this mark"))?;
     ensure!(!mark.has_expired(triage.today), "the day of --expires is past; give a later one");
 
-    let scope = mark.scope.in_words();
+    let (verdict, scope) = (mark.says.verdict, mark.scope.in_words());
     let is_pattern = name.is_none();
     let kind = if mark.says.verdict.is_for_tasks() { mark.says.verdict.name() } else { "" };
     let name = name.unwrap_or_else(|| digest::sha256_of([&scope, kind])[..12].to_owned());
@@ -117,7 +118,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         "the mark {name} has expired and would stay so; give a later --expires, or unmark it first"
     );
     if is_pattern {
-        print(preview(&triage, mark, &entry.tasks)?)?;
+        print(preview(&triage, mark, &tasks)?)?;
     }
     let is_declined = is_pattern && !arguments.dry_run && !arguments.yes && !confirm()?;
     let mut screen = Screen::default();
@@ -126,7 +127,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     } else {
         triage.file.set(&name, &entry)?;
         triage.save()?;
-        screen.row(BOLD, &format!("Marked {name} as {}:", entry.verdict.name()), &scope);
+        screen.row(BOLD, &format!("Marked {name} as {}:", verdict.name()), &scope);
         screen.row(BLUE, "Commit", &triage.file.path.display().to_string());
         if entry.finding.as_ref().is_some_and(|it| it.task.property == Property::CbmcChecks) {
             screen.row(YELLOW, "Note:", ONE_TRACE);
@@ -137,25 +138,25 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 /// The finding, and the name for its mark: that of the mark which it has, else a free one.
-fn identify(triage: &Triage, id: &str, word: Option<String>) -> Result<(String, Subject)> {
-    let (id, subject) = match word {
-        Some(word) => (id.to_owned(), Subject::from_word(&word).map_err(anyhow::Error::msg)?),
+fn identify(triage: &Triage, id: &str, word: Option<String>) -> Result<(String, MarkTarget)> {
+    let (id, target) = match word {
+        Some(word) => (id.to_owned(), v1::mark::decode(&word).map_err(anyhow::Error::msg)?),
         None => {
             let snapshot = triage.snapshot()?;
             let (task, finding) = find(&snapshot, &triage.snapshot_path(), id)?;
-            let subject = marks::subject(&snapshot, task, finding);
+            let target = marks::target(&snapshot, task, finding);
             if let Some(name) = triage.marks_of(&snapshot, &finding.id).pop() {
-                return Ok((name, subject));
+                return Ok((name, target));
             }
-            (finding.id.clone(), subject)
+            (finding.id.clone(), target)
         }
     };
     let is_taken = |name: &String| match triage.file.get(name).map(|mark| &mark.scope) {
-        Some(Scope::Finding(known)) => !marks::is_same_subject(known, &subject),
+        Some(MarkScope::Finding(known)) => !marks::is_same_target(known, &target),
         other => other.is_some(),
     };
     let mut names = [id.clone()].into_iter().chain((2..).map(|number| format!("{id}-{number}")));
-    Ok((names.find(|name| !is_taken(name)).unwrap_or(id.clone()), subject))
+    Ok((names.find(|name| !is_taken(name)).unwrap_or(id.clone()), target))
 }
 
 fn preview(triage: &Triage, mark: Mark, tasks: &[Glob]) -> Result<String> {

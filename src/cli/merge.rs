@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Exit;
-use super::judging::{JudgingArguments, conclude};
-use super::workspace::{ReadingArguments, WorkspaceArguments};
+use super::comparing::{CompareArguments, conclude};
+use super::workspace::{ReadArguments, WorkspaceArguments};
 use crate::pipeline;
 
 #[derive(clap::Args)]
@@ -20,14 +20,18 @@ pub struct Arguments {
     #[command(flatten)]
     workspace: WorkspaceArguments,
     #[command(flatten)]
-    judging: JudgingArguments,
+    compare_options: CompareArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
-    let workspace = arguments.workspace.open(ReadingArguments::default())?;
-    let judging = arguments.judging.resolve(&workspace)?;
-    let out = judging.out.clone();
-    let report =
-        pipeline::merge(&arguments.snapshots, arguments.shards, &workspace.reading, judging)?;
+    let workspace = arguments.workspace.open(ReadArguments::default())?;
+    let compare_options = arguments.compare_options.resolve(&workspace)?;
+    let out = compare_options.out.clone();
+    let report = pipeline::merge(
+        &arguments.snapshots,
+        arguments.shards,
+        &workspace.read_options,
+        compare_options,
+    )?;
     conclude(&report, &out)
 }

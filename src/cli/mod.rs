@@ -2,13 +2,13 @@
 
 mod check;
 mod ci;
+mod comparing;
 mod config;
 mod explain;
 mod forge;
 mod generate;
 mod init;
 mod inspect;
-mod judging;
 mod mark;
 mod marks;
 mod merge;

@@ -8,14 +8,14 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use super::explain::find;
-use super::workspace::{ReadingArguments, WorkspaceArguments, default_snapshot};
+use super::workspace::{ReadArguments, WorkspaceArguments, default_snapshot};
 use super::{Exit, print};
 use crate::model::replay::{Obstacle, Outcome};
 use crate::output::terminal::{BLUE, BOLD, DIM, Screen};
 use crate::output::{replay as shown, write_atomically};
-use crate::pipeline::load_snapshot;
-use crate::pipeline::replay::{Replayer, Replaying};
-use crate::replay::{Answer, Compiler, DataModel, Limits, Trial};
+use crate::pipeline::replay::{ReplayOptions, Replayer};
+use crate::replay::{Answer, Compiler, DataModel, Limits, TestRun};
+use crate::store::load_snapshot;
 
 const JSON_VERSION: u32 = 1;
 const MAX_SHOWN_INPUTS: usize = 12;
@@ -47,7 +47,7 @@ pub struct Arguments {
     #[command(flatten)]
     testing: TestingArguments,
     #[command(flatten)]
-    reading: ReadingArguments,
+    read_options: ReadArguments,
 }
 
 #[derive(Args)]
@@ -98,30 +98,31 @@ struct Json<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
-    let reading = arguments.workspace.open(arguments.reading)?.reading;
-    let replaying = arguments.testing.resolve(arguments.programs)?;
-    let mut replayer = Replayer::new(&reading, &replaying, arguments.run)?;
-    let trial = match id_in(&arguments.witness) {
+    let read_options = arguments.workspace.open(arguments.read_options)?.read_options;
+    let replay_options = arguments.testing.resolve(arguments.programs)?;
+    let mut replayer = Replayer::new(&read_options, &replay_options, arguments.run)?;
+    let test_run = match id_in(&arguments.witness) {
         Some(id) => of_finding(&mut replayer, id, &arguments.snapshot)?,
         None => replayer.witness(&arguments.witness, arguments.trace as usize)?,
     };
 
-    let test = trial.test(&replaying.compiler, &reading.tree.root().to_string_lossy())?;
-    let suite = trial.suite()?;
+    let test =
+        test_run.test(&replay_options.compiler, &read_options.tree.root().to_string_lossy())?;
+    let suite = test_run.suite()?;
     let folder = arguments.out.join("test-suite");
     shown::write_test(&test, &arguments.out)?;
     for (name, text) in suite {
         write_atomically(&folder.join(name), text.as_bytes())?;
     }
 
-    let replay = trial.replay.as_ref();
+    let replay = test_run.replay.as_ref();
     let result = Json {
         version: JSON_VERSION,
         outcome: replay.map(|replay| replay.outcome),
         reason: replay.and_then(|replay| replay.reason),
         detail: replay.map(|replay| replay.detail.as_str()),
-        data_model: trial.case.data_model(),
-        inputs: trial.answers(),
+        data_model: test_run.case.data_model(),
+        inputs: test_run.answers(),
         harness: arguments.out.join(shown::HARNESS).display().to_string(),
         script: arguments.out.join(shown::SCRIPT).display().to_string(),
         test_suite: folder.display().to_string(),
@@ -129,7 +130,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     print(if arguments.json {
         serde_json::to_string_pretty(&result)? + "\n"
     } else {
-        text(&trial, &result)
+        text(&test_run, &result)
     })?;
     Ok(Exit::Passed)
 }
@@ -140,7 +141,7 @@ fn id_in(argument: &Path) -> Option<&str> {
     argument.to_str().filter(is_id).filter(|_| !argument.exists())
 }
 
-fn of_finding(replayer: &mut Replayer<'_>, id: &str, path: &Path) -> Result<Trial> {
+fn of_finding(replayer: &mut Replayer<'_>, id: &str, path: &Path) -> Result<TestRun> {
     let snapshot = load_snapshot(path)?;
     let (task, finding) = find(&snapshot, path, id)?;
     let witness = finding.witnesses.first().with_context(|| {
@@ -154,9 +155,9 @@ fn of_finding(replayer: &mut Replayer<'_>, id: &str, path: &Path) -> Result<Tria
     })
 }
 
-fn text(trial: &Trial, result: &Json<'_>) -> String {
+fn text(test_run: &TestRun, result: &Json<'_>) -> String {
     let mut screen = Screen::default();
-    screen.line(BOLD, &trial.case.title());
+    screen.line(BOLD, &test_run.case.title());
     for input in result.inputs.iter().take(MAX_SHOWN_INPUTS) {
         let position = input.position.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
         let chosen = if input.chosen { " (chosen)" } else { "" };
@@ -170,7 +171,7 @@ fn text(trial: &Trial, result: &Json<'_>) -> String {
         screen.row(BLUE, "    =", &format!("and {} more", result.inputs.len() - MAX_SHOWN_INPUTS));
     }
     screen.gap();
-    match &trial.replay {
+    match &test_run.replay {
         Some(replay) => shown::row(&mut screen, "", replay),
         None => screen.line(DIM, "Nothing was run. Pass --run to build the test and run it."),
     }
@@ -186,14 +187,15 @@ fn text(trial: &Trial, result: &Json<'_>) -> String {
 
 impl CheckArguments {
     /// How to replay and for how long, if at all.
-    pub fn resolve(self) -> Result<Option<(Replaying, Duration)>> {
-        let replaying = self.replay.then(|| self.testing.resolve(Vec::new())).transpose()?;
-        Ok(replaying.map(|replaying| (replaying, Duration::from_secs(self.replay_budget))))
+    pub fn resolve(self) -> Result<Option<(ReplayOptions, Duration)>> {
+        let replay_options = self.replay.then(|| self.testing.resolve(Vec::new())).transpose()?;
+        Ok(replay_options
+            .map(|replay_options| (replay_options, Duration::from_secs(self.replay_budget))))
     }
 }
 
 impl TestingArguments {
-    fn resolve(self, programs: Vec<PathBuf>) -> Result<Replaying> {
+    fn resolve(self, programs: Vec<PathBuf>) -> Result<ReplayOptions> {
         let words = |text: &str, flag: &str| {
             shlex::split(text).with_context(|| format!("{flag} has a quote that is not closed"))
         };
@@ -203,7 +205,7 @@ impl TestingArguments {
         if command[0].contains('/') {
             command[0] = std::path::absolute(&command[0])?.to_string_lossy().into_owned();
         }
-        Ok(Replaying {
+        Ok(ReplayOptions {
             compiler: Compiler {
                 command,
                 flags: words(&self.cflags.unwrap_or_default(), "--cflags")?,

@@ -7,15 +7,14 @@ use jiff::civil::Date;
 
 use super::print;
 use super::workspace::{RootArguments, TodayArguments, default_snapshot};
-use crate::diff::Policy;
-use crate::diff::marks::{self, Marks, Reach};
-use crate::input::marks::MarksFile;
-use crate::model::mark::{Mark, MarkRecord, Scope};
-use crate::model::snapshot::Snapshot;
+use crate::compare::marks::{self, Marks, Reach};
+use crate::model::diff::Diff;
+use crate::model::mark::{Mark, MarkRecord, MarkScope};
 use crate::output::terminal::{BOLD, Screen};
 use crate::output::write_atomically;
-use crate::pipeline::load_snapshot;
+use crate::read::marks::MarksFile;
 use crate::source::SourceTree;
+use crate::store::load_snapshot;
 
 #[derive(clap::Args)]
 pub struct TriageArguments {
@@ -56,21 +55,21 @@ impl Triage {
         self.named_snapshot.is_some() || self.snapshot_path().exists()
     }
 
-    pub fn snapshot(&self) -> Result<Snapshot> {
+    pub fn snapshot(&self) -> Result<Diff> {
         load_snapshot(&self.snapshot_path())
     }
 
-    pub fn reaches(&self, marks: &[Mark], snapshot: &Snapshot) -> Vec<Reach> {
-        marks::reaches(marks, snapshot, &Policy::whole_run(&self.tree))
+    pub fn reaches(&self, marks: &[Mark], snapshot: &Diff) -> Vec<Reach> {
+        marks::reaches(marks, snapshot, &self.tree)
     }
 
     /// The names of the marks that were made for this very finding.
-    pub fn marks_of(&self, snapshot: &Snapshot, id: &str) -> Vec<String> {
-        let is_this = |it: &marks::Place| snapshot.tasks[it.0].findings[it.1].id == id;
+    pub fn marks_of(&self, snapshot: &Diff, id: &str) -> Vec<String> {
+        let is_this = |it: &marks::FindingIndex| snapshot.tasks[it.0].findings[it.1].id == id;
         let marks = self.file.marks.iter().zip(self.reaches(&self.file.marks, snapshot));
         marks
             .filter(|it| {
-                matches!(it.0.scope, Scope::Finding(_)) && it.1.findings.iter().any(is_this)
+                matches!(it.0.scope, MarkScope::Finding(_)) && it.1.findings.iter().any(is_this)
             })
             .map(|it| it.0.says.name.clone())
             .collect()
@@ -78,11 +77,8 @@ impl Triage {
 
     /// What becomes of each mark of the file as it is now.
     pub fn records(&self) -> Result<Vec<MarkRecord>> {
-        let mut snapshot = self.snapshot()?;
         let marks = Marks { all: &self.file.marks, today: self.today };
-        marks.apply_to_tasks(&mut snapshot.tasks);
-        marks.apply(&mut snapshot, None, &Policy::whole_run(&self.tree));
-        Ok(snapshot.marks)
+        Ok(marks.records(self.snapshot()?, &self.tree))
     }
 
     pub fn remove(&mut self, names: &[String]) -> Result<()> {

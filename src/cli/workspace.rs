@@ -10,9 +10,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::config::{Config, CriteriaSettings};
-use crate::etf::Rules;
+use crate::locate::CompiledCriteria;
 use crate::model::property::Property;
-use crate::pipeline::Reading;
+use crate::run::ReadOptions;
 use crate::source::SourceTree;
 
 #[derive(Args)]
@@ -40,7 +40,7 @@ pub struct WorkspaceArguments {
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Grouping")]
-pub struct ReadingArguments {
+pub struct ReadArguments {
     /// What was checked, for witnesses that do not say
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(Property::known_names()).map(Property::from))]
@@ -50,21 +50,21 @@ pub struct ReadingArguments {
 }
 
 pub struct Workspace {
-    pub reading: Reading,
+    pub read_options: ReadOptions,
     pub config: Config,
     /// As the user spelt it.
     pub root: PathBuf,
 }
 
 impl WorkspaceArguments {
-    pub fn open(&self, arguments: ReadingArguments) -> Result<Workspace> {
+    pub fn open(&self, arguments: ReadArguments) -> Result<Workspace> {
         let root = self.root.path();
         let tree = SourceTree::open(&root)?;
         let config = Config::load(self.config.as_deref(), &root)?;
-        let rules = Rules::new(config.criteria(&arguments.criteria))?;
+        let criteria = CompiledCriteria::new(config.criteria(&arguments.criteria))?;
         let property = arguments.property.or(config.property()).unwrap_or_default();
         Ok(Workspace {
-            reading: Reading { tree, rules, limits: config.limits, property },
+            read_options: ReadOptions { tree, criteria, limits: config.limits, property },
             config,
             root,
         })

@@ -2,40 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::property::Property;
-use super::snapshot::is_default;
 
 /// A share of lines that falls by fewer percentage points than this is noise.
 const MIN_DROP: f64 = 1.0;
 
 /// By property, and then by file: relative to the source root where it was found there.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage(pub BTreeMap<Property, BTreeMap<String, FileCoverage>>);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileCoverage {
     /// The lines that have code, reached or not.
     pub code: Lines,
     /// Those of them that some run reached.
     pub reached: Lines,
-    #[serde(skip_serializing_if = "is_default")]
     pub functions: BTreeMap<String, FunctionCoverage>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FunctionCoverage {
     pub line: u32,
     pub reached: bool,
 }
 
-/// Line numbers, stored as ascending ranges such as `3-7,12`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-#[schemars(with = "String")]
+/// Line numbers, as ascending ranges.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lines(Vec<(u32, u32)>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -115,7 +109,7 @@ impl Lines {
         *self = Self::joined(other.0);
     }
 
-    fn joined(mut ranges: Vec<(u32, u32)>) -> Self {
+    pub fn joined(mut ranges: Vec<(u32, u32)>) -> Self {
         ranges.sort();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);
@@ -131,27 +125,5 @@ impl Lines {
 impl FromIterator<u32> for Lines {
     fn from_iter<I: IntoIterator<Item = u32>>(lines: I) -> Self {
         Self::joined(lines.into_iter().map(|line| (line, line)).collect())
-    }
-}
-
-impl From<Lines> for String {
-    fn from(lines: Lines) -> Self {
-        let spell = |&(first, last): &(u32, u32)| {
-            if first == last { first.to_string() } else { format!("{first}-{last}") }
-        };
-        lines.0.iter().map(spell).collect::<Vec<_>>().join(",")
-    }
-}
-
-impl TryFrom<String> for Lines {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let range = |part: &str| {
-            let (first, last) = part.split_once('-').unwrap_or((part, part));
-            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
-        };
-        let ranges = text.split_terminator(',').map(range).collect::<Option<_>>();
-        ranges.map(Self::joined).ok_or("expected line ranges such as `3-7,12`")
     }
 }

@@ -2,19 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::pairing;
 use super::property::Property;
-use super::snapshot::is_default;
 
 /// What is kept of a trace, besides its property and site.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Conversion {
     /// The call paths to the site and to each hint
     #[default]
@@ -34,10 +26,7 @@ pub enum Conversion {
 }
 
 /// How two converted traces are compared, thread by thread.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Comparison {
     /// They are the same
     #[default]
@@ -54,29 +43,23 @@ pub enum Comparison {
     None,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Criteria {
     pub conversion: Conversion,
     pub comparison: Comparison,
     /// The share of threads that must agree, in percent.
     pub thread_similarity: u8,
     /// Regular expressions for functions whose calls count as hints.
-    #[serde(skip_serializing_if = "is_default")]
     pub model_functions: Vec<String>,
     /// Regular expressions for functions whose calls are left out, with all that they do.
-    #[serde(skip_serializing_if = "is_default")]
     pub ignored_functions: Vec<String>,
     /// Regular expressions for functions that only report a failed check.
-    #[serde(skip_serializing_if = "is_default")]
     pub assert_functions: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CriteriaByProperty {
     pub default: Criteria,
-    #[serde(skip_serializing_if = "is_default")]
     pub properties: BTreeMap<Property, Criteria>,
 }
 

@@ -1,31 +1,17 @@
 //! A reviewer's verdict on a finding, a family of findings or a task.
 
-use clap::ValueEnum;
 use globset::{GlobBuilder, GlobSet};
 use jiff::civil::Date;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::criteria::Comparison;
+use super::is_default;
+use super::mark_target::MarkTarget;
 use super::property::Property;
-use super::snapshot::is_default;
-use super::subject::Subject;
 use super::task::TaskKey;
 
 /// Of two that cover one finding, the first in this order wins.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    ValueEnum,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkVerdict {
     /// A real bug: it stays an alert, but does not fail the gate
@@ -35,14 +21,12 @@ pub enum MarkVerdict {
     /// The verifier is wrong: hidden
     FalseAlarm,
     /// Of a task: it is known to time out, or to give no verdict for another reason
-    #[serde(alias = "known-timeout")]
-    #[value(alias = "known-timeout")]
     KnownUnknown,
     /// Of a task: its proof is no evidence that a bug is fixed
     UntrustedProof,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkStatus {
     Reported,
@@ -51,18 +35,18 @@ pub enum MarkStatus {
 }
 
 /// What a mark says, as a snapshot records it on each finding or task that it covers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct AppliedMark {
     /// The mark's name in the marks file.
     pub name: String,
     #[serde(rename = "as")]
     pub verdict: MarkVerdict,
     pub reason: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub status: Option<MarkStatus>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub link: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
 }
 
@@ -71,11 +55,11 @@ pub struct Mark {
     pub says: AppliedMark,
     /// The last day on which it applies.
     pub expires: Option<Date>,
-    pub scope: Scope,
+    pub scope: MarkScope,
 }
 
-pub enum Scope {
-    Finding(Box<Subject>),
+pub enum MarkScope {
+    Finding(Box<MarkTarget>),
     Pattern(Pattern),
 }
 
@@ -90,15 +74,14 @@ pub struct Pattern {
 }
 
 /// `*` stands for any text, slashes included.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug)]
 pub struct Glob {
     text: String,
     matcher: GlobSet,
 }
 
 /// What became of a mark in one run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct MarkRecord {
     #[serde(flatten)]
     pub says: AppliedMark,
@@ -113,7 +96,7 @@ pub struct MarkRecord {
     pub added: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     Applies,
@@ -156,10 +139,10 @@ impl Mark {
     }
 }
 
-impl Scope {
+impl MarkScope {
     pub fn in_words(&self) -> String {
         let pattern = match self {
-            Self::Finding(subject) => return subject.in_words(),
+            Self::Finding(target) => return target.in_words(),
             Self::Pattern(pattern) => pattern,
         };
         let list = |label: &str, globs: &[Glob], separator: &str| {
@@ -215,16 +198,8 @@ impl std::str::FromStr for Glob {
     }
 }
 
-impl TryFrom<String> for Glob {
-    type Error = globset::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<Glob> for String {
-    fn from(glob: Glob) -> Self {
-        glob.text
+impl std::fmt::Display for Glob {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.text)
     }
 }

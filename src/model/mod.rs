@@ -1,19 +1,29 @@
 //! The project's words as plain types. No I/O.
 
+pub mod check;
 pub mod coverage;
 pub mod criteria;
 pub mod description;
+pub mod diff;
 pub mod digest;
 pub mod finding;
 pub mod mark;
+pub mod mark_target;
 pub mod names;
+pub mod output;
 pub mod pairing;
 pub mod paths;
 pub mod property;
 pub mod replay;
-pub mod snapshot;
-pub mod subject;
+pub mod run;
+pub mod state;
 pub mod task;
-pub mod tokens;
+pub mod text;
+pub mod trace;
 pub mod unverified;
-pub mod witness;
+pub mod value;
+
+/// Keeps the report's data small: a field with its default value is left out.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

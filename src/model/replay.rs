@@ -1,30 +1,27 @@
 //! What came of running a finding's witness as a test.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::snapshot::is_default;
+use super::is_default;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Replay {
     pub outcome: Outcome,
     /// Why it is not replayable.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub reason: Option<Obstacle>,
     /// What the execution showed, or what stood in its way, as plain sentences.
     pub detail: String,
     /// How many inputs of the execution the verifier gave no value for.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub chosen_values: usize,
     /// Written to `replay/<id>/` in the output folder.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub test: Option<Test>,
 }
 
 /// Ordered from the strongest evidence to the weakest.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     /// An execution showed the same kind of violation, at the same site where that can be told.
@@ -34,7 +31,7 @@ pub enum Outcome {
     NotReplayable,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Obstacle {
     NoWitness,
@@ -53,7 +50,7 @@ pub enum Obstacle {
     OutOfTime,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Test {
     /// The text of `harness.c`.
     pub harness: String,

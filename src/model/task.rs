@@ -2,32 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::finding::{Finding, State};
-use super::mark::AppliedMark;
+use super::is_default;
+use super::output::Invariant;
 use super::paths;
 use super::property::Property;
-use super::snapshot::is_default;
-use super::unverified::Unverified;
-use super::witness::Invariant;
 
-#[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct TaskKey {
     pub name: String,
     pub property: Property,
     /// BenchExec's run definition, such as 32 or 64 bit.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub variant: String,
 }
 
 /// Ordered so that the greater one wins a conflict.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     True,
@@ -36,68 +28,43 @@ pub enum Verdict {
     False,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Task {
-    pub key: TaskKey,
-    /// The task's name is a file in the sources.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub in_sources: bool,
-    /// The files that were verified, as far as they are known.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub inputs: Vec<String>,
-    /// The files of the program that its findings run through; keys of the snapshot's `names`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub sources: Vec<String>,
-    /// What this run gave. Without it, the task is only carried over from the baseline.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub run: Option<Run>,
-    /// It has no result because a partial run left it out, and its last one was a verdict.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub is_left_out: bool,
-    /// The latest earlier run.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub previous: Option<Run>,
-    /// Some run gave several traces, so the verifier does not stop at its first counterexample.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub gives_many_traces: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub findings: Vec<Finding>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub proof: Option<Proof>,
-    /// What the latest run that gave up left unverified.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub unverified: Option<Unverified>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub mark: Option<AppliedMark>,
+/// How far the verifier looked for bugs. Ordered so that the greater one wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Thoroughness {
+    /// As far as anything tells, it stops at its first counterexample.
+    #[default]
+    FirstBug,
+    EveryBug,
+    /// It found bugs but left other checks open, so there may be more.
+    Unfinished,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Run {
+/// How one start of a verifier on one task ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct VerifierRun {
     pub verdict: Verdict,
     /// The verifier's or BenchExec's words, such as `TIMEOUT` or `false(valid-free)`.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub status: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub expected: Option<Expected>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub verifier: Verifier,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub resources: Resources,
-    /// The verifier found bugs but left other checks open, so there may be more.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub is_incomplete: bool,
-    /// If the verifier lists them.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub checks: Option<Checks>,
+    pub thoroughness: Thoroughness,
+    /// Present if the verifier lists its checks.
+    #[serde(skip)]
+    pub checks: Option<CheckedProperties>,
     /// The end of the log, kept when there is no verdict.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub log_tail: Option<String>,
 }
 
 /// What a verifier looked for, where that depends on its options and not on a specification.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Checks {
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct CheckedProperties {
     /// Those that it made at least one check of. Empty if it named no check.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: BTreeSet<Property>,
@@ -106,18 +73,15 @@ pub struct Checks {
     pub are_bounded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Expected {
     pub verdict: Verdict,
     /// The part of the specification that is expected to fail.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub property: Property,
 }
 
-#[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Verifier {
     pub name: String,
     #[serde(skip_serializing_if = "is_default")]
@@ -126,8 +90,7 @@ pub struct Verifier {
     pub options: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Resources {
     #[serde(skip_serializing_if = "is_default")]
     pub cpu_seconds: Option<f64>,
@@ -141,17 +104,16 @@ pub struct Resources {
 }
 
 /// A `true` verdict, with what its correctness witnesses say.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Proof {
-    pub state: State,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub witnesses: Vec<String>,
     /// The first few distinct invariants, shortened.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default")]
     pub invariants: Vec<Invariant>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WrongVerdict {
     MissedBug,
@@ -168,76 +130,39 @@ impl TaskKey {
     }
 }
 
-impl Task {
-    pub fn new(key: TaskKey) -> Self {
-        Self { key, ..Self::default() }
-    }
-
-    pub fn verdict(&self) -> Option<Verdict> {
-        self.run.as_ref().map(|run| run.verdict)
-    }
-
-    /// Whether it has a verdict that neither a mark nor its definition speaks against.
-    pub fn has_trusted_verdict(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| match run.verdict {
-            Verdict::True => self.mark.is_none() && run.wrong_verdict().is_none(),
-            verdict => verdict == Verdict::False,
-        })
-    }
-
-    /// Gives a `false` without a witness its finding, and sorts the findings: by position, and
-    /// then by what does not depend on how the files were read.
-    pub fn complete_findings(&mut self) {
-        if let ([], Some(run)) = (&self.findings[..], &self.run)
-            && run.verdict == Verdict::False
-        {
-            let property = self.key.property.narrowed_by(&run.violated());
-            self.findings.push(Finding::without_trace(property));
+impl VerifierRun {
+    /// One account of a task that has several: from files, benchmarks or shards, in any order.
+    ///
+    /// The greatest verdict counts. But if one run found a bug and another did not finish, then a
+    /// bug that neither shows may still be there.
+    pub fn join(runs: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut runs: Vec<Self> = runs.into_iter().collect();
+        runs.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        let mut winner = runs.pop()?;
+        for other in runs.into_iter().rev() {
+            if winner.verdict == Verdict::False && winner.is_whole() && !other.is_whole() {
+                winner.thoroughness = Thoroughness::Unfinished;
+                winner.status = other.status;
+            } else if other.thoroughness == Thoroughness::EveryBug {
+                winner.thoroughness = winner.thoroughness.max(Thoroughness::EveryBug);
+            }
+            winner.checks = CheckedProperties::joined(winner.checks.take(), other.checks);
         }
-        self.findings.sort_by_cached_key(|finding| {
-            let site = finding.site.as_ref().map(|site| (site.file.clone(), site.line));
-            let lines: Vec<u32> =
-                finding.description.anchors.iter().map(|anchor| anchor.line).collect();
-            let digest = finding.description.digest();
-            (site, lines, digest, finding.property.clone(), finding.representative.clone())
-        });
+        Some(winner)
     }
 
-    /// A status such as `false(valid-free)` speaks of one violation. If there is just one, of that.
-    pub fn narrow_only_finding(&mut self) {
-        if let ([finding], Some(run)) = (&mut self.findings[..], &self.run)
-            && run.violated().family() == finding.property
-        {
-            finding.property = run.violated();
-        }
+    fn rank(&self) -> (Verdict, &str, &Verifier) {
+        (self.verdict, &self.status, &self.verifier)
     }
 
-    /// Whether the task's definition says that this violation is meant to be found.
-    pub fn expects(&self, finding: &Finding) -> bool {
-        let run = self.run.as_ref().or(self.previous.as_ref());
-        run.and_then(|run| run.expected.as_ref()).is_some_and(|expected| {
-            expected.verdict == Verdict::False
-                && expected.property.agrees_with(&finding.description.property)
-        })
-    }
-}
-
-impl Run {
-    /// One account of a task that ran twice. The greater verdict counts, but if either run left
-    /// checks open, a bug that neither shows may still be there.
-    pub fn joined_with(self, other: Self) -> Self {
-        let (mut winner, mut loser) =
-            if other.verdict > self.verdict { (other, self) } else { (self, other) };
-        winner.checks = Checks::joined(winner.checks.take(), loser.checks.take());
-        if winner.verdict == Verdict::False && winner.is_whole() && !loser.is_whole() {
-            return Self { is_incomplete: true, status: loser.status, ..winner };
-        }
-        winner
+    /// Whether the verifier found bugs but left other checks open.
+    pub fn is_incomplete(&self) -> bool {
+        self.verdict == Verdict::False && self.thoroughness == Thoroughness::Unfinished
     }
 
     /// Whether the verifier got to the end of its work.
     pub fn is_whole(&self) -> bool {
-        self.verdict != Verdict::Unknown && !self.is_incomplete
+        self.verdict != Verdict::Unknown && !self.is_incomplete()
     }
 
     pub fn wrong_verdict(&self) -> Option<WrongVerdict> {
@@ -255,7 +180,7 @@ impl Run {
     }
 }
 
-impl Checks {
+impl CheckedProperties {
     pub fn cover(&self, property: &Property) -> bool {
         self.properties.is_empty() || self.properties.iter().any(|it| it.agrees_with(property))
     }

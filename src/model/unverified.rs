@@ -1,12 +1,10 @@
 //! What a verifier that gave up says it has and has not verified.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::snapshot::is_default;
+use super::is_default;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Unverified {
     /// The assumption automaton, spelled as found under the given path.
     pub automaton: String,
@@ -31,9 +29,7 @@ pub struct Unverified {
 }
 
 /// How much of the program is unverified.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Extent {
     Nothing,
@@ -43,8 +39,7 @@ pub enum Extent {
 }
 
 /// A shortest path from the start of the program.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Way {
     /// The branch conditions on it, and its last operation even if that is no branch.
     pub steps: Vec<Operation>,
@@ -58,8 +53,7 @@ pub struct Way {
     pub is_new: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Operation {
     /// A condition that holds, such as `!(sum >= 0)`, or a statement.
     pub text: String,
@@ -72,9 +66,19 @@ pub struct Operation {
     pub line: Option<u32>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Change {
     /// The baseline's ways and assumptions that are gone.
     pub gone: Vec<Way>,
+}
+
+impl Unverified {
+    /// Without what a comparison with a baseline said about it.
+    pub fn without_change(mut self) -> Self {
+        self.change = None;
+        for way in self.ways.iter_mut().chain(&mut self.assumptions) {
+            way.is_new = false;
+        }
+        self
+    }
 }

@@ -7,13 +7,15 @@ use serde::Serialize;
 
 use super::words::{self, count};
 use super::{Report, unverified};
-use crate::diff::{has_lost_verdict, is_highlighted};
+use crate::compare::{has_lost_verdict, is_highlighted};
 use crate::model::coverage::Tally;
-use crate::model::finding::{Absence, Finding, State};
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
 use crate::model::mark::{MarkRecord, Standing};
 use crate::model::property::Property;
-use crate::model::snapshot::Snapshot;
-use crate::model::task::{Run, Task, Verdict, Verifier};
+use crate::model::state::{AbsentReason, State};
+use crate::model::task::{Verdict, Verifier, VerifierRun};
 
 /// A change in time or memory is large if it is this many times, and more than the floors below.
 const LARGE_FACTOR: f64 = 2.0;
@@ -22,7 +24,7 @@ const MIN_BYTES: f64 = 200e6;
 
 /// The findings that one faulty line makes, in one or many tasks.
 pub struct Entry<'a> {
-    pub members: Vec<(&'a Task, &'a Finding)>,
+    pub members: Vec<(&'a TaskChange, &'a FindingChange)>,
     /// The baseline has a finding at this site too.
     pub is_known_site: bool,
 }
@@ -40,17 +42,17 @@ pub struct Changes<'a> {
     pub fixed: Vec<Entry<'a>>,
     /// Absent, but not proved to be.
     pub gone: Vec<Entry<'a>>,
-    pub proofs_lost: Vec<&'a Task>,
-    pub proofs_removed: Vec<&'a Task>,
-    pub proofs_new: Vec<&'a Task>,
+    pub proofs_lost: Vec<&'a TaskChange>,
+    pub proofs_removed: Vec<&'a TaskChange>,
+    pub proofs_new: Vec<&'a TaskChange>,
     /// Tasks without a verdict that are new, or whose loss of it no other list shows.
-    pub unknown: Vec<&'a Task>,
+    pub unknown: Vec<&'a TaskChange>,
     /// Tasks whose unverified part is new, or differs from the baseline's.
-    pub unverified: Vec<&'a Task>,
-    pub wrong_verdicts: Vec<&'a Task>,
+    pub unverified: Vec<&'a TaskChange>,
+    pub wrong_verdicts: Vec<&'a TaskChange>,
     pub verifiers: BTreeSet<(&'a Verifier, &'a Verifier)>,
     /// Large changes in time or memory, as clauses.
-    pub resources: Vec<(&'a Task, String)>,
+    pub resources: Vec<(&'a TaskChange, String)>,
     pub marks_added: Vec<&'a MarkRecord>,
     /// Older marks that disagree, have expired or match nothing.
     pub marks_in_trouble: Vec<&'a MarkRecord>,
@@ -94,20 +96,20 @@ impl Entry<'_> {
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Self {
-        let absent_as = |finding: &Finding, proved| matches!(finding.state, State::Absent { reason } if (reason == Absence::Proved) == proved);
-        let marks = || snapshot.marks.iter();
+    pub fn new(diff: &'a Diff) -> Self {
+        let absent_as = |finding: &FindingChange, proved| matches!(finding.state, State::Absent { reason } if (reason == AbsentReason::Proved) == proved);
+        let marks = || diff.marks.iter();
         let in_trouble = || marks().filter(|it| it.standing.trouble().is_some());
         let old_marks: BTreeSet<_> =
             marks().filter(|it| !it.added).map(|it| &it.says.name).collect();
         let has_old_mark =
-            |it: &Finding| it.mark.as_ref().is_some_and(|it| old_marks.contains(&it.name));
+            |it: &FindingChange| it.mark.as_ref().is_some_and(|it| old_marks.contains(&it.name));
         let mut changes = Self {
-            returned: entries(snapshot, |_, it| it.has_returned),
-            new_but_marked: entries(snapshot, |_, it| {
+            returned: entries(diff, |_, it| it.has_returned),
+            new_but_marked: entries(diff, |_, it| {
                 it.state == State::New && !it.has_returned && has_old_mark(it)
             }),
-            new_but_expected: entries(snapshot, |task, it| {
+            new_but_expected: entries(diff, |task, it| {
                 it.state == State::New
                     && it.mark.is_none()
                     && task.expects(it)
@@ -116,21 +118,21 @@ impl<'a> Changes<'a> {
             marks_added: marks().filter(|it| it.added).collect(),
             marks_in_trouble: in_trouble().filter(|it| !it.added).collect(),
             counts: Counts { marks_in_trouble: in_trouble().count(), ..Counts::default() },
-            new: entries(snapshot, |task, it| it.state == State::New && is_highlighted(task, it)),
-            undecided: entries(snapshot, |task, it| {
+            new: entries(diff, |task, it| it.state == State::New && is_highlighted(task, it)),
+            undecided: entries(diff, |task, it| {
                 it.state.is_undecided() && is_highlighted(task, it)
             }),
-            fixed: entries(snapshot, |_, it| absent_as(it, true)),
-            gone: entries(snapshot, |_, it| absent_as(it, false)),
+            fixed: entries(diff, |_, it| absent_as(it, true)),
+            gone: entries(diff, |_, it| absent_as(it, false)),
             ..Self::default()
         };
-        for task in &snapshot.tasks {
+        for task in &diff.tasks {
             task.findings.iter().for_each(|finding| changes.counts.add(task, finding));
             changes.add_proof(task);
-            if task.is_left_out {
+            if task.is_left_out() {
                 changes.counts.left_out += task.findings.len() + usize::from(task.proof.is_some());
             }
-            let is_shown = |it: &Finding| it.state.is_undecided() && is_highlighted(task, it);
+            let is_shown = |it: &FindingChange| it.state.is_undecided() && is_highlighted(task, it);
             if has_lost_verdict(task)
                 && task.proof.as_ref().is_none_or(|it| !it.state.is_undecided())
                 && !task.findings.iter().any(is_shown)
@@ -138,24 +140,24 @@ impl<'a> Changes<'a> {
                 changes.unknown.push(task);
             }
             changes.unverified.extend(Some(task).filter(|task| unverified::is_news(task)));
-            if let Some(run) = &task.run {
+            if let Some(run) = task.run() {
                 changes.add_run(task, run);
             }
         }
         changes
     }
 
-    fn add_proof(&mut self, task: &'a Task) {
+    fn add_proof(&mut self, task: &'a TaskChange) {
         match task.proof.as_ref().map(|proof| &proof.state) {
             None => {}
-            Some(State::New | State::Unchanged) if task.mark.is_some() => {
+            Some(State::New | State::Unchanged) if task.is_excused() => {
                 self.counts.proofs_untrusted += 1
             }
             Some(State::New) => self.proofs_new.push(task),
             Some(State::Unchanged) => self.counts.proofs_unchanged += 1,
-            Some(State::Absent { reason: Absence::Removed }) => self.proofs_removed.push(task),
+            Some(State::Absent { reason: AbsentReason::Removed }) => self.proofs_removed.push(task),
             Some(State::Absent { .. }) => self.proofs_lost.push(task),
-            Some(State::Undecided { fresh: true, .. }) if task.mark.is_none() => {
+            Some(State::Undecided { fresh: true, .. }) if !task.is_excused() => {
                 self.proofs_lost.push(task)
             }
             Some(State::Undecided { .. }) => self.counts.still_undecided += 1,
@@ -164,16 +166,16 @@ impl<'a> Changes<'a> {
         self.counts.proofs_lost = self.proofs_lost.len();
     }
 
-    fn add_run(&mut self, task: &'a Task, run: &'a Run) {
+    fn add_run(&mut self, task: &'a TaskChange, run: &'a VerifierRun) {
         self.counts.unknown_tasks += usize::from(run.verdict == Verdict::Unknown);
         if run.wrong_verdict().is_some()
-            && run.wrong_verdict() != task.previous.as_ref().and_then(Run::wrong_verdict)
+            && run.wrong_verdict() != task.previous.as_ref().and_then(VerifierRun::wrong_verdict)
         {
             self.wrong_verdicts.push(task);
         }
         let Some(previous) = &task.previous else {
             self.unknown.extend(
-                Some(task).filter(|_| run.verdict == Verdict::Unknown && task.mark.is_none()),
+                Some(task).filter(|_| run.verdict == Verdict::Unknown && !task.is_excused()),
             );
             return;
         };
@@ -217,7 +219,7 @@ impl<'a> Changes<'a> {
             (number > 0).then(|| format!("{}{rest}", count(number, noun)))
         };
         let parts = [
-            part(report.snapshot.problems.len(), "missing or unreadable input", ""),
+            part(report.diff.problems.len(), "missing or unreadable input", ""),
             state(&self.new, "new"),
             part(bugs(&self.returned), "fixed bug", " back"),
             state(&self.undecided, "undecided"),
@@ -250,7 +252,7 @@ impl<'a> Changes<'a> {
 }
 
 impl Counts {
-    fn add(&mut self, task: &Task, finding: &Finding) {
+    fn add(&mut self, task: &TaskChange, finding: &FindingChange) {
         match finding.state {
             State::New => self.new += 1,
             State::Unchanged => self.unchanged += 1,
@@ -303,12 +305,12 @@ impl Counts {
     }
 }
 
-fn entries(snapshot: &Snapshot, wanted: impl Fn(&Task, &Finding) -> bool) -> Vec<Entry<'_>> {
-    fn place(finding: &Finding) -> Option<(Option<&str>, u32)> {
+fn entries(diff: &Diff, wanted: impl Fn(&TaskChange, &FindingChange) -> bool) -> Vec<Entry<'_>> {
+    fn place(finding: &FindingChange) -> Option<(Option<&str>, u32)> {
         finding.site.as_ref().map(|site| (site.file.as_deref(), site.line))
     }
-    /// One line may hold several.
-    fn fault(finding: &Finding) -> Option<(Property, &str, &str)> {
+    /// One line may hold several faults, as `*p = a / b` does. This tells them apart.
+    fn fault(finding: &FindingChange) -> Option<(Property, &str, &str)> {
         let description = &finding.description;
         Some((
             finding.property.family(),
@@ -316,19 +318,19 @@ fn entries(snapshot: &Snapshot, wanted: impl Fn(&Task, &Finding) -> bool) -> Vec
             &description.routes.first()?.text,
         ))
     }
-    let known: BTreeSet<_> = snapshot
+    let known: BTreeSet<_> = diff
         .findings()
         .filter(|it| it.1.state == State::Unchanged)
         .filter_map(|it| Some((place(it.1).filter(|it| it.0.is_some())?, fault(it.1)?)))
         .collect();
-    // These keep the lines of an older run, so their check must tell.
-    let masked: BTreeSet<_> = snapshot
+    // An undecided finding has the line numbers of an older commit, so it is known by its check.
+    let masked: BTreeSet<_> = diff
         .findings()
         .filter(|it| it.1.state.is_undecided() && !it.1.property.is_leak())
         .filter_map(|it| Some((it.1.check.as_ref()?, fault(it.1)?)))
         .collect();
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (task, finding) in snapshot.findings().filter(|(task, finding)| wanted(task, finding)) {
+    for (task, finding) in diff.findings().filter(|(task, finding)| wanted(task, finding)) {
         // Without a file, one line number in two tasks is two places.
         let own_task = place(finding).is_none_or(|it| it.0.is_none()).then_some(&task.key);
         let why = words::why_listed(task, finding, str::to_owned);
@@ -338,7 +340,7 @@ fn entries(snapshot: &Snapshot, wanted: impl Fn(&Task, &Finding) -> bool) -> Vec
             .push((task, finding));
     }
     let entry = |members: Vec<_>| {
-        let (_, finding): (_, &Finding) = members[0];
+        let (_, finding): (_, &FindingChange) = members[0];
         let has_masked =
             || finding.check.as_ref().zip(fault(finding)).is_some_and(|it| masked.contains(&it));
         let is_known_site =
@@ -356,14 +358,14 @@ fn entries(snapshot: &Snapshot, wanted: impl Fn(&Task, &Finding) -> bool) -> Vec
 /// Such as `80.0% of 50 lines, down from 92.0% of 50 lines (unreach-call)`. A partial run
 /// covers less for that reason alone.
 pub fn coverage_drops(report: &Report) -> Vec<String> {
-    let is_whole = report.snapshot.tasks.iter().all(|task| !task.is_left_out);
+    let is_whole = report.diff.tasks.iter().all(|task| !task.is_left_out());
     let Some(baseline) = report.baseline.as_ref().filter(|_| is_whole) else { return Vec::new() };
     let share = |lines: Tally| format!("{:.1}% of {} lines", lines.percent(), lines.total);
-    let drops = report.snapshot.coverage.drops_since(&baseline.coverage).into_iter();
+    let drops = report.diff.coverage.drops_since(&baseline.coverage).into_iter();
     drops.map(|it| format!("{}, down from {} ({})", share(it.2), share(it.1), it.0)).collect()
 }
 
-fn resource_changes(before: &Run, after: &Run) -> impl Iterator<Item = String> {
+fn resource_changes(before: &VerifierRun, after: &VerifierRun) -> impl Iterator<Item = String> {
     let is_large =
         |a: f64, b: f64, floor: f64| a.max(b) >= a.min(b) * LARGE_FACTOR && (a - b).abs() >= floor;
     let (before, after) = (before.resources, after.resources);

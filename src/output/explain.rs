@@ -6,13 +6,16 @@ use super::terminal::{BLUE, BOLD, DIM, Screen};
 use super::words;
 use crate::model::criteria::{Comparison, Criteria};
 use crate::model::description::{Description, Goal, Route, Tier};
-use crate::model::finding::{Finding, Matching, State};
-use crate::model::snapshot::Snapshot;
-use crate::model::task::Task;
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::state::{Matching, State};
+
+use crate::store::{Convert, v1};
 
 const MAX_WITNESSES: usize = 10;
 
-pub fn render(snapshot: &Snapshot, task: &Task, finding: &Finding) -> String {
+pub fn render(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String {
     let mut screen = Screen::default();
     screen.row(
         BOLD,
@@ -30,7 +33,7 @@ pub fn render(snapshot: &Snapshot, task: &Task, finding: &Finding) -> String {
         );
     }
     screen.gap();
-    grouping(&mut screen, finding, snapshot.criteria.of(&finding.description.property));
+    grouping(&mut screen, finding, diff.criteria.of(&finding.description.property));
     screen.gap();
     matching(&mut screen, task, finding);
     if !finding.steps.is_empty() {
@@ -48,7 +51,7 @@ pub fn render(snapshot: &Snapshot, task: &Task, finding: &Finding) -> String {
     screen.into_text()
 }
 
-fn grouping(screen: &mut Screen, finding: &Finding, criteria: &Criteria) {
+fn grouping(screen: &mut Screen, finding: &FindingChange, criteria: &Criteria) {
     screen
         .line(BOLD, &format!("Why it is one finding ({})", words::count(finding.traces, "trace")));
     let description = &finding.description;
@@ -59,8 +62,8 @@ fn grouping(screen: &mut Screen, finding: &Finding, criteria: &Criteria) {
     } else if criteria.uses_projection() {
         format!(
             "Its traces have one site, and their conversions ({}) agree by `{}`.",
-            value_name(criteria.conversion),
-            value_name(criteria.comparison)
+            value_name::<v1::Conversion>(criteria.conversion.convert()),
+            value_name::<v1::Comparison>(criteria.comparison.convert())
         )
     } else {
         "Its traces agree in the property and in these call paths. Values, loop counts, thread order and calls that returned do not count.".to_owned()
@@ -111,7 +114,7 @@ fn route(screen: &mut Screen, description: &Description, route: &Route) {
     }
 }
 
-fn matching(screen: &mut Screen, task: &Task, finding: &Finding) {
+fn matching(screen: &mut Screen, task: &TaskChange, finding: &FindingChange) {
     screen.line(BOLD, &format!("Why it is {}", finding.state.name()));
     let reason = match (&finding.state, &finding.matching) {
         (_, Some(Matching::Matched { tier })) => {
@@ -157,6 +160,6 @@ fn tier_meaning(tier: Tier) -> &'static str {
     }
 }
 
-fn value_name(value: impl ValueEnum) -> String {
+fn value_name<T: ValueEnum>(value: T) -> String {
     value.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
 }

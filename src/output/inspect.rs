@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::terminal::{BLUE, BOLD, DIM, RED, Screen, YELLOW};
 use super::{json, words};
-use crate::etf::shorten;
 use crate::model::finding::{Site, TraceStep, position};
+use crate::model::output::{Invariant, VerifierOutput};
 use crate::model::property::Property;
 use crate::model::task::Verdict;
-use crate::model::witness::{Invariant, Step, Witness};
+use crate::model::text::shorten;
+use crate::model::trace::Step;
 
 const MAX_INVARIANT_CHARS: usize = 400;
 
@@ -44,7 +45,7 @@ pub struct InspectedTrace {
 
 impl<'a> Inspection<'a> {
     pub fn new(
-        witness: &'a Witness<'_>,
+        witness: &'a VerifierOutput<'_>,
         specification: Property,
         mut traces: Vec<InspectedTrace>,
     ) -> Self {
@@ -176,7 +177,7 @@ fn call_tree(screen: &mut Screen, steps: &[TraceStep], shows_all: bool) {
 }
 
 /// The useful elements that a witness does not have.
-pub fn lacks(witness: &Witness<'_>) -> Vec<&'static str> {
+pub fn lacks(witness: &VerifierOutput<'_>) -> Vec<&'static str> {
     let steps = || witness.traces.iter().flat_map(|trace| &trace.steps).chain(&witness.explored);
     let has = |element: fn(&Step<'_>) -> bool| steps().any(element);
     let is_proof = witness.verdict == Verdict::True;

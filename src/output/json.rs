@@ -1,4 +1,4 @@
-//! `snapshot.json`, and `diff.json` for scripts. Fields are added to the latter, never changed.
+//! `diff.json`, for scripts. Fields are added, never changed.
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -6,18 +6,20 @@ use serde::Serialize;
 
 use super::Report;
 use super::changes::{Changes, Counts};
-use crate::diff::{FailOn, is_highlighted};
-use crate::model::finding::{Finding, State};
-use crate::model::mark::{AppliedMark, MarkRecord};
-use crate::model::property::Property;
-use crate::model::replay::{Obstacle, Outcome};
-use crate::model::snapshot::{Problem, Warning};
-use crate::model::task::{Proof, Resources, Task, Verdict, WrongVerdict};
+use crate::compare::{FailOn, is_highlighted};
+use crate::model::diff::{FindingChange, ProofChange, TaskChange};
+use crate::model::state::State;
+use crate::model::task::{self, Verdict};
+use crate::store::Convert;
+use crate::store::v1::{
+    self, AppliedMark, MarkRecord, Obstacle, Outcome, Problem, Resources, Warning,
+};
 
 const DIFF_VERSION: u32 = 1;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Diff<'a> {
+#[schemars(rename = "Diff")]
+pub struct DiffFile<'a> {
     version: u32,
     category: &'a str,
     commit: Option<&'a str>,
@@ -35,9 +37,25 @@ pub struct Diff<'a> {
     findings: Vec<FindingRow<'a>>,
     proofs: Vec<ProofRow<'a>>,
     tasks: Vec<TaskRow<'a>>,
-    marks: &'a [MarkRecord],
-    problems: &'a [Problem],
-    warnings: &'a [Warning],
+    marks: Vec<MarkRecord>,
+    problems: Vec<Problem>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum WrongVerdict {
+    MissedBug,
+    FalseAlarm,
+}
+
+impl From<task::WrongVerdict> for WrongVerdict {
+    fn from(wrong: task::WrongVerdict) -> Self {
+        match wrong {
+            task::WrongVerdict::MissedBug => Self::MissedBug,
+            task::WrongVerdict::FalseAlarm => Self::FalseAlarm,
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -56,7 +74,7 @@ struct FindingRow<'a> {
     since: Option<&'a str>,
     task: &'a str,
     variant: &'a str,
-    property: &'a Property,
+    property: &'a str,
     title: String,
     /// This run made it new or undecided, and it is neither marked nor expected.
     highlight: bool,
@@ -65,7 +83,7 @@ struct FindingRow<'a> {
     location: Option<Location<'a>>,
     call_path: Vec<&'a str>,
     fingerprint: &'a str,
-    mark: Option<&'a AppliedMark>,
+    mark: Option<AppliedMark>,
     /// Its mark knows it as fixed, and this run brought it back.
     returned: bool,
     /// What came of running it as a test, with `--replay`.
@@ -95,7 +113,7 @@ struct Location<'a> {
 struct ProofRow<'a> {
     task: &'a str,
     variant: &'a str,
-    property: &'a Property,
+    property: &'a str,
     state: &'static str,
     reason: Option<&'static str>,
     since: Option<&'a str>,
@@ -106,45 +124,38 @@ struct ProofRow<'a> {
 struct TaskRow<'a> {
     task: &'a str,
     variant: &'a str,
-    property: &'a Property,
-    verdict: Verdict,
+    property: &'a str,
+    verdict: v1::Verdict,
     status: &'a str,
     wrong_verdict: Option<WrongVerdict>,
     resources: Resources,
-    mark: Option<&'a AppliedMark>,
-}
-
-pub fn snapshot(report: &Report) -> Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec(&report.snapshot)?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    mark: Option<AppliedMark>,
 }
 
 pub fn diff(report: &Report) -> Result<Vec<u8>> {
-    let snapshot = &report.snapshot;
-    let changes = Changes::new(snapshot);
-    let with =
-        |verdict| snapshot.tasks.iter().filter(|task| task.verdict() == Some(verdict)).count();
-    pretty(&Diff {
+    let diff = &report.diff;
+    let changes = Changes::new(diff);
+    let with = |verdict| diff.tasks.iter().filter(|task| task.verdict() == Some(verdict)).count();
+    pretty(&DiffFile {
         version: DIFF_VERSION,
         category: &report.presentation.category,
-        commit: snapshot.commit.as_deref(),
+        commit: diff.commit.as_deref(),
         changed: !changes.headline(report).is_empty(),
         failed: !report.failures.is_empty(),
         failures: &report.failures,
-        complete: snapshot.problems.is_empty(),
+        complete: diff.problems.is_empty(),
         verdicts: Verdicts {
             r#true: with(Verdict::True),
             r#false: with(Verdict::False),
             unknown: with(Verdict::Unknown),
         },
         counts: changes.counts,
-        findings: snapshot.findings().map(finding_row).collect(),
-        proofs: snapshot.proofs().map(proof_row).collect(),
-        tasks: snapshot.tasks.iter().filter_map(task_row).collect(),
-        marks: &snapshot.marks,
-        problems: &snapshot.problems,
-        warnings: &snapshot.warnings,
+        findings: diff.findings().map(finding_row).collect(),
+        proofs: diff.proofs().map(proof_row).collect(),
+        tasks: diff.tasks.iter().filter_map(task_row).collect(),
+        marks: diff.marks.convert(),
+        problems: diff.problems.convert(),
+        warnings: diff.warnings.iter().map(Convert::convert).collect(),
     })
 }
 
@@ -154,7 +165,7 @@ pub fn pretty(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn finding_row<'a>((task, finding): (&'a Task, &'a Finding)) -> FindingRow<'a> {
+fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> FindingRow<'a> {
     FindingRow {
         id: &finding.id,
         state: finding.state.name(),
@@ -162,7 +173,7 @@ fn finding_row<'a>((task, finding): (&'a Task, &'a Finding)) -> FindingRow<'a> {
         since: since(&finding.state),
         task: &task.key.name,
         variant: &task.key.variant,
-        property: &finding.property,
+        property: finding.property.name(),
         title: finding.title(),
         highlight: is_highlighted(task, finding),
         expected: task.expects(finding),
@@ -173,11 +184,11 @@ fn finding_row<'a>((task, finding): (&'a Task, &'a Finding)) -> FindingRow<'a> {
         }),
         call_path: finding.description.call_path(),
         fingerprint: &finding.fingerprint,
-        mark: finding.mark.as_ref(),
+        mark: finding.mark.convert(),
         returned: finding.has_returned,
         replay: finding.replay.as_ref().map(|replay| ReplayRow {
-            outcome: replay.outcome,
-            reason: replay.reason,
+            outcome: replay.outcome.convert(),
+            reason: replay.reason.convert(),
             detail: &replay.detail,
             harness: super::replay::harness_path(finding),
         }),
@@ -186,11 +197,11 @@ fn finding_row<'a>((task, finding): (&'a Task, &'a Finding)) -> FindingRow<'a> {
     }
 }
 
-fn proof_row<'a>((task, proof): (&'a Task, &'a Proof)) -> ProofRow<'a> {
+fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'a> {
     ProofRow {
         task: &task.key.name,
         variant: &task.key.variant,
-        property: &task.key.property,
+        property: task.key.property.name(),
         state: proof.state.name(),
         reason: proof.state.reason(),
         since: since(&proof.state),
@@ -198,17 +209,17 @@ fn proof_row<'a>((task, proof): (&'a Task, &'a Proof)) -> ProofRow<'a> {
     }
 }
 
-fn task_row(task: &Task) -> Option<TaskRow<'_>> {
-    let run = task.run.as_ref()?;
+fn task_row(task: &TaskChange) -> Option<TaskRow<'_>> {
+    let run = task.run()?;
     Some(TaskRow {
         task: &task.key.name,
         variant: &task.key.variant,
-        property: &task.key.property,
-        verdict: run.verdict,
+        property: task.key.property.name(),
+        verdict: run.verdict.convert(),
         status: &run.status,
-        wrong_verdict: run.wrong_verdict(),
-        resources: run.resources,
-        mark: task.mark.as_ref(),
+        wrong_verdict: run.wrong_verdict().map(WrongVerdict::from),
+        resources: run.resources.convert(),
+        mark: task.mark.convert(),
     })
 }
 

@@ -8,18 +8,19 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::text::one_line;
 use super::{Report, words};
-use crate::model::finding::Finding;
-use crate::model::task::{Task, Verdict};
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::task::Verdict;
 
 struct Case<'a> {
-    task: &'a Task,
+    task: &'a TaskChange,
     name: String,
     /// The element that says why it did not pass, and its lines.
     outcome: Option<(&'static str, Vec<String>)>,
 }
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
-    let cases: Vec<Case<'_>> = report.snapshot.tasks.iter().flat_map(cases).collect();
+    let cases: Vec<Case<'_>> = report.diff.tasks.iter().flat_map(cases).collect();
     let with = |element| {
         cases
             .iter()
@@ -49,12 +50,13 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn cases(task: &Task) -> Vec<Case<'_>> {
+fn cases(task: &TaskChange) -> Vec<Case<'_>> {
     let name = format!("{} {}", task.key.property, task.key.variant).trim_end().to_owned();
-    let open: Vec<&Finding> = task.findings.iter().filter(|it| !it.state.is_absent()).collect();
+    let open: Vec<&FindingChange> =
+        task.findings.iter().filter(|it| !it.state.is_absent()).collect();
     let is_open_proof = task.proof.as_ref().is_some_and(|it| !it.state.is_absent());
-    let doubt = if task.mark.is_some() || task.is_left_out { "skipped" } else { "error" };
-    let own = match &task.run {
+    let doubt = if task.is_excused() || task.is_left_out() { "skipped" } else { "error" };
+    let own = match task.run() {
         Some(run) if run.verdict == Verdict::True => Some(None),
         Some(run) if run.verdict == Verdict::Unknown => {
             Some(Some((doubt, vec![words::no_verdict(task, run, str::to_owned)])))
@@ -78,13 +80,8 @@ fn cases(task: &Task) -> Vec<Case<'_>> {
 
 impl Case<'_> {
     fn write(&self, writer: &mut Writer<Vec<u8>>) -> io::Result<()> {
-        let seconds = self
-            .task
-            .run
-            .as_ref()
-            .and_then(|run| run.resources.seconds())
-            .unwrap_or(0.0)
-            .to_string();
+        let seconds =
+            self.task.run().and_then(|run| run.resources.seconds()).unwrap_or(0.0).to_string();
         let (class, name) = (one_line(&self.task.key.name), one_line(&self.name));
         let attributes =
             [("classname", class.as_str()), ("name", &name), ("file", &class), ("time", &seconds)];

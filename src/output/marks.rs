@@ -4,28 +4,29 @@ use std::collections::BTreeMap;
 
 use super::terminal::{BLUE, BOLD, DIM, Screen, YELLOW};
 use super::words::{self, count};
-use crate::diff::marks;
-use crate::model::finding::Finding;
+use crate::compare::marks;
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
 use crate::model::mark::{Mark, MarkRecord, Standing};
-use crate::model::snapshot::Snapshot;
-use crate::model::task::Task;
+use crate::store;
 
 /// A command that needs nothing of this run. As it stands, it hides nothing.
-pub fn command(snapshot: &Snapshot, task: &Task, finding: &Finding) -> String {
-    let word = marks::subject(snapshot, task, finding).to_word();
+pub fn command(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String {
+    let word = store::v1::mark::encode(&marks::target(diff, task, finding));
     format!("proofwatch mark {} --as bug --reason \"To be fixed\" --finding {word}", finding.id)
 }
 
 /// Such as `invalid free in buf_resize, src/buf.c:21, task read`.
-pub fn finding_in_words(task: &Task, finding: &Finding) -> String {
+pub fn finding_in_words(task: &TaskChange, finding: &FindingChange) -> String {
     let position = finding.site.as_ref().map(|site| format!(", {}", site.position()));
     format!("{}{}, task {}", finding.title(), position.unwrap_or_default(), words::task_label(task))
 }
 
 /// What each mark decides on. The file may claim anything; this is what the run found.
-pub fn covered(snapshot: &Snapshot) -> BTreeMap<&str, Vec<String>> {
+pub fn covered(diff: &Diff) -> BTreeMap<&str, Vec<String>> {
     let mut covered: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for task in &snapshot.tasks {
+    for task in &diff.tasks {
         if let Some(mark) = &task.mark {
             covered
                 .entry(&mark.name)

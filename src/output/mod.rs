@@ -24,13 +24,13 @@ use rayon::prelude::*;
 
 pub use self::sarif::AlertIdentity;
 pub use self::summary::Template;
-use crate::diff::FailOn;
-use crate::model::snapshot::Snapshot;
+use crate::compare::FailOn;
+use crate::model::diff::Diff;
 
 /// A compared run.
 pub struct Report {
-    pub snapshot: Snapshot,
-    pub baseline: Option<Snapshot>,
+    pub diff: Diff,
+    pub baseline: Option<Diff>,
     /// Why the gate fails; empty if it passes.
     pub failures: Vec<FailOn>,
     pub presentation: Presentation,
@@ -51,7 +51,7 @@ pub struct Presentation {
 type Render = fn(&Report) -> Result<Vec<u8>>;
 
 const OUTPUTS: [(&str, Render); 7] = [
-    ("snapshot.json", json::snapshot),
+    ("snapshot.json", |report| crate::store::snapshot(&report.diff)),
     ("diff.json", json::diff),
     ("results.sarif", sarif::everything),
     ("code-scanning.sarif", sarif::for_upload),
@@ -65,7 +65,7 @@ pub fn write_all(report: &Report, page: Option<Vec<u8>>, folder: &Path) -> Resul
     let rendered: Vec<Vec<u8>> =
         OUTPUTS.par_iter().map(|output| output.1(report)).collect::<Result<_>>()?;
     html::replace(folder, page.as_deref())?;
-    replay::write_tests(&report.snapshot, folder)?;
+    replay::write_tests(&report.diff, folder)?;
     OUTPUTS
         .iter()
         .zip(rendered)

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::terminal::{DIM, RED, Screen, YELLOW};
 use super::{text, write_atomically};
-use crate::model::finding::Finding;
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
 use crate::model::replay::{Outcome, Replay, Test};
-use crate::model::snapshot::Snapshot;
 
 pub const HARNESS: &str = "harness.c";
 pub const SCRIPT: &str = "build.sh";
@@ -60,19 +60,19 @@ pub fn row(screen: &mut Screen, indent: &str, replay: &Replay) {
 }
 
 /// Relative to the output folder.
-pub fn harness_path(finding: &Finding) -> Option<String> {
+pub fn harness_path(finding: &FindingChange) -> Option<String> {
     finding.replay.as_ref()?.test.as_ref()?;
     Some(format!("{}/{HARNESS}", folder(finding)?))
 }
 
 /// An id may come from a stored snapshot, and must not lead out of the folder.
-fn folder(finding: &Finding) -> Option<String> {
+fn folder(finding: &FindingChange) -> Option<String> {
     let is_plain = finding.id.bytes().all(|byte| byte.is_ascii_alphanumeric());
     is_plain.then(|| format!("replay/{}", finding.id))
 }
 
-pub fn write_tests(snapshot: &Snapshot, out: &Path) -> Result<()> {
-    for (_, finding) in snapshot.findings() {
+pub fn write_tests(diff: &Diff, out: &Path) -> Result<()> {
+    for (_, finding) in diff.findings() {
         let test = finding.replay.as_ref().and_then(|replay| replay.test.as_ref());
         if let Some((test, folder)) = test.zip(folder(finding)) {
             write_test(test, &out.join(folder))?;

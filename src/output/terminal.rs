@@ -8,9 +8,10 @@ use anstyle::{AnsiColor, Style};
 use super::changes::{Changes, Entry};
 use super::text::terminal as plain;
 use super::{Report, marks, words};
+use crate::model::diff::Diff;
+use crate::model::diff::TaskChange;
 use crate::model::finding::Site;
-use crate::model::snapshot::Snapshot;
-use crate::model::task::{Task, WrongVerdict};
+use crate::model::task::WrongVerdict;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -68,7 +69,7 @@ impl Screen {
 }
 
 pub fn report(report: &Report, out: &Path) -> String {
-    let changes = Changes::new(&report.snapshot);
+    let changes = Changes::new(&report.diff);
     let mut screen = Screen::default();
     screen.each(&changes.new, new_entry);
     screen.each(&changes.returned, |screen, entry| {
@@ -81,7 +82,7 @@ pub fn report(report: &Report, out: &Path) -> String {
     });
     screen.each(&changes.wrong_verdicts, |screen, task| {
         let is_missed =
-            task.run.as_ref().and_then(|run| run.wrong_verdict()) == Some(WrongVerdict::MissedBug);
+            task.run().and_then(|run| run.wrong_verdict()) == Some(WrongVerdict::MissedBug);
         screen.row(
             YELLOW,
             if is_missed { "missed bug:" } else { "false alarm:" },
@@ -126,7 +127,7 @@ pub fn report(report: &Report, out: &Path) -> String {
         .filter(|it| !it.is_empty())
         .unwrap_or_else(|| "no change".to_owned());
     let style =
-        if report.failures.is_empty() && report.snapshot.problems.is_empty() { GREEN } else { RED };
+        if report.failures.is_empty() && report.diff.problems.is_empty() { GREEN } else { RED };
     let baseline =
         if report.baseline.is_none() { "There is no baseline, so everything is new. " } else { "" };
     screen.row(
@@ -135,9 +136,9 @@ pub fn report(report: &Report, out: &Path) -> String {
         &format!("{baseline}{}", changes.background()),
     );
     let traces: usize =
-        report.snapshot.findings().filter(|it| it.1.state.is_live()).map(|it| it.1.traces).sum();
-    let tasks = report.snapshot.tasks.iter().filter(|task| task.run.is_some()).count();
-    let unrelated = words::count(report.snapshot.unrelated_files, "unrelated file");
+        report.diff.findings().filter(|it| it.1.state.is_live()).map(|it| it.1.traces).sum();
+    let tasks = report.diff.tasks.iter().filter(|task| task.run().is_some()).count();
+    let unrelated = words::count(report.diff.unrelated_files, "unrelated file");
     let (tasks, traces) = (words::count(tasks, "task"), words::count(traces, "trace"));
     screen.line(
         DIM,
@@ -150,16 +151,16 @@ pub fn report(report: &Report, out: &Path) -> String {
 }
 
 /// Warnings and problems, for standard error.
-pub fn diagnostics(snapshot: &Snapshot) -> String {
+pub fn diagnostics(diff: &Diff) -> String {
     let mut screen = Screen::default();
-    for warning in &snapshot.warnings {
+    for warning in diff.warnings.iter() {
         screen.row(YELLOW, "warning:", &warning.message);
         warning.subjects.iter().take(3).for_each(|subject| screen.row(DIM, "  -", subject));
         if warning.subjects.len() > 3 {
             screen.row(DIM, "  -", &format!("and {} more", warning.subjects.len() - 3));
         }
     }
-    screen.each(&snapshot.problems, |screen, problem| {
+    screen.each(&diff.problems, |screen, problem| {
         screen.row(RED, "error:", &format!("{}: {}", problem.path, problem.message))
     });
     screen.into_text()
@@ -198,7 +199,7 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
     screen.gap();
 }
 
-fn unverified_part(screen: &mut Screen, task: &Task) {
+fn unverified_part(screen: &mut Screen, task: &TaskChange) {
     let Some(account) = super::unverified::account(task, str::to_owned) else { return };
     let label = if account.changed { "unverified part changed:" } else { "unfinished:" };
     screen.row(YELLOW, label, &format!("{}; {}", name(task), account.sentence));
@@ -229,7 +230,7 @@ fn old_entry(screen: &mut Screen, style: Style, label: &str, entry: &Entry<'_>) 
     );
 }
 
-fn name(task: &Task) -> String {
+fn name(task: &TaskChange) -> String {
     let property = words::checked(task).map(|name| format!(" ({name})"));
     words::task_label(task) + &property.unwrap_or_default()
 }

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::words::count;
+use crate::model::diff::TaskChange;
 use crate::model::finding::position;
-use crate::model::task::{Task, Verdict};
+use crate::model::task::Verdict;
 use crate::model::unverified::{Extent, Operation, Unverified, Way};
 
 /// How many ways of one kind are listed, and how many steps of each.
@@ -27,17 +28,17 @@ pub struct Row {
 }
 
 /// A reader has not yet been told what this task leaves unverified.
-pub fn is_news(task: &Task) -> bool {
+pub fn is_news(task: &TaskChange) -> bool {
     let is_other = |it: &Unverified| it.change.is_some() || task.previous.is_none();
-    task.run.is_some() && task.mark.is_none() && task.unverified.as_ref().is_some_and(is_other)
+    task.run().is_some() && !task.is_excused() && task.unverified.as_ref().is_some_and(is_other)
 }
 
-pub fn has_changed(task: &Task) -> bool {
+pub fn has_changed(task: &TaskChange) -> bool {
     is_news(task) && task.previous.as_ref().is_some_and(|run| run.verdict == Verdict::Unknown)
 }
 
 /// `quote` marks the verifier's text.
-pub fn account(task: &Task, quote: fn(&str) -> String) -> Option<Account> {
+pub fn account(task: &TaskChange, quote: fn(&str) -> String) -> Option<Account> {
     let unverified = task.unverified.as_ref()?;
     let gone = unverified.change.as_ref().map_or(&[][..], |change| &change.gone);
     let kinds = [

@@ -1,9 +1,12 @@
 //! Phrases that several outputs share.
 
-use crate::etf::shorten;
-use crate::model::finding::{Absence, Doubt, Finding, State, TraceStep, position};
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::finding::{TraceStep, position};
 use crate::model::paths;
-use crate::model::task::{Run, Task};
+use crate::model::state::{AbsentReason, State, UndecidedReason};
+use crate::model::task::VerifierRun;
+use crate::model::text::shorten;
 
 const MAX_VALUES: usize = 3;
 
@@ -36,19 +39,19 @@ pub fn short_commit(commit: &str) -> String {
 }
 
 /// Why a result is absent or undecided, as a clause. `status` quotes the verifier's own words.
-pub fn why(task: &Task, state: &State, quote: impl Fn(&str) -> String) -> String {
+pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> String {
     match state {
         State::New | State::Unchanged => String::new(),
         State::Absent { reason } => match reason {
-            Absence::Proved => "the task is now proved",
-            Absence::NotReported => "the task now fails only in other ways",
-            Absence::Removed if task.run.is_some() => "the task was replaced by another",
-            Absence::Removed => "the task was removed",
-            Absence::Violated => "the task now fails",
+            AbsentReason::Proved => "the task is now proved",
+            AbsentReason::NotReported => "the task now fails only in other ways",
+            AbsentReason::Removed if task.run().is_some() => "the task was replaced by another",
+            AbsentReason::Removed => "the task was removed",
+            AbsentReason::Violated => "the task now fails",
         }
         .to_owned(),
-        State::Undecided { reason, .. } => match (reason, &task.run) {
-            (Doubt::NoVerdict, Some(Run { checks: Some(checks), .. }))
+        State::Undecided { reason, .. } => match (reason, task.run()) {
+            (UndecidedReason::NoVerdict, Some(VerifierRun { checks: Some(checks), .. }))
                 if task.has_trusted_verdict() =>
             {
                 let gap = if checks.are_bounded {
@@ -58,12 +61,18 @@ pub fn why(task: &Task, state: &State, quote: impl Fn(&str) -> String) -> String
                 };
                 format!("the verifier now {gap}, so it may miss this bug")
             }
-            (Doubt::NoVerdict, Some(run)) => no_verdict(task, run, quote),
-            (Doubt::NoVerdict | Doubt::NotRun, _) => "the task left no result".to_owned(),
-            (Doubt::Unreadable, None) => "the task's results are missing or unreadable".to_owned(),
-            (Doubt::Unreadable, _) => "witnesses are missing or unreadable".to_owned(),
-            (Doubt::Masked, Some(run)) if run.is_incomplete => no_verdict(task, run, quote),
-            (Doubt::Masked, _) => {
+            (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
+            (UndecidedReason::NoVerdict | UndecidedReason::NotRun, _) => {
+                "the task left no result".to_owned()
+            }
+            (UndecidedReason::Unreadable, None) => {
+                "the task's results are missing or unreadable".to_owned()
+            }
+            (UndecidedReason::Unreadable, _) => "witnesses are missing or unreadable".to_owned(),
+            (UndecidedReason::Masked, Some(run)) if run.is_incomplete() => {
+                no_verdict(task, run, quote)
+            }
+            (UndecidedReason::Masked, _) => {
                 "the verifier stopped at another bug, so this one may still be there".to_owned()
             }
         },
@@ -71,7 +80,11 @@ pub fn why(task: &Task, state: &State, quote: impl Fn(&str) -> String) -> String
 }
 
 /// Why a finding is listed apart from the new ones, as a clause.
-pub fn why_listed(task: &Task, finding: &Finding, quote: impl Fn(&str) -> String) -> String {
+pub fn why_listed(
+    task: &TaskChange,
+    finding: &FindingChange,
+    quote: impl Fn(&str) -> String,
+) -> String {
     match finding.mark.as_ref().filter(|_| finding.state.is_live()) {
         Some(mark) => format!(
             "mark {} has it as {}: {}",
@@ -87,19 +100,19 @@ pub fn why_listed(task: &Task, finding: &Finding, quote: impl Fn(&str) -> String
 }
 
 /// Why a task has no usable verdict, as a clause.
-pub fn why_unknown(task: &Task, quote: impl Fn(&str) -> String) -> String {
-    match (task.findings.iter().find(|it| it.state.turned_undecided()), &task.run) {
+pub fn why_unknown(task: &TaskChange, quote: impl Fn(&str) -> String) -> String {
+    match (task.findings.iter().find(|it| it.state.turned_undecided()), task.run()) {
         (Some(finding), _) => why(task, &finding.state, quote),
         (None, run) => run.as_ref().map(|run| no_verdict(task, run, quote)).unwrap_or_default(),
     }
 }
 
 /// Such as `the task now times out after 900 s; it took 12 s`.
-pub fn no_verdict(task: &Task, run: &Run, quote: impl Fn(&str) -> String) -> String {
+pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> String) -> String {
     if run.verdict == crate::model::task::Verdict::True {
         return "the task's proof is not trusted".to_owned();
     }
-    if run.is_incomplete {
+    if run.is_incomplete() {
         return format!("the task found bugs, but left other checks open: {}", quote(&run.status));
     }
     let outcome = match run.status.as_str() {
@@ -109,7 +122,7 @@ pub fn no_verdict(task: &Task, run: &Run, quote: impl Fn(&str) -> String) -> Str
         status if status.starts_with("OUT OF") => "runs out of memory".to_owned(),
         status => format!("ends with {}", quote(status)),
     };
-    let time = |run: &Run| run.resources.seconds().map(seconds);
+    let time = |run: &VerifierRun| run.resources.seconds().map(seconds);
     let after = time(run).map(|time| format!(" after {time}")).unwrap_or_default();
     match &task.previous {
         Some(previous) => format!(
@@ -121,7 +134,7 @@ pub fn no_verdict(task: &Task, run: &Run, quote: impl Fn(&str) -> String) -> Str
 }
 
 /// A plain description for an alert. Its first sentence serves as the title.
-pub fn message(task: &Task, finding: &Finding) -> String {
+pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
     let mut text = format!("{}, in task {}.", capitalized(&finding.title()), task_label(task));
     if let Some(message) = &finding.message {
         text += &format!(" The verifier says: {}.", message.trim_end_matches('.'));
@@ -152,7 +165,7 @@ pub fn message(task: &Task, finding: &Finding) -> String {
 }
 
 /// Why a finding has no site.
-pub fn unlocated(finding: &Finding) -> &'static str {
+pub fn unlocated(finding: &FindingChange) -> &'static str {
     if finding.traces == 0 {
         "the verifier left no witness"
     } else {
@@ -169,21 +182,21 @@ pub fn abridged<'a>(path: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// What a task checks, unless that would tell a reader nothing.
-pub fn checked(task: &Task) -> Option<&str> {
+pub fn checked(task: &TaskChange) -> Option<&str> {
     Some(task.key.property.name()).filter(|_| !task.key.property.is_open())
 }
 
-pub fn task_label(task: &Task) -> String {
+pub fn task_label(task: &TaskChange) -> String {
     task.key.short_name().to_owned()
 }
 
 /// A relative file and a line for formats that need one: the site, else the task.
-pub fn location<'a>(task: &'a Task, finding: &'a Finding) -> (&'a str, u32) {
+pub fn location<'a>(task: &'a TaskChange, finding: &'a FindingChange) -> (&'a str, u32) {
     let site = finding.site.as_ref().and_then(|site| Some((site.file.as_deref()?, site.line)));
     site.filter(|site| is_relative(site.0)).unwrap_or_else(|| (task_file(task), 1))
 }
 
-pub fn task_file(task: &Task) -> &str {
+pub fn task_file(task: &TaskChange) -> &str {
     match task.key.name.as_str() {
         name if is_relative(name) => name,
         name => Some(paths::file_name(name)).filter(|name| !name.is_empty()).unwrap_or("unknown"),
@@ -195,7 +208,7 @@ pub fn is_relative(file: &str) -> bool {
 }
 
 /// The latest values on the way to the site, such as `len = 0`. Addresses tell a reader little.
-pub fn key_values(finding: &Finding) -> Vec<String> {
+pub fn key_values(finding: &FindingChange) -> Vec<String> {
     let is_plain = |fact: &&str| {
         fact.split_once(" = ").is_some_and(|(name, value)| {
             !name.contains('(')

@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Reading, refine};
-use crate::etf::Scene;
-use crate::input::{self, Document, InputFile};
-use crate::model::finding::{Finding, State, TraceAddress};
+use crate::locate::{LocatedTrace, locate};
+use crate::model::diff::{Diff, FindingChange, Presence, ProofChange, TaskChange};
+use crate::model::finding::{Finding, TraceAddress};
+use crate::model::output::VerifierOutput;
 use crate::model::paths;
-use crate::model::property::Property;
-use crate::model::snapshot::Snapshot;
-use crate::model::task::{Proof, Run, Task, TaskKey, Verdict, Verifier};
-use crate::model::witness::{Trace, Witness};
+use crate::model::state::State;
+use crate::model::task::{Proof, TaskKey, Verdict, Verifier, VerifierRun};
 use crate::output::Report;
 use crate::output::html::{self, Detail, Details};
+use crate::read::{self, Document, InputFile};
+use crate::run::ReadOptions;
 
 /// Besides the representatives, this many traces can be opened: of one finding, and in all.
 const MAX_OTHER_TRACES: usize = 9;
@@ -25,11 +25,11 @@ const MAX_ALL_OTHER_TRACES: usize = 200;
 /// What a witness is read again for.
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
-    Trace(&'a Task, &'a Finding, usize),
+    Trace(&'a TaskChange, &'a FindingChange, &'a TraceAddress),
     /// With the witness's position among the finding's.
-    OtherTrace(&'a Task, &'a Finding, usize),
+    OtherTrace(&'a TaskChange, &'a FindingChange, usize),
     /// With the task's position in the snapshot.
-    Proof(&'a Task, usize),
+    Proof(&'a TaskChange, usize),
 }
 
 /// By the witness's name.
@@ -41,36 +41,45 @@ pub fn report(
     report: &Report,
     results: &[PathBuf],
     out: &Path,
-    reading: &Reading,
+    options: &ReadOptions,
 ) -> Result<Vec<u8>> {
-    let wanted = wanted(&report.snapshot);
-    let (files, _) = input::discover(results, Some(out))?;
-    let found: Found<'_> = files.par_iter().flat_map(|it| reread(it, &wanted, reading)).collect();
+    let wanted = wanted(&report.diff);
+    let (files, _) = read::discover(results, Some(out))?;
+    let found: Found<'_> = files.par_iter().flat_map(|it| reread(it, &wanted, options)).collect();
     let mut details = gathered(found)?;
-    for (_, finding) in report.snapshot.findings() {
+    for (_, finding) in report.diff.findings() {
         if !details.traces.contains_key(&finding.id) {
-            let excerpt = html::excerpt_detail(finding, Some(&reading.tree))?;
+            let excerpt = html::excerpt_detail(finding, Some(&options.tree))?;
             details.traces.insert(finding.id.clone(), excerpt);
         }
     }
-    html::report(report, details, &reading.tree)
+    html::report(report, details, &options.tree)
 }
 
-/// The page for one witness.
-pub fn witness(name: &str, mut witness: Witness<'_>, reading: &Reading) -> Result<Vec<u8>> {
-    let mut snapshot = Snapshot::new(reading.rules.criteria.clone());
-    snapshot.tasks.push(lone_task(name, &witness, reading));
-    let purposes = wanted(&snapshot).remove(name).unwrap_or_default();
-    let details = gathered(details_in(name, &mut witness, &purposes, reading))?;
-    html::witness(&snapshot, details, &reading.tree)
+/// The page for one file.
+pub fn witness(
+    name: &str,
+    outputs: Vec<VerifierOutput<'_>>,
+    options: &ReadOptions,
+) -> Result<Vec<u8>> {
+    let mut ids = 1..;
+    let tasks =
+        outputs.iter().enumerate().map(|it| lone_task(name, it, &mut ids, options)).collect();
+    let diff = Diff { criteria: options.criteria.by_property.clone(), tasks, ..Diff::default() };
+    let purposes = wanted(&diff).remove(name).unwrap_or_default();
+    let details = gathered(details_in(name, outputs, &purposes, options))?;
+    html::witness(&diff, details, &options.tree)
 }
 
-fn wanted(snapshot: &Snapshot) -> Wanted<'_> {
+fn wanted(diff: &Diff) -> Wanted<'_> {
     let mut wanted = Wanted::new();
-    for (position, task) in snapshot.tasks.iter().enumerate() {
+    for (position, task) in diff.tasks.iter().enumerate() {
         for finding in task.findings.iter().filter(|finding| finding.state.is_live()) {
-            if let Some(TraceAddress { witness, index }) = &finding.representative {
-                wanted.entry(witness).or_default().push(Purpose::Trace(task, finding, *index));
+            if let Some(address) = &finding.representative {
+                wanted
+                    .entry(&address.witness)
+                    .or_default()
+                    .push(Purpose::Trace(task, finding, address));
             }
         }
         let proof = task.proof.as_ref().filter(|proof| proof.state.is_live());
@@ -78,7 +87,7 @@ fn wanted(snapshot: &Snapshot) -> Wanted<'_> {
             wanted.entry(witness).or_default().push(Purpose::Proof(task, position));
         }
     }
-    let mut live: Vec<_> = snapshot.findings().filter(|it| it.1.state.is_live()).collect();
+    let mut live: Vec<_> = diff.findings().filter(|it| it.1.state.is_live()).collect();
     live.sort_by_key(|it| it.1.state != State::New);
     let others = live.into_iter().flat_map(|(task, finding)| {
         let shown = finding.representative.as_ref().map(|address| &address.witness);
@@ -95,18 +104,18 @@ fn wanted(snapshot: &Snapshot) -> Wanted<'_> {
 
 /// Goes through an archive once, however many of its witnesses are wanted. What cannot be read
 /// any more is shown as an excerpt, and the page says so.
-fn reread<'a>(file: &InputFile, wanted: &Wanted<'a>, reading: &Reading) -> Found<'a> {
+fn reread<'a>(file: &InputFile, wanted: &Wanted<'a>, options: &ReadOptions) -> Found<'a> {
     let inside = format!("{}/", file.name);
     let holds_some = wanted.contains_key(file.name.as_str())
         || wanted.range(inside.as_str()..).next().is_some_and(|it| it.0.starts_with(&inside));
     let mut found = Vec::new();
     if holds_some {
-        let _ = file.for_each_entry(&reading.limits, &mut |entry| {
+        let _ = file.for_each_entry(&options.limits, &mut |entry| {
             let name = entry.name();
             let Some(purposes) = wanted.get(name) else { return };
-            let _ = input::read(entry, reading, |document| {
-                if let Document::Witness(mut witness) = document {
-                    found.extend(details_in(name, &mut witness, purposes, reading));
+            let _ = read::read(entry, &options.tree, &options.limits, |document| {
+                if let Document::Outputs(outputs) = document {
+                    found.extend(details_in(name, outputs, purposes, options));
                 }
                 Ok(())
             });
@@ -117,49 +126,51 @@ fn reread<'a>(file: &InputFile, wanted: &Wanted<'a>, reading: &Reading) -> Found
 
 fn details_in<'a>(
     name: &str,
-    witness: &mut Witness<'_>,
+    outputs: Vec<VerifierOutput<'_>>,
     purposes: &[Purpose<'a>],
-    reading: &Reading,
+    options: &ReadOptions,
 ) -> Found<'a> {
-    let folder = reading.folder_in_sources(name);
-    let detail = |purpose: &Purpose<'a>| {
-        let scene = |witness: &Witness<'_>, task: &Task| {
-            Scene::new(&reading.tree, witness, &task.inputs, folder.as_deref())
-        };
-        let trace = |witness: &Witness<'_>, task: &Task, finding: &Finding, index: usize| {
-            let (scene, trace) = (scene(witness, task), witness.traces.get(index)?);
-            let analysis = reading.analyse(&scene, trace, &finding.description.property);
-            Some(html::trace_detail(finding, witness, trace, &scene, &analysis))
-        };
-        let detail = match *purpose {
+    let is_alone = outputs.len() == 1;
+    let mut found = Vec::new();
+    for (number, mut output) in outputs.into_iter().enumerate() {
+        let is_about = |purpose: &&Purpose<'a>| match purpose {
+            Purpose::Trace(_, _, address) => address.output == number,
+            // A snapshot does not say which of a file's several traces is a finding's other one.
+            Purpose::OtherTrace(..) => is_alone && output.traces.len() == 1,
             Purpose::Proof(task, _) => {
-                html::proof_detail(witness, &scene(witness, task), &task.inputs)
+                is_alone || output.header.task.as_ref() == Some(&task.key.name)
             }
-            Purpose::Trace(task, finding, index) => {
-                restore_logged_site(witness, index, finding, &scene(witness, task), reading);
-                trace(witness, task, finding, index)?
-            }
-            // A snapshot does not say which of a file's several traces is the finding's.
-            Purpose::OtherTrace(..) if witness.traces.len() != 1 => return None,
-            Purpose::OtherTrace(task, finding, _) => trace(witness, task, finding, 0)?,
         };
-        Some((*purpose, detail))
-    };
-    purposes.iter().filter_map(detail).collect()
+        let purposes: Vec<_> = purposes.iter().filter(is_about).collect();
+        for purpose in purposes {
+            if let Purpose::Trace(_, _, address) = purpose {
+                output = output.with_logged_site(address);
+            }
+            found.extend(detail(name, &output, *purpose, options).map(|detail| (*purpose, detail)));
+        }
+    }
+    found
 }
 
-/// A finding's site may have come from the verifier's log, and then the witness lacks it.
-fn restore_logged_site(
-    witness: &mut Witness<'_>,
-    index: usize,
-    finding: &Finding,
-    scene: &Scene<'_>,
-    reading: &Reading,
-) {
-    let Some((site, trace)) = finding.site.as_ref().zip(witness.traces.get(index)) else { return };
-    if reading.analyse(scene, trace, &finding.description.property).site().as_ref() != Some(site) {
-        refine::add_violation(witness, index, site.file.as_ref(), site.line);
-    }
+fn detail(
+    name: &str,
+    output: &VerifierOutput<'_>,
+    purpose: Purpose<'_>,
+    options: &ReadOptions,
+) -> Option<Result<Detail>> {
+    let (task, finding, index) = match purpose {
+        Purpose::Proof(task, _) => {
+            let located =
+                locate(output, options.task(name, &task.inputs, task.key.property.clone()));
+            return Some(html::proof_detail(output, &located.files, &task.inputs));
+        }
+        Purpose::Trace(task, finding, address) => (task, finding, address.index),
+        Purpose::OtherTrace(task, finding, _) => (task, finding, 0),
+    };
+    let property = finding.description.property.clone();
+    let located = locate(output, options.task(name, &task.inputs, property));
+    let trace = located.trace(index)?;
+    Some(html::trace_detail(finding, output, trace.trace, &located.files, &trace))
 }
 
 fn gathered(found: Found<'_>) -> Result<Details> {
@@ -176,40 +187,49 @@ fn gathered(found: Found<'_>) -> Result<Details> {
     Ok(details)
 }
 
-/// A witness as a task of its own, with one finding for each trace.
-fn lone_task(name: &str, witness: &Witness<'_>, reading: &Reading) -> Task {
-    let specification = reading.specification(&Property::Unknown, witness);
-    let scene = Scene::new(&reading.tree, witness, &[], reading.folder_in_sources(name).as_deref());
-    let finding = |(index, trace): (usize, &Trace<'_>)| {
-        let analysis = reading.analyse(&scene, trace, &specification);
-        let mut finding = Finding::without_trace(specification.clone());
-        finding.id = (index + 1).to_string();
-        finding.property = analysis.property().clone();
-        finding.site = analysis.site();
-        finding.message.clone_from(&trace.message);
-        finding.representative = Some(TraceAddress { witness: name.to_owned(), index });
-        finding.witnesses = vec![name.to_owned()];
-        finding.traces = 1;
-        finding
+/// An output as a task of its own, with one finding for each trace. Their ids count on from `ids`.
+fn lone_task(
+    name: &str,
+    (number, output): (usize, &VerifierOutput<'_>),
+    ids: &mut impl Iterator<Item = usize>,
+    options: &ReadOptions,
+) -> TaskChange {
+    let header = &output.header;
+    let specification = options.specification_in(header);
+    let located = locate(output, options.task(name, &[], specification.clone()));
+    let finding = |((index, trace), id): ((usize, LocatedTrace<'_>), usize)| {
+        let finding = Finding {
+            property: trace.property().clone(),
+            site: trace.site(),
+            message: trace.trace.message.clone(),
+            representative: Some(TraceAddress::new(name, number, index)),
+            witnesses: vec![name.to_owned()],
+            traces: 1,
+            ..Finding::without_trace(specification.clone())
+        };
+        FindingChange::new(finding, id.to_string(), String::new())
     };
-    let header = &witness.header;
-    let run = Run {
-        verdict: witness.verdict,
-        status: witness.status.clone().unwrap_or_default(),
+    let run = VerifierRun {
+        verdict: output.verdict,
+        status: output.status.clone().unwrap_or_default(),
         verifier: Verifier {
             name: header.producer.clone().unwrap_or_default(),
             ..Verifier::default()
         },
-        ..Run::default()
+        ..VerifierRun::default()
     };
     let proof = Proof { witnesses: vec![name.to_owned()], ..Proof::default() };
     let program = paths::file_name(header.program_file.as_deref().unwrap_or(name));
-    let key =
-        TaskKey { name: program.to_owned(), property: specification.clone(), ..TaskKey::default() };
-    Task {
-        findings: witness.traces.iter().enumerate().map(finding).collect(),
-        proof: (witness.verdict == Verdict::True).then_some(proof),
-        run: Some(run),
-        ..Task::new(key)
+    TaskChange {
+        findings: located.traces().enumerate().zip(ids).map(finding).collect(),
+        key: TaskKey {
+            name: header.task.as_deref().unwrap_or(program).to_owned(),
+            property: specification,
+            variant: String::new(),
+        },
+        proof: (output.verdict == Verdict::True)
+            .then_some(ProofChange { proof, state: State::New }),
+        presence: Presence::Ran(Box::new(run)),
+        ..TaskChange::default()
     }
 }

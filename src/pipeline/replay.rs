@@ -7,26 +7,28 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use super::Reading;
-use crate::etf::Scene;
-use crate::input::{self, InputFile, TaskDefinition};
-use crate::model::finding::{Finding, State};
+use crate::locate::{TaskContext, locate};
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::finding::{Finding, TraceAddress};
+use crate::model::output::VerifierOutput;
 use crate::model::property::Property;
 use crate::model::replay::{Obstacle, Outcome, Replay};
-use crate::model::snapshot::Snapshot;
-use crate::model::task::Task;
-use crate::model::witness::Witness;
+use crate::model::state::State;
 use crate::model::{digest, paths};
+use crate::read::{self, InputFile, TaskDefinition};
 use crate::replay::{
-    Analysed, Bench, Blocked, Case, Compiler, DataModel, Limits, Source, Trial, esbmc,
+    Analysed, Blocked, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
 };
+use crate::run::ReadOptions;
 use crate::source::SourceTree;
 
 /// How many of a finding's witnesses are tried. One may lack values that another has.
 const MAX_WITNESSES: usize = 8;
 
 /// How tests are built and run.
-pub struct Replaying {
+pub struct ReplayOptions {
     pub compiler: Compiler,
     pub limits: Limits,
     pub data_model: Option<DataModel>,
@@ -35,13 +37,13 @@ pub struct Replaying {
 }
 
 pub struct Replayer<'a> {
-    reading: &'a Reading,
-    replaying: &'a Replaying,
+    read_options: &'a ReadOptions,
+    replay_options: &'a ReplayOptions,
     /// The folder around the user's files, if they are not all in the source root.
     own_tree: Option<SourceTree>,
     programs: Vec<String>,
     /// Without one, nothing is run.
-    bench: Option<Bench<'a>>,
+    build_dir: Option<BuildDir<'a>>,
 }
 
 /// What is known of a witness's task.
@@ -54,35 +56,41 @@ struct Setting {
 
 /// Runs each new finding that no mark hides, until `budget` is spent.
 pub fn new_findings(
-    snapshot: &mut Snapshot,
-    replaying: &Replaying,
+    mut diff: Diff,
+    replay_options: &ReplayOptions,
     budget: Duration,
-    reading: &Reading,
-) -> Result<()> {
-    let mut replayer = Replayer::new(reading, replaying, true)?;
-    replayer.bench.iter_mut().for_each(|it| it.deadline = Instant::now().checked_add(budget));
-    for task in &mut snapshot.tasks {
+    read_options: &ReadOptions,
+) -> Result<Diff> {
+    let mut replayer = Replayer::new(read_options, replay_options, true)?;
+    replayer.build_dir.iter_mut().for_each(|it| it.deadline = Instant::now().checked_add(budget));
+    for task in &mut diff.tasks {
         for index in 0..task.findings.len() {
             let finding = &task.findings[index];
             if finding.state != State::New || finding.is_hidden() {
                 continue;
             }
-            let Some(trial) = replayer.finding(task, finding)? else {
+            let Some(test_run) = replayer.finding(task, finding)? else {
                 let blocked =
                     Blocked::new(Obstacle::NoWitness, "The verifier left no witness to replay.");
-                task.findings[index].replay = Some(blocked.into());
+                task.findings[index].finding.replay = Some(blocked.into());
                 continue;
             };
-            let test = trial.case.has_program().then(|| trial.test(&replaying.compiler, "."));
+            let test =
+                test_run.case.has_program().then(|| test_run.test(&replay_options.compiler, "."));
             let test = test.transpose()?;
-            task.findings[index].replay = trial.replay.map(|replay| Replay { test, ..replay });
+            task.findings[index].finding.replay =
+                test_run.replay.map(|replay| Replay { test, ..replay });
         }
     }
-    Ok(())
+    Ok(diff)
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(reading: &'a Reading, replaying: &'a Replaying, runs: bool) -> Result<Self> {
+    pub fn new(
+        read_options: &'a ReadOptions,
+        replay_options: &'a ReplayOptions,
+        runs: bool,
+    ) -> Result<Self> {
         let real = |path: &PathBuf| {
             let advice = || {
                 format!("cannot use {}; pass the program's C files to --program", path.display())
@@ -91,60 +99,72 @@ impl<'a> Replayer<'a> {
             ensure!(real.is_file(), advice());
             Ok(real)
         };
-        let files: Vec<PathBuf> = replaying.programs.iter().map(real).collect::<Result<_>>()?;
+        let files: Vec<PathBuf> =
+            replay_options.programs.iter().map(real).collect::<Result<_>>()?;
         let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
-        let root = reading.tree.root();
+        let root = read_options.tree.root();
         let around = files.first().and_then(|file| file.ancestors().skip(1).find(holds_all));
         let own_tree = around.filter(|_| !holds_all(&root)).map(SourceTree::open).transpose()?;
         let base = own_tree.as_ref().map_or(root, SourceTree::root);
         let relative = files.iter().filter_map(|file| file.strip_prefix(base).ok());
         Ok(Self {
             programs: relative.map(|file| paths::normalize(&file.to_string_lossy())).collect(),
-            bench: runs
-                .then(|| Bench::new(&replaying.compiler, replaying.limits, root))
+            build_dir: runs
+                .then(|| BuildDir::new(&replay_options.compiler, replay_options.limits, root))
                 .transpose()?,
-            reading,
-            replaying,
+            read_options,
+            replay_options,
             own_tree,
         })
     }
 
     /// The best result of its witnesses; `None` if none of them can be read.
-    pub fn finding(&mut self, task: &Task, finding: &Finding) -> Result<Option<Trial>> {
-        let options = task.run.as_ref().map(|run| &run.verifier.options);
+    pub fn finding(
+        &mut self,
+        task: &TaskChange,
+        finding: &FindingChange,
+    ) -> Result<Option<TestRun>> {
+        let options = task.run().map(|run| &run.verifier.options);
         let defined = self.defined_by(&task.key.name).and_then(|it| it.data_model);
         let setting = Setting {
             inputs: task.inputs.clone(),
             property: finding.description.property.clone(),
             data_model: defined.or_else(|| DataModel::named_in(options?)),
         };
-        let first = finding.representative.iter().map(|it| (&it.witness, Some(it.index)));
         let is_other =
             |name: &&String| finding.representative.as_ref().is_none_or(|it| it.witness != **name);
-        let others = finding.witnesses.iter().filter(is_other).map(|name| (name, None));
-        let mut best: Option<Trial> = None;
-        for (name, index) in first.chain(others).take(MAX_WITNESSES) {
-            // From a subfolder, the name is likely relative to the source root.
-            let from_root = InputFile::new(&self.reading.tree.root().join(name)).name;
-            let name = if container(name).is_some() { name } else { &from_root };
-            let file = container(name).map(InputFile::new);
-            let case = input::reopen(file.as_slice(), name, self.reading, |witness| {
+        let others =
+            finding.witnesses.iter().filter(is_other).map(|it| TraceAddress::new(it, 0, 0));
+        let mut best: Option<TestRun> = None;
+        for mut address in finding.representative.iter().cloned().chain(others).take(MAX_WITNESSES)
+        {
+            let is_representative = finding.representative.as_ref() == Some(&address);
+            let ReadOptions { tree, limits, .. } = self.read_options;
+            if container(&address.witness).is_none() {
+                // From a subfolder, the name is likely relative to the source root.
+                address.witness = InputFile::new(&tree.root().join(&address.witness)).name;
+            }
+            let Some(file) = container(&address.witness) else { continue };
+            let case = read::reopen(file, &address, tree, limits, |output| {
                 // Only the representative says which of a file's traces is the finding's.
-                let index = index.or((witness.traces.len() == 1).then_some(0))?;
-                self.case(name, witness, index, &setting, Some(finding))
+                if !is_representative && output.traces.len() != 1 {
+                    return None;
+                }
+                self.case(&address.witness, output, address.index, &setting, Some(finding))
             });
             let Some(case) = case.flatten() else { continue };
-            let trial = Trial::new(case, self.bench.as_mut())?;
-            let result = |trial: &Trial| trial.replay.as_ref().map(|it| (it.outcome, it.reason));
+            let test_run = TestRun::new(case, self.build_dir.as_mut())?;
+            let result =
+                |test_run: &TestRun| test_run.replay.as_ref().map(|it| (it.outcome, it.reason));
             let may_improve = matches!(
-                result(&trial),
+                result(&test_run),
                 Some((Outcome::NotReproduced, _) | (_, Some(Obstacle::MissingValues)))
             );
             if best
                 .as_ref()
-                .is_none_or(|best| result(&trial).map(|it| it.0) < result(best).map(|it| it.0))
+                .is_none_or(|best| result(&test_run).map(|it| it.0) < result(best).map(|it| it.0))
             {
-                best = Some(trial);
+                best = Some(test_run);
             }
             if !may_improve {
                 break;
@@ -154,32 +174,46 @@ impl<'a> Replayer<'a> {
     }
 
     /// `number` counts the file's traces from 1.
-    pub fn witness(&mut self, path: &Path, number: usize) -> Result<Trial> {
-        let case = input::open_witness(path, self.reading, |name, witness| {
-            let traces = witness.traces.len();
-            ensure!(
-                traces > 0,
-                "it holds no path to a violation; only a violation witness can be replayed"
-            );
-            // BenchExec names a run's folder after its task definition.
-            let setting =
-                self.defined_by(paths::file_name(paths::folder(name))).unwrap_or_default();
-            self.case(name, witness, number.saturating_sub(1), &setting, None).with_context(|| {
-                format!("it has no trace {number}; pass a number up to {traces} to --trace")
-            })
-        })?;
-        Trial::new(case, self.bench.as_mut())
+    pub fn witness(&mut self, path: &Path, number: usize) -> Result<TestRun> {
+        let case = read::open_witness(
+            path,
+            &self.read_options.tree,
+            &self.read_options.limits,
+            |name, outputs| {
+                let traces: usize = outputs.iter().map(|output| output.traces.len()).sum();
+                ensure!(
+                    traces > 0,
+                    "it holds no path to a violation; only a violation witness can be replayed"
+                );
+                // BenchExec names a run's folder after its task definition.
+                let setting =
+                    self.defined_by(paths::file_name(paths::folder(name))).unwrap_or_default();
+                let mut index = number.saturating_sub(1);
+                let holder = outputs.into_iter().find(|output| {
+                    let rest = index.checked_sub(output.traces.len());
+                    index = rest.unwrap_or(index);
+                    rest.is_none()
+                });
+                holder
+                    .and_then(|output| self.case(name, output, index, &setting, None))
+                    .with_context(|| {
+                        format!("it has no trace {number}; pass a number up to {traces} to --trace")
+                    })
+            },
+        )?;
+        TestRun::new(case, self.build_dir.as_mut())
     }
 
     fn tree(&self) -> &SourceTree {
-        self.own_tree.as_ref().unwrap_or(&self.reading.tree)
+        self.own_tree.as_ref().unwrap_or(&self.read_options.tree)
     }
 
     fn defined_by(&self, name: &str) -> Option<Setting> {
         let tree = self.tree();
         let file = tree.resolve(Some(name).filter(|it| it.ends_with(".yml"))?, &[])?;
         let definition =
-            TaskDefinition::read(&input::decode(tree.read(&file)?), &self.reading.limits).ok()?;
+            TaskDefinition::read(&read::decode(tree.read(&file)?), &self.read_options.limits)
+                .ok()?;
         let beside = |path: &str| paths::join(paths::folder(&file), path);
         let property = match definition.property_files().collect::<Vec<_>>()[..] {
             [only] => tree.file(&beside(only)).map(|it| Property::from_specification(&it.text)),
@@ -196,23 +230,22 @@ impl<'a> Replayer<'a> {
     fn case(
         &self,
         name: &str,
-        mut witness: Witness<'_>,
+        mut witness: VerifierOutput<'_>,
         index: usize,
         setting: &Setting,
         finding: Option<&Finding>,
-    ) -> Option<Case> {
+    ) -> Option<TestCase> {
         let tree = self.tree();
         let inputs = if self.programs.is_empty() { &setting.inputs } else { &self.programs };
         redirect(&mut witness, &self.programs);
         // An edited program is run all the same: that is how a fix is tested.
         witness.header.program_hash = None;
         let folder = tree.relative(paths::folder(name));
-        esbmc::mend(&mut witness, inputs.first().and_then(|it| tree.file(it)).as_deref());
-        let scene = Scene::new(tree, &witness, inputs, folder.as_deref());
-        let trace = witness.traces.get(index)?;
-        let specification = self.reading.specification(&setting.property, &witness);
-        let analysis = self.reading.analyse(&scene, trace, &specification);
-        let own = analysis.finding();
+        let specification = self.read_options.specification(&setting.property, &witness);
+        let task = TaskContext { tree, ..self.read_options.task(name, inputs, specification) };
+        let output = locate(&witness, task);
+        let located = output.trace(index)?;
+        let own = located.finding();
         let finding = finding.filter(|_| self.programs.is_empty()).unwrap_or(&own);
 
         let mut files = if inputs.is_empty() {
@@ -223,9 +256,11 @@ impl<'a> Replayer<'a> {
         let program = tree.program(files.iter().cloned().collect());
         files.retain(|file| is_compiled(file) && !program.includes(file));
         let stated = witness.header.architecture.as_deref().and_then(DataModel::named_in);
-        let model = self.replaying.data_model.or(stated).or(setting.data_model).unwrap_or_default();
-        let analysed = Analysed { scene: &scene, trace, analysis: &analysis, finding };
-        Some(Case::new(
+        let model =
+            self.replay_options.data_model.or(stated).or(setting.data_model).unwrap_or_default();
+        let analysed =
+            Analysed { files: &output.files, trace: located.trace, located: &located, finding };
+        Some(TestCase::new(
             &analysed,
             &program,
             files.iter().map(|it| self.source(it)).collect(),
@@ -243,7 +278,7 @@ impl<'a> Replayer<'a> {
 }
 
 /// The user's files stand in for those of the same name, and a single one for the program file.
-fn redirect(witness: &mut Witness<'_>, programs: &[String]) {
+fn redirect(witness: &mut VerifierOutput<'_>, programs: &[String]) {
     let only_file = witness.files.first().filter(|_| witness.files.len() == 1);
     let main = witness
         .header
@@ -264,7 +299,7 @@ fn redirect(witness: &mut Witness<'_>, programs: &[String]) {
 }
 
 /// The program file, and the other files that the witness has steps in.
-fn named_by(witness: &Witness<'_>, tree: &SourceTree, folder: Option<&str>) -> Vec<String> {
+fn named_by(witness: &VerifierOutput<'_>, tree: &SourceTree, folder: Option<&str>) -> Vec<String> {
     let resolve = |name: &String| tree.resolve_for_witness(name, &[], folder);
     let main = witness.header.program_file.as_ref().and_then(resolve);
     // A preprocessed file holds the code of the files that it names.

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::align;
-use super::bench::Bench;
-use super::case::Case;
+use super::build_dir::BuildDir;
+use super::case::TestCase;
 use super::inputs::{Input, Origin};
 use super::number::Number;
 use super::verdict::{self, Blocked};
@@ -24,7 +24,7 @@ pub struct Attempt {
 
 /// A value that the witness states is never changed, and no other value is searched for. Only an
 /// allocation that the program tests, and whose outcome the witness leaves open, is tried both ways.
-pub fn run(case: &Case, bench: &mut Bench<'_>) -> Result<Attempt> {
+pub fn run(case: &TestCase, build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
     let blocked = |why: Blocked| Attempt { replay: why.into(), answers: case.inputs.clone() };
     if let Some(why) = verdict::obstacle(case) {
         return Ok(blocked(why));
@@ -32,11 +32,11 @@ pub fn run(case: &Case, bench: &mut Bench<'_>) -> Result<Attempt> {
     if !cfg!(target_os = "linux") {
         return Ok(blocked(Blocked::new(Obstacle::Platform, "Tests are run on Linux only.")));
     }
-    search(case, bench).or_else(|error| error.downcast().map(blocked))
+    search(case, build_dir).or_else(|error| error.downcast().map(blocked))
 }
 
-fn search(case: &Case, bench: &mut Bench<'_>) -> Result<Attempt> {
-    let first = settle(case, &case.inputs, bench)?;
+fn search(case: &TestCase, build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
+    let first = settle(case, &case.inputs, build_dir)?;
     if first.replay.outcome == Outcome::Confirmed {
         return Ok(first);
     }
@@ -45,7 +45,7 @@ fn search(case: &Case, bench: &mut Bench<'_>) -> Result<Attempt> {
     for index in undecided.rev().take(MAX_UNDECIDED_ALLOCATIONS) {
         let mut inputs = case.inputs.clone();
         inputs[index].value = Number::ZERO;
-        let attempt = settle(case, &inputs, bench)?;
+        let attempt = settle(case, &inputs, build_dir)?;
         if attempt.replay.outcome == Outcome::Confirmed {
             return Ok(attempt);
         }
@@ -54,13 +54,13 @@ fn search(case: &Case, bench: &mut Bench<'_>) -> Result<Attempt> {
 }
 
 /// Only an execution in which each call got its own value counts.
-fn settle(case: &Case, inputs: &[Input], bench: &mut Bench<'_>) -> Result<Attempt> {
+fn settle(case: &TestCase, inputs: &[Input], build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
     let mut answers = inputs.to_vec();
     for _ in 0..MAX_ROUNDS {
-        let execution = bench.execute(case, &answers)?;
+        let execution = build_dir.execute(case, &answers)?;
         let (mut dealt, undealt) = align::deal(inputs, &execution);
         if is_what_was_returned(&dealt, &answers) {
-            let replay = verdict::judge(case, &dealt, &execution, bench.limits);
+            let replay = verdict::judge(case, &dealt, &execution, build_dir.limits);
             let is_whole = replay.outcome == Outcome::Confirmed && dealt.len() < MAX_CALLS;
             return Ok(Attempt { replay, answers: if is_whole { dealt } else { answers } });
         }

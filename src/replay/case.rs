@@ -8,11 +8,11 @@ use super::inputs::{self, Input, Origin};
 use super::interface::{Interface, is_allocator};
 use super::scalar::DataModel;
 use super::unset;
-use crate::etf::{Analysis, Scene};
+use crate::locate::{LocatedTrace, ResolvedFiles};
 use crate::model::finding::{Finding, position};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::model::witness::Trace;
+use crate::model::trace::Trace;
 use crate::source::{FunctionId, Program, SourceFile, Statement};
 
 /// A file to compile.
@@ -23,7 +23,7 @@ pub struct Source {
     pub sha256: String,
 }
 
-pub struct Case {
+pub struct TestCase {
     pub(super) sources: Vec<Source>,
     pub(super) entry: String,
     pub(super) interface: Interface,
@@ -58,13 +58,13 @@ pub struct Place {
 
 /// A trace with what the other stages made of it.
 pub struct Analysed<'a> {
-    pub scene: &'a Scene<'a>,
+    pub files: &'a ResolvedFiles<'a>,
     pub trace: &'a Trace<'a>,
-    pub analysis: &'a Analysis<'a>,
+    pub located: &'a LocatedTrace<'a>,
     pub finding: &'a Finding,
 }
 
-impl Case {
+impl TestCase {
     /// `program` is made of `sources` and their headers.
     pub fn new(
         analysed: &Analysed<'_>,
@@ -72,12 +72,12 @@ impl Case {
         sources: Vec<Source>,
         model: DataModel,
     ) -> Self {
-        let Analysed { scene, trace, .. } = analysed;
-        let interface = Interface::new(program, &scene.entry_function, trace, model);
-        let inputs = inputs::recover(scene, trace, &interface);
+        let Analysed { files, trace, .. } = analysed;
+        let interface = Interface::new(program, &files.entry_function, trace, model);
+        let inputs = inputs::recover(files, trace, &interface);
         let goal = Goal::new(analysed, program, &inputs);
-        let unset = unset::reads(scene, trace, program);
-        Self { sources, entry: scene.entry_function.clone(), interface, inputs, unset, goal }
+        let unset = unset::reads(files, trace, program);
+        Self { sources, entry: files.entry_function.clone(), interface, inputs, unset, goal }
     }
 
     /// Such as `invalid free in buf_resize, at src/buf.c:21`.
@@ -112,10 +112,11 @@ impl Case {
 
 impl Goal {
     fn new(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Self {
-        let Analysed { scene, trace, analysis, finding } = analysed;
-        let visited: Vec<_> = trace.steps.iter().filter_map(|it| scene.spot(it).function).collect();
+        let Analysed { files, trace, located, finding } = analysed;
+        let visited: Vec<_> =
+            trace.steps.iter().filter_map(|it| files.position(it).function).collect();
         let is_visited =
-            |name: &&str| visited.iter().any(|function| scene.program.name(*function) == *name);
+            |name: &&str| visited.iter().any(|function| files.program.name(*function) == *name);
         let mut callers: Vec<String> = finding
             .description
             .call_path()
@@ -129,7 +130,7 @@ impl Goal {
         let property = finding.description.property.clone();
         let is_assertion = property.agrees_with(&Property::UnreachCall);
         let names = program.function_names().filter(|_| is_assertion);
-        let helpers = names.filter(|name| analysis.is_assert_helper(program, name));
+        let helpers = names.filter(|name| located.is_assert_helper(program, name));
         let site = site(analysed, program, inputs);
         Self {
             may_be_leak: finding.property.is_leak()
@@ -145,10 +146,10 @@ impl Goal {
 }
 
 fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<Place> {
-    let Analysed { scene, trace, finding, .. } = analysed;
+    let Analysed { files, trace, finding, .. } = analysed;
     let site = finding.site.as_ref()?;
     let last = trace.steps.iter().rfind(|step| step.line.is_some())?;
-    let last_line = scene.original(scene.spot(last)).1?;
+    let last_line = files.original(files.position(last)).1?;
     let ends_on_input = inputs.last().is_some_and(|input| {
         let is_last = input.place.as_ref().is_some_and(|it| it.lines.contains(&last_line));
         is_last && input.origin == Origin::Stated && !is_allocator(&input.function)

@@ -46,6 +46,7 @@ mod linux {
 
     const POLL: Duration = Duration::from_millis(3);
 
+    #[allow(unsafe_code, reason = "limits can only be set between fork and exec")]
     pub fn run(command: &mut Command, bounds: Bounds) -> io::Result<End> {
         let strangers = children();
         // A process that leaves its group and its parent then still comes back to us.

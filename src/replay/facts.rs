@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use super::number::{Number, without_casts};
-use crate::model::tokens::{self, split_at_top};
+use crate::source::c::tokens::{self, split_at_top};
 
 /// Conditions that are nested deeper say nothing.
 const MAX_DEPTH: usize = 32;

@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use super::case::Case;
+use super::case::TestCase;
 use super::inputs::{Input, Origin};
 use super::interface::ERROR_FUNCTIONS;
 use super::number::Number;
@@ -57,7 +57,7 @@ struct Row {
 }
 
 /// `answers` are in the order of the calls.
-pub fn render(case: &Case, answers: &[Input]) -> Result<String> {
+pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
     let interface = &case.interface;
     let input_function = |(name, scalar): (_, &super::scalar::Scalar)| {
         let name = String::as_str(name);

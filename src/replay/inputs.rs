@@ -6,8 +6,8 @@ use super::interface::{Interface, is_allocator};
 use super::number::Number;
 use super::receiver::{about_element, changes, mentions, receiver};
 use super::route::{self, Visit};
-use crate::etf::Scene;
-use crate::model::witness::{Step, Trace};
+use crate::locate::ResolvedFiles;
+use crate::model::trace::{Step, Trace};
 
 /// How many statements after an input are searched for its value.
 const LOOKAHEAD: usize = 200;
@@ -58,7 +58,7 @@ impl Input {
 }
 
 struct Recovery<'t> {
-    scene: &'t Scene<'t>,
+    files: &'t ResolvedFiles<'t>,
     trace: &'t Trace<'t>,
     interface: &'t Interface,
     visits: Vec<Visit<'t>>,
@@ -75,8 +75,8 @@ struct Later {
 }
 
 /// In the order of the trace.
-pub fn recover(scene: &Scene<'_>, trace: &Trace<'_>, interface: &Interface) -> Vec<Input> {
-    let recovery = Recovery { scene, trace, interface, visits: route::visits(scene, trace) };
+pub fn recover(files: &ResolvedFiles<'_>, trace: &Trace<'_>, interface: &Interface) -> Vec<Input> {
+    let recovery = Recovery { files, trace, interface, visits: route::visits(files, trace) };
     (0..recovery.visits.len()).flat_map(|index| recovery.inputs_at(index)).collect()
 }
 
@@ -199,7 +199,7 @@ impl Recovery<'_> {
 
     /// CBMC puts a callee's parameters on the line of the call.
     fn in_scope(&self, step: &Step<'_>, visit: &Visit<'_>) -> bool {
-        let function = visit.function.map(|it| self.scene.program.name(it));
+        let function = visit.function.map(|it| self.files.program.name(it));
         step.scope.as_deref().zip(function).is_none_or(|(scope, function)| scope == function)
     }
 
@@ -210,7 +210,7 @@ impl Recovery<'_> {
         step.assumption.as_deref().filter(|it| it.starts_with("malloc_size "))?;
         let (instruction, length) = match self.trace.steps.get(index + 1) {
             Some(next) if next.ordinal.is_some() => {
-                let is_here = self.scene.spot(next).function == visit.function;
+                let is_here = self.files.position(next).function == visit.function;
                 (next.instruction.filter(|_| is_here), next.ordinal?.checked_sub(step.ordinal?)?)
             }
             _ => self.trace.remainder.map(|it| (Some(it.instruction), it.length))?,

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::number::Number;
 use super::scalar::{DataModel, Scalar};
-use crate::model::tokens::{self, TokenKind};
-use crate::model::witness::Trace;
+use crate::model::trace::Trace;
+use crate::source::c::tokens::{self, TokenKind};
 use crate::source::{Program, SourceFile};
 
 /// SV-COMP's convention, and CBMC's.
@@ -53,7 +53,9 @@ impl Interface {
         let mut names: BTreeSet<&str> =
             program.files().iter().flat_map(|it| names_in(it)).collect();
         if files.is_empty() {
-            let steps = trace.steps.iter().flat_map(|it| [&it.result_of, &it.assumption, &it.text]);
+            let steps = trace.steps.iter().flat_map(|it| {
+                [it.result_of.as_deref(), it.assumption.as_deref(), it.text.as_deref()]
+            });
             let words = steps.flatten().flat_map(|text| tokens::split(text));
             names.extend(words.map(|it| it.strip_prefix("return_value_").unwrap_or(it)));
             names.extend(["__VERIFIER_assume", "__VERIFIER_error"]);

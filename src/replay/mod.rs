@@ -2,10 +2,9 @@
 
 mod align;
 mod attempt;
-mod bench;
+mod build_dir;
 mod case;
 mod confine;
-pub mod esbmc;
 mod facts;
 mod harness;
 mod inputs;
@@ -24,8 +23,8 @@ mod verdict;
 use anyhow::Result;
 use serde::Serialize;
 
-pub use self::bench::{Bench, Limits};
-pub use self::case::{Analysed, Case, Source};
+pub use self::build_dir::{BuildDir, Limits};
+pub use self::case::{Analysed, Source, TestCase};
 use self::inputs::{Input, Origin};
 use self::number::Number;
 pub use self::recipe::Compiler;
@@ -34,8 +33,8 @@ pub use self::verdict::Blocked;
 use crate::model::replay::{Replay, Test};
 
 /// A case with the answers of its harness and, if that is known, what comes of running it.
-pub struct Trial {
-    pub case: Case,
+pub struct TestRun {
+    pub case: TestCase,
     answers: Vec<Input>,
     pub replay: Option<Replay>,
 }
@@ -51,14 +50,14 @@ pub struct Answer<'a> {
     pub chosen: bool,
 }
 
-impl Trial {
+impl TestRun {
     /// Runs the case if there is a bench.
-    pub fn new(case: Case, bench: Option<&mut Bench<'_>>) -> Result<Self> {
-        let Some(bench) = bench else {
+    pub fn new(case: TestCase, build_dir: Option<&mut BuildDir<'_>>) -> Result<Self> {
+        let Some(build_dir) = build_dir else {
             let replay = verdict::obstacle(&case).map(Replay::from);
             return Ok(Self { answers: case.inputs.clone(), replay, case });
         };
-        let attempt = attempt::run(&case, bench)?;
+        let attempt = attempt::run(&case, build_dir)?;
         Ok(Self { case, answers: attempt.answers, replay: Some(attempt.replay) })
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::model::tokens;
+use crate::source::c::tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::bench::TEST;
+use super::build_dir::TEST;
 use super::case::Place;
 use super::confine::End;
 use super::symbols::{Frame, Symbols};

@@ -3,7 +3,7 @@
 use super::facts::{self, Fact};
 use super::interface::is_allocator;
 use super::number::without_casts;
-use crate::model::tokens;
+use crate::source::c::tokens;
 
 const ASSIGNMENTS: [&str; 13] =
     ["=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];

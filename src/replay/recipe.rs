@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::case::Case;
+use super::case::TestCase;
 use super::harness;
 use super::inputs::Input;
 use super::scalar::DataModel;
@@ -57,12 +57,12 @@ pub fn sanitizers(property: &Property) -> Option<&'static str> {
     })
 }
 
-pub fn checks_addresses(case: &Case) -> bool {
+pub fn checks_addresses(case: &TestCase) -> bool {
     sanitizers(&case.goal.property).is_some_and(|it| it.contains("address"))
 }
 
 /// Stale pointers on the stack hide leaks, but in a call of `exit` the stack is still alive.
-pub fn leak_options(case: &Case) -> Option<String> {
+pub fn leak_options(case: &TestCase) -> Option<String> {
     let globals = u8::from(!case.goal.counts_held_memory);
     let stack = globals & u8::from(case.interface.calls_exit);
     case.goal
@@ -70,7 +70,7 @@ pub fn leak_options(case: &Case) -> Option<String> {
         .then(|| format!("use_globals={globals}:use_stacks={stack}:use_registers={stack}"))
 }
 
-pub fn model_flags(case: &Case) -> &'static [&'static str] {
+pub fn model_flags(case: &TestCase) -> &'static [&'static str] {
     match case.interface.model {
         // The x87 unit would calculate with more precision than the verifier did.
         DataModel::Ilp32 if cfg!(target_arch = "x86_64") => &["-m32", "-msse2", "-mfpmath=sse"],
@@ -79,12 +79,12 @@ pub fn model_flags(case: &Case) -> &'static [&'static str] {
     }
 }
 
-pub fn sanitizer_flag(case: &Case) -> Option<String> {
+pub fn sanitizer_flag(case: &TestCase) -> Option<String> {
     sanitizers(&case.goal.property).filter(|it| !it.is_empty()).map(|it| format!("-fsanitize={it}"))
 }
 
 /// They come after the user's flags, and so win over them.
-pub fn compile_flags(case: &Case) -> Vec<String> {
+pub fn compile_flags(case: &TestCase) -> Vec<String> {
     let fixed = ALWAYS.iter().chain(model_flags(case)).map(|flag| (*flag).to_owned());
     fixed.chain(sanitizer_flag(case)).collect()
 }
@@ -101,7 +101,12 @@ pub fn operand(path: &str) -> String {
 }
 
 /// `build.sh`. Unless it is told otherwise, it takes `root` for the source root.
-pub fn script(case: &Case, answers: &[Input], compiler: &Compiler, root: &str) -> Result<String> {
+pub fn script(
+    case: &TestCase,
+    answers: &[Input],
+    compiler: &Compiler,
+    root: &str,
+) -> Result<String> {
     let quoted = |words: &[String]| {
         shlex::try_join(words.iter().map(String::as_str)).context("a flag or a path has a NUL byte")
     };

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::case::Place;
 use super::facts;
-use crate::etf::Scene;
-use crate::model::tokens;
-use crate::model::witness::{Step, Trace};
+use crate::locate::ResolvedFiles;
+use crate::model::trace::{Step, Trace};
+use crate::source::c::tokens;
 use crate::source::{Body, FunctionId, StatementKind, Target};
 
 /// One execution of a statement.
@@ -46,17 +46,17 @@ impl Visit<'_> {
 }
 
 struct Router<'t> {
-    scene: &'t Scene<'t>,
+    files: &'t ResolvedFiles<'t>,
     visits: Vec<Visit<'t>>,
     /// The latest visit of each open call.
     frames: Vec<usize>,
 }
 
-pub fn visits<'t>(scene: &'t Scene<'t>, trace: &'t Trace<'t>) -> Vec<Visit<'t>> {
-    let mut router = Router { scene, visits: Vec::new(), frames: Vec::new() };
+pub fn visits<'t>(files: &'t ResolvedFiles<'t>, trace: &'t Trace<'t>) -> Vec<Visit<'t>> {
+    let mut router = Router { files, visits: Vec::new(), frames: Vec::new() };
     for (index, step) in trace.steps.iter().enumerate() {
-        let spot = scene.spot(step);
-        let found = match spot.function.zip(spot.line) {
+        let position = files.position(step);
+        let found = match position.function.zip(position.line) {
             Some((function, line)) => router.go_to(function, line, step),
             None => router.without_source(step),
         };
@@ -77,7 +77,7 @@ impl<'t> Router<'t> {
         let text = tokens::normalize(step.text.as_deref().unwrap_or_default());
         let words = tokens::split(&text);
         let calls = words.windows(2).filter(|pair| pair[1] == "(").map(|pair| pair[0].to_owned());
-        let (file, line) = self.scene.original(self.scene.spot(step));
+        let (file, line) = self.files.original(self.files.position(step));
         self.visits.push(Visit {
             function: None,
             statement: 0,
@@ -97,7 +97,7 @@ impl<'t> Router<'t> {
     }
 
     fn go_to(&mut self, function: FunctionId, line: u32, step: &Step<'_>) -> usize {
-        let body = self.scene.program.body(function);
+        let body = self.files.program.body(function);
         let open = self.frames.iter().rposition(|it| self.visits[*it].function == Some(function));
         self.frames.truncate(open.map_or(self.frames.len(), |frame| frame + 1));
         let mut goals: Vec<u32> = body.statements_at(line).collect();
@@ -105,7 +105,7 @@ impl<'t> Router<'t> {
         if step.branch.is_some() && goals.iter().any(is_condition) {
             goals.retain(is_condition);
         }
-        let has_call = |it: &u32| !self.scene.program.linked(function, *it).calls.is_empty();
+        let has_call = |it: &u32| !self.files.program.linked(function, *it).calls.is_empty();
         let gives_result = step
             .assumption
             .as_ref()
@@ -148,7 +148,7 @@ impl<'t> Router<'t> {
 
     /// Walks on from the innermost frame's statement, and notes each outcome that had to be.
     fn follow(&mut self, function: FunctionId, path: &[u32], goals: &[u32]) -> usize {
-        let body = self.scene.program.body(function);
+        let body = self.files.program.body(function);
         let frame = self.frames.len() - 1;
         for statement in path {
             let visit = &mut self.visits[self.frames[frame]];
@@ -168,7 +168,7 @@ impl<'t> Router<'t> {
     }
 
     fn add(&mut self, function: FunctionId, index: u32) {
-        let program = &self.scene.program;
+        let program = &self.files.program;
         let statement = program.body(function).statement(index);
         let calls = &program.linked(function, index).calls;
         let external = calls.iter().filter(|call| call.target == Target::External);

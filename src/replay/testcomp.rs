@@ -6,7 +6,7 @@ use anyhow::Result;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::case::Case;
+use super::case::TestCase;
 use super::inputs::Input;
 use super::number::Number;
 use crate::model::property::Property;
@@ -15,7 +15,7 @@ use crate::output::text::one_line;
 /// The format demands a time, and the same witness must give the same bytes.
 const CREATION_TIME: &str = "1970-01-01T00:00:00Z";
 
-pub fn metadata(case: &Case) -> Result<String> {
+pub fn metadata(case: &TestCase) -> Result<String> {
     let program = case.sources.first();
     let fields = [
         ("sourcecodelang", "C".to_owned()),
@@ -36,7 +36,7 @@ pub fn metadata(case: &Case) -> Result<String> {
 }
 
 /// The format has no way to make an allocation fail.
-pub fn test_case(case: &Case, answers: &[Input]) -> Result<String> {
+pub fn test_case(case: &TestCase, answers: &[Input]) -> Result<String> {
     document("testcase", Some(("coversError", "true")), |writer| {
         for input in answers {
             let Some(scalar) = case.interface.inputs.get(&input.function) else { continue };
@@ -64,7 +64,7 @@ fn document(
     Ok(String::from_utf8(writer.into_inner())? + "\n")
 }
 
-fn specification(case: &Case) -> String {
+fn specification(case: &TestCase) -> String {
     let entry = &case.entry;
     match (&case.goal.property, case.interface.error_functions.first()) {
         (Property::UnreachCall | Property::Unknown, Some(function)) => {

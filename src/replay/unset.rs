@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::receiver::receiver;
-use crate::etf::Scene;
-use crate::model::tokens;
-use crate::model::witness::Trace;
+use crate::locate::ResolvedFiles;
+use crate::model::trace::Trace;
+use crate::source::c::tokens;
 use crate::source::{FunctionId, Program, StatementKind};
 
 /// How many calls deep a pointer is followed.
@@ -39,10 +39,10 @@ struct Search<'a> {
 }
 
 /// Such as `max in harness`, for the functions that the trace has steps in.
-pub fn reads(scene: &Scene<'_>, trace: &Trace<'_>, program: &Program) -> Vec<String> {
+pub fn reads(files: &ResolvedFiles<'_>, trace: &Trace<'_>, program: &Program) -> Vec<String> {
     let visited: BTreeSet<FunctionId> =
-        trace.steps.iter().filter_map(|step| scene.spot(step).function).collect();
-    let names: BTreeSet<&str> = visited.into_iter().map(|it| scene.program.name(it)).collect();
+        trace.steps.iter().filter_map(|step| files.position(step).function).collect();
+    let names: BTreeSet<&str> = visited.into_iter().map(|it| files.program.name(it)).collect();
     let mut search = Search { program, parameters: FxHashMap::default() };
     let mut found = Vec::new();
     for name in names {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::bench::{Limits, MAX_OUTPUT_MEGABYTES};
-use super::case::Case;
+use super::build_dir::{Limits, MAX_OUTPUT_MEGABYTES};
+use super::case::TestCase;
 use super::confine::End;
 use super::inputs::{Input, Origin};
 use super::interface::is_allocator;
@@ -46,7 +46,7 @@ impl From<Blocked> for Replay {
 }
 
 /// What is known to stand in the way before anything is compiled.
-pub fn obstacle(case: &Case) -> Option<Blocked> {
+pub fn obstacle(case: &TestCase) -> Option<Blocked> {
     let property = &case.goal.property;
     let is_concurrent = matches!(property, Property::NoDataRace | Property::NoDeadlock);
     Some(if case.interface.starts_threads || is_concurrent {
@@ -65,7 +65,7 @@ pub fn obstacle(case: &Case) -> Option<Blocked> {
 }
 
 /// `answers` are what the harness returned in the execution.
-pub fn judge(case: &Case, answers: &[Input], execution: &Execution, limits: Limits) -> Replay {
+pub fn judge(case: &TestCase, answers: &[Input], execution: &Execution, limits: Limits) -> Replay {
     let with = |origins: &[Origin]| {
         let is_decided = |it: &&Input| !is_allocator(&it.function) || it.is_failed_allocation();
         answers.iter().filter(is_decided).filter(|it| origins.contains(&it.origin)).count()
@@ -106,7 +106,7 @@ fn lacking_values(unset: &[String], missing: usize) -> Option<String> {
     ))
 }
 
-fn is_the_violation(case: &Case, fault: &Fault) -> bool {
+fn is_the_violation(case: &TestCase, fault: &Fault) -> bool {
     let goal = &case.goal;
     let is_same_kind = match &goal.property {
         Property::ValidMemcleanup => fault.property.is_leak(),
@@ -134,12 +134,12 @@ fn is_the_violation(case: &Case, fault: &Fault) -> bool {
     is_same_kind && is_at_site && (has_same_callers || is_cut_short)
 }
 
-fn is_helper(case: &Case, fault: &Fault, frame: &Frame) -> bool {
+fn is_helper(case: &TestCase, fault: &Fault, frame: &Frame) -> bool {
     fault.property == Property::UnreachCall && case.goal.assert_helpers.contains(&frame.function)
 }
 
 /// Such as `a double free in buf_free at src/buf.c:7, called from buf_resize`.
-fn described(case: &Case, fault: &Fault) -> String {
+fn described(case: &TestCase, fault: &Fault) -> String {
     let mut frames = fault.stack.iter().skip_while(|frame| is_helper(case, fault, frame));
     let Some(frame) = frames.next().or(fault.stack.last()) else { return fault.what.to_owned() };
     let caller = frames.next().map(|it| format!(", called from {}", it.function));
@@ -147,7 +147,7 @@ fn described(case: &Case, fault: &Fault) -> String {
     format!("{} in {function} at {position}{}", fault.what, caller.unwrap_or_default())
 }
 
-fn what_happened(case: &Case, execution: &Execution, limits: Limits) -> String {
+fn what_happened(case: &TestCase, execution: &Execution, limits: Limits) -> String {
     if let Some(fault) = execution.faults.first() {
         return format!("The test ran into something else: {}.", described(case, fault));
     }

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::c::tokens::{self, TokenKind};
 use super::program::{FunctionId, Program, called_names};
-use crate::model::tokens::{self, TokenKind};
 
 #[derive(Default)]
 pub struct CallGraph {

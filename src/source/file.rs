@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::arrays::{self, Arrays};
+use super::c::arrays::{self, Arrays};
+use super::c::line_map::LineMap;
+use super::c::outline::{Outline, declared_names};
+use super::c::tokens::{self, TokenKind};
 use super::line_hash::LineHashes;
-use super::line_map::LineMap;
-use super::outline::{Outline, declared_names};
 use crate::model::digest;
 use crate::model::names::{NameSet, Names};
-use crate::model::tokens::{self, TokenKind};
 
 const C_EXTENSIONS: [&str; 5] = ["c", "h", "i", "inc", "cil"];
 

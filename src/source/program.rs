@@ -4,12 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::Body;
+use super::c::body::Body;
+use super::c::expression::{Effects, Evaluation};
+use super::c::outline::Function;
+use super::c::tokens;
 use super::call_graph::CallGraph;
-use super::expression::{Effects, Evaluation};
 use super::file::SourceFile;
-use super::outline::Function;
-use crate::model::{paths, tokens};
+use crate::model::paths;
 
 /// Macros that expand to further macros are followed this far.
 const MAX_EXPANSION_DEPTH: usize = 4;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::c::tokens::{self, TokenKind};
 use super::{Program, SourceFile, StatementKind};
-use crate::model::tokens::{self, TokenKind};
 
 pub struct TextIndex<'p> {
     program: &'p Program,

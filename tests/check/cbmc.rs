@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{DRIVER, assert_has, data, graphml};
+use crate::check::project::{DRIVER, assert_has, data, graphml};
 use crate::support::Folder;
 
 pub fn at(function: &str, line: u32) -> Value {

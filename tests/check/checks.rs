@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::cbmc::at;
-use crate::project::assert_has;
+use crate::check::cbmc::at;
+use crate::check::project::assert_has;
 use crate::support::{Folder, Outcome};
 
 const PROGRAM: &str = "\

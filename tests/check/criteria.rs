@@ -1,6 +1,6 @@
 //! Choosing when two traces are one bug.
 
-use crate::project::{TAKE, TAKE_AGAIN, assert_has, data, graphml};
+use crate::check::project::{TAKE, TAKE_AGAIN, assert_has, data, graphml};
 use crate::support::Folder;
 
 /// The same bug as `TAKE`, after a call that returns.

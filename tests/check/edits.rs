@@ -5,8 +5,8 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
-use crate::program::{Kind, Statement, programs, styles};
-use crate::project::{list, text};
+use crate::check::program::{Kind, Statement, programs, styles};
+use crate::check::project::{list, text};
 use crate::support::Folder;
 
 const ADDED: usize = 999;

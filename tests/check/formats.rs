@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::manual::in_repository;
-use crate::project::list;
+use crate::check::manual::in_repository;
+use crate::check::project::list;
 use crate::support::{Folder, fixture};
 
 /// The demo's head, with the files that version 1 wrote for it.

@@ -1,6 +1,6 @@
 //! Sites that CBMC's witnesses stop short of, and edits that only look like a known bug moving.
 
-use crate::project::{data, graphml, witness};
+use crate::check::project::{data, graphml, witness};
 use crate::support::Folder;
 
 /// Each step is a line and CBMC's instruction number. The run goes straight on to `failing`.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::project::{GIVE, TAKE, assert_has};
+use crate::check::project::{GIVE, TAKE, assert_has};
 use crate::support::{Folder, fixture};
 
 pub fn in_repository(path: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::project::{DRIVER, GIVE, TAKE, TAKE_AGAIN, assert_has, list, text};
+use crate::check::project::{DRIVER, GIVE, TAKE, TAKE_AGAIN, assert_has, list, text};
 use crate::support::Folder;
 
 pub const FILE: &str = ".proofwatch/marks.toml";

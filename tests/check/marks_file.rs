@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::marks::{FILE, with_two_bugs};
-use crate::project::assert_has;
+use crate::check::marks::{FILE, with_two_bugs};
+use crate::check::project::assert_has;
 
 const BY_HAND: &str = "\
 # Ours.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use crate::project::{data, graphml};
+use crate::check::project::{data, graphml};
 use crate::support::Folder;
 
 const FUNCTIONS: usize = 4;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use crate::project::{GIVE, TAKE, TAKE_AGAIN, data, graphml, list, text};
+use crate::check::project::{GIVE, TAKE, TAKE_AGAIN, data, graphml, list, text};
 use crate::support::Folder;
 
 /// The OASIS schema, which the serde-sarif crate carries.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::project::{list, text};
-use crate::sarif;
+use crate::check::project::{list, text};
+use crate::check::sarif;
 use crate::support::Folder;
 
 struct Scenario<'a> {

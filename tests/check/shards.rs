@@ -1,6 +1,6 @@
 //! Verification that is spread over machines, or done in part.
 
-use crate::project::{GIVE, Run, TAKE, TAKE_AGAIN, assert_has};
+use crate::check::project::{GIVE, Run, TAKE, TAKE_AGAIN, assert_has};
 use crate::support::Folder;
 
 const BASE: [Run<'_>; 4] = [

@@ -1,6 +1,6 @@
 //! Finding the sources, and doing without them.
 
-use crate::project::{DRIVER, TAKE, assert_has, data, graphml, list, witness};
+use crate::check::project::{DRIVER, TAKE, assert_has, data, graphml, list, witness};
 use crate::support::Folder;
 
 fn site(folder: &Folder) -> String {

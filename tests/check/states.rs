@@ -1,6 +1,6 @@
 //! Nothing is called fixed without evidence, and nothing passes in silence.
 
-use crate::project::{DRIVER, GIVE, TAKE, TAKE_AGAIN, assert_has, text, witness};
+use crate::check::project::{DRIVER, GIVE, TAKE, TAKE_AGAIN, assert_has, text, witness};
 use crate::support::Folder;
 
 fn with_known_bugs() -> Folder {

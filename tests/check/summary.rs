@@ -1,6 +1,6 @@
 //! The comment's size, its remarks on the verifier, and users' templates.
 
-use crate::project::{GIVE, TAKE, assert_has, witness};
+use crate::check::project::{GIVE, TAKE, assert_has, witness};
 use crate::support::Folder;
 
 const RESULTS: &str = "results/ci.2030-01-01_10-00-00.results.xml";

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::fake::github::{FORK, GitHub, Run};
-use crate::fake::{Fake, TOKEN, error, sha};
-use crate::job::Job;
+use crate::forge::fake::github::{FORK, GitHub, Run};
+use crate::forge::fake::{Fake, TOKEN, error, sha};
+use crate::forge::job::Job;
 
 /// `main` is the commits a, b and c. Each snapshot's text tells which one was picked.
 fn repository() -> Fake<GitHub> {

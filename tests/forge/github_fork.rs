@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::fake::github::{FORK, GitHub};
-use crate::fake::{Fake, sha};
-use crate::job::{Job, Run, diff};
+use crate::forge::fake::github::{FORK, GitHub};
+use crate::forge::fake::{Fake, sha};
+use crate::forge::job::{Job, Run, diff};
 
 /// A fork's pull request whose run, number 1, uploaded `summary`.
 pub fn fork_with(summary: &[u8]) -> Fake<GitHub> {

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::fake::github::{BOT, GitHub};
-use crate::fake::{Fake, TOKEN, error, sha};
-use crate::job::Job;
-use crate::project::{Revision, check_out};
+use crate::forge::fake::github::{BOT, GitHub};
+use crate::forge::fake::{Fake, TOKEN, error, sha};
+use crate::forge::job::Job;
+use crate::forge::project::{Revision, check_out};
 
 pub const MARKER: &str = "<!-- proofwatch: default -->";
 

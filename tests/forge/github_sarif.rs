@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::fake::github::GitHub;
-use crate::fake::{Fake, TOKEN, error, sha};
-use crate::job::{Job, Run};
+use crate::forge::fake::github::GitHub;
+use crate::forge::fake::{Fake, TOKEN, error, sha};
+use crate::forge::job::{Job, Run};
 
 fn upload(fake: &Fake<GitHub>, changes: Value, flags: &[&str]) -> Run {
     let job = Job::laptop().with("GITHUB_TOKEN", TOKEN).checked("", changes);

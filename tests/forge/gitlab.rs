@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::fake::gitlab::{BOT, GitLab};
-use crate::fake::{Fake, TOKEN, error, sha};
-use crate::github_publish::MARKER;
-use crate::job::Job;
+use crate::forge::fake::gitlab::{BOT, GitLab};
+use crate::forge::fake::{Fake, TOKEN, error, sha};
+use crate::forge::github_publish::MARKER;
+use crate::forge::job::Job;
 
 fn snapshot(commit: char) -> String {
     json!({ "commit": sha(commit) }).to_string()

@@ -2,8 +2,8 @@
 
 use regex::Regex;
 
-use crate::job::Job;
-use crate::project::{Revision, check_out};
+use crate::forge::job::Job;
+use crate::forge::project::{Revision, check_out};
 
 const WORKFLOW: &str = ".github/workflows/proofwatch.yml";
 const SCRIPT: &str = "proofwatch-verify.sh";
@@ -122,7 +122,7 @@ fn the_configuration_shows_every_key() {
 fn the_script_says_what_is_missing_and_survives_a_bug() {
     use std::os::unix::fs::PermissionsExt;
 
-    use crate::job::Run;
+    use crate::forge::job::Run;
 
     let job = checkout();
     job.run(&["init", "esbmc"]).exits(0);

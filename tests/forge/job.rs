@@ -8,9 +8,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::fake::github::{GitHub, OWN, repository};
-use crate::fake::gitlab::{GitLab, JOB_TOKEN};
-use crate::fake::{Fake, TOKEN, sha};
+use crate::forge::fake::github::{GitHub, OWN, repository};
+use crate::forge::fake::gitlab::{GitLab, JOB_TOKEN};
+use crate::forge::fake::{Fake, TOKEN, sha};
 
 pub struct Job {
     folder: TempDir,

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::fake::github::GitHub;
-use crate::fake::gitlab::GitLab;
-use crate::fake::{Fake, TOKEN, sha};
-use crate::job::{Job, Run};
-use crate::project::{Revision, check_out};
-use crate::release::recipe;
+use crate::forge::fake::github::GitHub;
+use crate::forge::fake::gitlab::GitLab;
+use crate::forge::fake::{Fake, TOKEN, sha};
+use crate::forge::job::{Job, Run};
+use crate::forge::project::{Revision, check_out};
+use crate::forge::release::recipe;
 
 /// Runs `script` on the commit f, which left `main` at a. A shell function plays git.
 fn run(script: &str, job: Job, revision: Revision) -> (Job, Run) {

@@ -1,6 +1,6 @@
 //! A project of two programs, `a.c` and `b.c`, and a verifier's witnesses for them.
 
-use crate::job::Job;
+use crate::forge::job::Job;
 
 #[derive(Clone, Copy)]
 pub enum Revision {

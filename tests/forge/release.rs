@@ -48,7 +48,7 @@ fn the_action_downloads_the_targets_that_are_released() {
 #[cfg(unix)]
 #[test]
 fn a_new_address_and_version_are_set_in_cargo_toml_alone() {
-    use crate::job::{Job, Run};
+    use crate::forge::job::{Job, Run};
 
     let copy = Job::laptop();
     let files = ["templates/gitlab/proofwatch.yml", "docs/github.md", "docs/gitlab.md"];

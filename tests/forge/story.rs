@@ -1,11 +1,11 @@
 //! The whole story through the real commands: a first push, a pull request with a new bug, and a
 //! second push that fixes it.
 
-use crate::fake::github::GitHub;
-use crate::fake::gitlab::GitLab;
-use crate::fake::{Fake, TOKEN, sha};
-use crate::job::{Job, Run};
-use crate::project::{Revision, check_out};
+use crate::forge::fake::github::GitHub;
+use crate::forge::fake::gitlab::GitLab;
+use crate::forge::fake::{Fake, TOKEN, sha};
+use crate::forge::job::{Job, Run};
+use crate::forge::project::{Revision, check_out};
 
 /// What the Action and the GitLab job do. Returns the check's run.
 fn verify(job: &Job, revision: Revision) -> Run {

@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde_json::json;
 use wiremock::ResponseTemplate;
 
-use crate::fake::github::GitHub;
-use crate::fake::{Fake, TOKEN, error, ok, sha};
-use crate::github_fork::fork_with;
-use crate::job::Job;
+use crate::forge::fake::github::GitHub;
+use crate::forge::fake::{Fake, TOKEN, error, ok, sha};
+use crate::forge::github_fork::fork_with;
+use crate::forge::job::Job;
 
 fn ready_to_comment() -> (Fake<GitHub>, Job) {
     let fake = Fake::start();

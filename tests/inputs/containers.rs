@@ -1,5 +1,5 @@
-use crate::packing::{bzip2, gzip, tar, tar_header, zip};
-use crate::results::{
+use crate::inputs::packing::{bzip2, gzip, tar, tar_header, zip};
+use crate::inputs::results::{
     cbmc, checkout, inspect, items, outline, sample, substance, text, violations,
 };
 use crate::support::{Folder, fixture};

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::results::{checkout, sample};
+use crate::inputs::results::{checkout, sample};
 use crate::support::Folder;
 
 /// A BenchExec run with `files` in the task's output folder.

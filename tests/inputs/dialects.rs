@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::results::{checkout, inspect, outline, sample};
+use crate::inputs::results::{checkout, inspect, outline, sample};
 use crate::support::Folder;
 
 const GOAL: &str = r#"<data key="violation">true</data>"#;

@@ -1,4 +1,4 @@
-use crate::results::{checkout, outline, sample, substance, violations};
+use crate::inputs::results::{checkout, outline, sample, substance, violations};
 use crate::support::Folder;
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

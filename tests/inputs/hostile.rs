@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 use quick_xml::escape::escape;
 use serde_json::{Value, json};
 
-use crate::results::{items, text};
+use crate::inputs::results::{items, text};
 use crate::support::{Folder, Outcome};
 
 /// Each has `zq` in it, and so can be told from our own markup.

@@ -1,5 +1,5 @@
-use crate::packing::{gzip, tar, tar_header, zip};
-use crate::results::{checkout, inspect, sample};
+use crate::inputs::packing::{gzip, tar, tar_header, zip};
+use crate::inputs::results::{checkout, inspect, sample};
 
 #[test]
 fn each_limit_refuses_by_name_and_can_be_raised() {

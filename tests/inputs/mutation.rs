@@ -4,8 +4,8 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 
-use crate::packing::{bzip2, gzip, tar, zip};
-use crate::results::{checkout, inspect, items, sample, violations};
+use crate::inputs::packing::{bzip2, gzip, tar, zip};
+use crate::inputs::results::{checkout, inspect, items, sample, violations};
 
 const CUTS: usize = 60;
 const MUTANTS: usize = 120;

@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 
-use crate::results::{checkout, inspect, outline, sample};
+use crate::inputs::results::{checkout, inspect, outline, sample};
 use crate::support::Folder;
 
 const BUG: &str = "pump.svlib false\n  new correct-annotations pump.svlib:9";

@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 
-use crate::results::{checkout, outline, sample};
+use crate::inputs::results::{checkout, outline, sample};
 use crate::support::Folder;
 
 const INCOMPLETE: &str = "Level 0\nLevel 1\nNo bug found (Incomplete)\n";

@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::results::{checkout, inspect, items, outline, sample, substance};
+use crate::inputs::results::{checkout, inspect, items, outline, sample, substance};
 use crate::support::Folder;
 
 fn with(witnesses: &[&str]) -> Folder {

@@ -2,8 +2,8 @@
 
 use insta::assert_snapshot;
 
+use crate::replay::witness::{REACH, SUM, at, graphml, sum};
 use crate::support::{Folder, Outcome};
-use crate::witness::{REACH, SUM, at, graphml, sum};
 
 /// Two findings, of which only the later one can be confirmed.
 fn two_findings() -> Folder {

@@ -3,8 +3,8 @@
 use insta::assert_snapshot;
 use serde_json::Value;
 
+use crate::replay::witness::{REACH, at, graphml};
 use crate::support::Folder;
-use crate::witness::{REACH, at, graphml};
 
 const PROGRAM: &str = "\
 int main(void) {

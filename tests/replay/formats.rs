@@ -1,7 +1,7 @@
 //! Values from YAML witnesses and from CBMC's own traces.
 
+use crate::replay::witness::{Replayed, SUM};
 use crate::support::{Folder, fixture};
-use crate::witness::{Replayed, SUM};
 
 const LOOP: &str = "\
 int __VERIFIER_nondet_int(void); void reach_error(void);

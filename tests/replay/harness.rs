@@ -2,8 +2,8 @@
 
 use insta::assert_snapshot;
 
+use crate::replay::witness::{REACH, SUM, at, graphml, project, replay, sum};
 use crate::support::Folder;
-use crate::witness::{REACH, SUM, at, graphml, project, replay, sum};
 
 #[test]
 fn writes_a_harness_a_script_and_a_test_suite() {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::replay::witness::{REACH, at, project, replay};
 use crate::support::{Folder, Outcome};
-use crate::witness::{REACH, at, project, replay};
 
 /// Runs `code`, and then calls the error function if `condition` holds.
 fn running(code: &str, condition: &str) -> Folder {

@@ -5,8 +5,8 @@ use std::process::Command;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::replay::witness::{Edge, REACH, Replayed, SUM, at, graphml, project, replay, sum};
 use crate::support::{Folder, Outcome};
-use crate::witness::{Edge, REACH, Replayed, SUM, at, graphml, project, replay, sum};
 
 const INT: &str = "__VERIFIER_nondet_int";
 

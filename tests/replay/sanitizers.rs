@@ -1,7 +1,7 @@
 //! The properties that only a sanitizer shows, and 32-bit programs.
 
-use crate::outcomes::all_types;
-use crate::witness::{Replayed, at, project, replay};
+use crate::replay::outcomes::all_types;
+use crate::replay::witness::{Replayed, at, project, replay};
 
 /// `code` is line 6, and has the input `n`, a block `p` of two bytes and a struct `s`.
 fn running(formula: &str, code: &str, n: &str, flags: &str) -> Replayed {

@@ -1,6 +1,6 @@
 //! Programs that take their input from uninitialized memory, as CBMC's harnesses do.
 
-use crate::witness::{REACH, Replayed, at, project, replay};
+use crate::replay::witness::{REACH, Replayed, at, project, replay};
 
 /// Runs `code`, and then calls the error function if `fails`.
 fn replayed(code: &str, fails: bool) -> Replayed {

@@ -17,7 +17,7 @@ prism mock --host 127.0.0.1 --port 4010 --multiprocess=false "$WORK/github.json"
 prism=$!
 trap 'kill "$prism"' EXIT
 
-RIG_REQUEST_LOG=$WORK/requests.jsonl "$FORGE_TESTS" --quiet
+RIG_REQUEST_LOG=$WORK/requests.jsonl "$FORGE_TESTS" --quiet forge::
 curl --fail --silent --retry 60 --retry-delay 1 --retry-all-errors --output /dev/null "$prism_url/repos/o/r/pulls/1"
 
 is_valid() {

@@ -3,4 +3,4 @@
 set -euo pipefail
 
 bash .github/package.sh "$(dirname "$PROOFWATCH")" "$(uname -m)-unknown-linux-musl" "$WORK/release"
-RIG_RELEASE=$WORK/release "$FORGE_TESTS" --ignored ${RIG_FILTER:+"$RIG_FILTER"}
+RIG_RELEASE=$WORK/release "$FORGE_TESTS" --ignored "${RIG_FILTER:-forge::}"

@@ -1,5 +1,4 @@
 //! Runs the real binary in a scratch folder, as a user would.
-#![allow(dead_code, reason = "each test binary uses a part of this")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

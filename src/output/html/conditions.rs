@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::logic::{self, Conjunction, Literal};
-use crate::model::tokens;
+use crate::source::c::tokens;
 
 /// A line has few tests in a row. More than this is a loop on one line.
 const MAX_TESTS: usize = 8;

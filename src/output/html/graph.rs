@@ -5,10 +5,12 @@ use serde::Serialize;
 
 use super::proof::condition_at;
 use super::{conditions, sources};
-use crate::etf::{Scene, shorten};
+use crate::locate::ResolvedFiles;
 use crate::model::finding::TraceStep;
-use crate::model::snapshot::is_default;
-use crate::model::witness::{AutomatonState, Step, Trace, Witness};
+use crate::model::is_default;
+use crate::model::output::{AutomatonState, VerifierOutput};
+use crate::model::text::shorten;
+use crate::model::trace::{Step, Trace};
 
 const MAX_LABEL_CHARS: usize = 120;
 
@@ -47,10 +49,10 @@ struct Edge {
 impl Graph {
     /// `steps` are those that are shown, each with the witness's step that it is of.
     pub fn of_trace(
-        witness: &Witness<'_>,
+        witness: &VerifierOutput<'_>,
         trace: &Trace<'_>,
         steps: &[(TraceStep, Option<usize>)],
-        scene: &Scene<'_>,
+        resolved: &ResolvedFiles<'_>,
     ) -> Self {
         let mut seen = FxHashSet::default();
         let stated = steps.iter().enumerate().filter_map(|(shown, step)| {
@@ -68,12 +70,13 @@ impl Graph {
         });
         let mut edges: Vec<Edge> = on_path.collect();
         let detours = witness.automaton.detours.iter().filter(|it| !taken.contains(&key(it)));
-        edges.extend(detours.filter_map(|step| Edge::of(step, scene)));
+        edges.extend(detours.filter_map(|step| Edge::of(step, resolved)));
         Self { states: witness.automaton.states.iter().map(State::of).collect(), edges }
     }
 
-    pub fn of_proof(witness: &Witness<'_>, scene: &Scene<'_>) -> Option<Self> {
-        let edges: Vec<_> = witness.explored.iter().filter_map(|it| Edge::of(it, scene)).collect();
+    pub fn of_proof(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Option<Self> {
+        let edges: Vec<_> =
+            witness.explored.iter().filter_map(|it| Edge::of(it, resolved)).collect();
         let states = witness.automaton.states.iter().map(State::of).collect();
         (!edges.is_empty()).then_some(Self { states, edges })
     }
@@ -108,14 +111,14 @@ impl State {
 }
 
 impl Edge {
-    fn of(step: &Step<'_>, scene: &Scene<'_>) -> Option<Self> {
+    fn of(step: &Step<'_>, resolved: &ResolvedFiles<'_>) -> Option<Self> {
         let (from, to) = step.transition?;
-        let spot = scene.spot(step);
-        let (file, line) = scene.original(spot);
-        let written = || Some(sources::quotable(scene, spot)?.line(spot.line?)?.trim());
+        let position = resolved.position(step);
+        let (file, line) = resolved.original(position);
+        let written = || Some(sources::quotable(resolved, position)?.line(position.line?)?.trim());
         let held = step.branch.and_then(|outcome| match step.text.as_deref() {
             Some(text) => conditions::held(text, outcome),
-            None => conditions::held(&condition_at(scene, spot)?, outcome),
+            None => conditions::held(&condition_at(resolved, position)?, outcome),
         });
         let condition = held.map(|held| format!("[{held}]"));
         let text = condition.as_deref().or(step.text.as_deref()).or_else(written);
@@ -126,7 +129,7 @@ impl Edge {
             text: text.or(step.assumption.as_deref()).map(|it| shorten(it, MAX_LABEL_CHARS)),
             file: file.filter(|_| line.is_some()),
             line,
-            function: spot.function.map(|it| scene.program.name(it).to_owned()),
+            function: position.function.map(|it| resolved.program.name(it).to_owned()),
         })
     }
 }

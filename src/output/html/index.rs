@@ -6,14 +6,17 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::invariants::InvariantChange;
-use crate::diff::{FailOn, is_highlighted};
+use crate::compare::{FailOn, is_highlighted};
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
 use crate::model::digest;
-use crate::model::finding::{Finding, Matching, State};
 use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
-use crate::model::snapshot::{Problem, Snapshot, Warning};
-use crate::model::task::{Resources, Run, Task, TaskKey, Verdict, Verifier, WrongVerdict};
+use crate::model::run::{Problem, Warning};
+use crate::model::state::{Matching, State};
+use crate::model::task::{Resources, TaskKey, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
 use crate::output::changes::{Changes, Entry, coverage_drops};
 use crate::output::{Report, words};
@@ -100,8 +103,8 @@ struct TaskRow<'a> {
     property: &'a Property,
     variant: &'a str,
     inputs: &'a [String],
-    run: Option<&'a Run>,
-    previous: Option<&'a Run>,
+    run: Option<&'a VerifierRun>,
+    previous: Option<&'a VerifierRun>,
     wrong_verdict: Option<WrongVerdict>,
     unverified: Option<&'a Unverified>,
     mark: Option<&'a AppliedMark>,
@@ -152,8 +155,8 @@ struct MarkRow<'a> {
 
 impl<'a> Index<'a> {
     pub fn of_run(report: &'a Report) -> Self {
-        let (snapshot, baseline) = (&report.snapshot, report.baseline.as_ref());
-        let changes = Changes::new(snapshot);
+        let (diff, baseline) = (&report.diff, report.baseline.as_ref());
+        let changes = Changes::new(diff);
         Self {
             is_one_witness: false,
             headline: changes.headline(report),
@@ -163,20 +166,20 @@ impl<'a> Index<'a> {
             link_base: report.presentation.link_base.as_deref(),
             baseline_note: report.presentation.baseline_note.as_deref(),
             news: News::new(&changes, report),
-            head: Side::new(snapshot),
+            head: Side::new(diff),
             baseline: baseline.map(Side::new),
-            tasks: snapshot.tasks.iter().map(|task| TaskRow::new(task, baseline)).collect(),
-            marks: snapshot.marks.iter().map(MarkRow::new).collect(),
-            problems: &snapshot.problems,
-            warnings: &snapshot.warnings,
+            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline)).collect(),
+            marks: diff.marks.iter().map(MarkRow::new).collect(),
+            problems: &diff.problems,
+            warnings: &diff.warnings,
         }
     }
 
-    pub fn of_witness(snapshot: &'a Snapshot) -> Self {
+    pub fn of_witness(diff: &'a Diff) -> Self {
         Self {
             is_one_witness: true,
-            headline: snapshot.tasks.iter().map(|task| task.key.short_name()).collect(),
-            tasks: snapshot.tasks.iter().map(|task| TaskRow::new(task, None)).collect(),
+            headline: diff.tasks.iter().map(|task| task.key.short_name()).collect(),
+            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, None)).collect(),
             ..Self::default()
         }
     }
@@ -195,7 +198,7 @@ impl<'a> News<'a> {
             is_known_site: entry.is_known_site,
         };
         let groups = |entries: &[Entry<'a>]| entries.iter().map(group).collect();
-        let ids = |tasks: &[&Task]| tasks.iter().map(|task| task_id(&task.key)).collect();
+        let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
         let resources = changes.resources.iter().map(|it| (task_id(&it.0.key), it.1.clone()));
         Self {
             new: groups(&changes.new),
@@ -217,15 +220,15 @@ impl<'a> News<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(snapshot: &'a Snapshot) -> Self {
+    fn new(diff: &'a Diff) -> Self {
         let mut side = Self {
-            commit: snapshot.commit.as_deref(),
-            branch: snapshot.branch.as_deref(),
+            commit: diff.commit.as_deref(),
+            branch: diff.branch.as_deref(),
             ..Self::default()
         };
-        for task in &snapshot.tasks {
+        for task in &diff.tasks {
             let totals = side.totals.entry(task.key.property.name()).or_default();
-            let Some(run) = &task.run else { continue };
+            let Some(run) = task.run() else { continue };
             totals.tasks += 1;
             totals.proofs += usize::from(task.proof.as_ref().is_some_and(|it| it.state.is_live()));
             totals.unknowns += usize::from(run.verdict == Verdict::Unknown);
@@ -246,7 +249,7 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> TaskRow<'a> {
-    fn new(task: &'a Task, baseline: Option<&'a Snapshot>) -> Self {
+    fn new(task: &'a TaskChange, baseline: Option<&'a Diff>) -> Self {
         let earlier = baseline.and_then(|baseline| {
             let position = baseline.tasks.binary_search_by(|it| it.key.cmp(&task.key)).ok()?;
             baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
@@ -258,9 +261,9 @@ impl<'a> TaskRow<'a> {
             property: &task.key.property,
             variant: &task.key.variant,
             inputs: &task.inputs,
-            run: task.run.as_ref(),
+            run: task.run(),
             previous: task.previous.as_ref(),
-            wrong_verdict: task.run.as_ref().and_then(Run::wrong_verdict),
+            wrong_verdict: task.run().and_then(VerifierRun::wrong_verdict),
             unverified: task.unverified.as_ref(),
             mark: task.mark.as_ref(),
             proof: task.proof.as_ref().map(|proof| ProofRow {
@@ -275,7 +278,7 @@ impl<'a> TaskRow<'a> {
 }
 
 impl<'a> FindingRow<'a> {
-    fn new(task: &Task, finding: &'a Finding) -> Self {
+    fn new(task: &TaskChange, finding: &'a FindingChange) -> Self {
         let site = finding.site.as_ref();
         let code = site.and_then(|site| site.snippet.iter().find(|line| line.0 == site.line));
         Self {

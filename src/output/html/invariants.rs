@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::logic::{self, Conjunction, Literal};
-use crate::etf::shorten;
-use crate::model::task::Proof;
-use crate::model::witness::Invariant;
+use crate::model::diff::ProofChange;
+use crate::model::output::Invariant;
+use crate::model::text::shorten;
 
 /// Pulling out common parts is quadratic in the length of an invariant.
 const MAX_INVARIANT_CHARS: usize = 50_000;
@@ -60,11 +60,11 @@ impl Scope {
 }
 
 impl<'a> InvariantChange<'a> {
-    pub fn new(proof: &'a Proof, earlier: Option<&'a Proof>) -> Self {
-        let telling = |proof: &'a Proof| proof.invariants.iter().filter(|it| !is_trivial(it));
+    pub fn new(proof: &'a ProofChange, earlier: Option<&'a ProofChange>) -> Self {
+        let telling = |proof: &'a ProofChange| proof.invariants.iter().filter(|it| !is_trivial(it));
         // An invariant that only moved, or is spaced differently, has not changed.
         let key = |it: &'a Invariant| (&it.scope, it.text.split_whitespace().collect::<String>());
-        let only_in = |one: &'a Proof, other: &'a Proof| {
+        let only_in = |one: &'a ProofChange, other: &'a ProofChange| {
             let mut known: BTreeSet<_> = telling(other).map(key).collect();
             telling(one).filter(|it| known.insert(key(it))).collect()
         };

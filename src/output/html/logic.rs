@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::tokens::{self, Token};
+use crate::source::c::tokens::{self, Token};
 
 /// Simplifying is quadratic, and a longer disjunction would not become readable anyway.
 const MAX_SIMPLIFIED: usize = 64;

@@ -28,8 +28,9 @@ use self::packer::Packer;
 pub use self::proof::proof_detail;
 pub use self::trace::{excerpt_detail, trace_detail};
 use super::{Report, write_atomically};
-use crate::model::finding::{Finding, State};
-use crate::model::snapshot::Snapshot;
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::state::State;
 use crate::source::SourceTree;
 
 const FILE_NAME: &str = "report.html";
@@ -50,18 +51,18 @@ pub struct Details {
 /// The page for a whole run.
 pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
     let earlier = report.baseline.as_ref().map(|baseline| &baseline.coverage);
-    let coverage = coverage::coverage_detail(&report.snapshot.coverage, earlier)?;
-    page(Index::of_run(report), &report.snapshot, details, coverage, tree, SIZE_BUDGET)
+    let coverage = coverage::coverage_detail(&report.diff.coverage, earlier)?;
+    page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
 }
 
 /// The page for one witness, which `snapshot` presents as its only task.
-pub fn witness(snapshot: &Snapshot, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
-    page(Index::of_witness(snapshot), snapshot, details, None, tree, usize::MAX)
+pub fn witness(diff: &Diff, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
+    page(Index::of_witness(diff), diff, details, None, tree, usize::MAX)
 }
 
 fn page(
     index: Index<'_>,
-    snapshot: &Snapshot,
+    diff: &Diff,
     details: Details,
     coverage: Option<Detail>,
     tree: &SourceTree,
@@ -72,7 +73,7 @@ fn page(
     let sources = sources::read(tree, wanted.chain(&coverage).flat_map(|detail| &detail.files))?;
     let mut packer = Packer::new(sources, budget);
     packer.add("index".to_owned(), Chunk::of(&index)?);
-    let mut findings: Vec<&Finding> = snapshot.findings().map(|it| it.1).collect();
+    let mut findings: Vec<&FindingChange> = diff.findings().map(|it| it.1).collect();
     for finding in &findings {
         packer.add(format!("finding/{}", finding.id), excerpt_detail(finding, None)?.chunk);
     }
@@ -87,7 +88,7 @@ fn page(
         packer.offer(format!("finding/{id}"), detail);
     }
     for (position, detail) in proofs {
-        packer.offer(format!("proof/{}", index::task_id(&snapshot.tasks[position].key)), detail);
+        packer.offer(format!("proof/{}", index::task_id(&diff.tasks[position].key)), detail);
     }
     covered_files.iter().flatten().for_each(|file| packer.offer_source(file));
     for ((id, position), detail) in other_traces {

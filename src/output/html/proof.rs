@@ -10,8 +10,10 @@ use super::conditions::{self, Test, Unified};
 use super::graph::Graph;
 use super::invariants::{self, Scope};
 use super::{reach, sources};
-use crate::etf::{Scene, Spot, shorten};
-use crate::model::witness::{Invariant, Step, Witness};
+use crate::locate::{Position, ResolvedFiles};
+use crate::model::output::{Invariant, VerifierOutput};
+use crate::model::text::shorten;
+use crate::model::trace::Step;
 use crate::output::inspect::lacks;
 use crate::source::StatementKind;
 
@@ -52,46 +54,51 @@ struct Gap {
     lines: Vec<u32>,
 }
 
-pub fn proof_detail(witness: &Witness<'_>, scene: &Scene<'_>, inputs: &[String]) -> Result<Detail> {
-    let lines = explored_lines(witness, scene);
+pub fn proof_detail(
+    witness: &VerifierOutput<'_>,
+    resolved: &ResolvedFiles<'_>,
+    inputs: &[String],
+) -> Result<Detail> {
+    let lines = explored_lines(witness, resolved);
     let mut invariants: Vec<Invariant> = (witness.invariants.iter().chain(&witness.annotations))
         .filter(|invariant| !invariants::is_trivial(invariant))
-        .map(|invariant| placed(invariant, witness, scene))
+        .map(|invariant| placed(invariant, witness, resolved))
         .collect();
     invariants.sort();
     invariants.dedup();
-    let is_placed_branch = |it: &Step<'_>| it.branch.is_some() && scene.spot(it).function.is_some();
+    let is_placed_branch =
+        |it: &Step<'_>| it.branch.is_some() && resolved.position(it).function.is_some();
     let tells_gaps = witness.explored.iter().any(is_placed_branch);
-    let program = scene.original(scene.spot(&Step::default())).0;
+    let program = resolved.original(resolved.position(&Step::default())).0;
     let files = (lines.iter().map(|line| line.file.as_str()))
         .chain(invariants.iter().filter_map(|invariant| invariant.file.as_deref()))
         .chain(program.as_deref())
         .chain(inputs.iter().map(String::as_str));
     let data = ProofData {
-        files: sources::usable(scene, files),
-        stale_files: sources::stale_files(scene),
+        files: sources::usable(resolved, files),
+        stale_files: sources::stale_files(resolved),
         scopes: invariants::by_scope(&invariants),
-        gaps: if tells_gaps { gaps(witness, scene) } else { Vec::new() },
+        gaps: if tells_gaps { gaps(witness, resolved) } else { Vec::new() },
         tells_gaps,
         invariants_follow: !witness.automaton.states.is_empty(),
         lacks: lacks(witness),
-        graph: Graph::of_proof(witness, scene),
+        graph: Graph::of_proof(witness, resolved),
         lines,
         invariants,
     };
     Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
 }
 
-fn explored_lines(witness: &Witness<'_>, scene: &Scene<'_>) -> Vec<ExploredLine> {
+fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Vec<ExploredLine> {
     let mut by_line: BTreeMap<(String, u32), Vec<&Step<'_>>> = BTreeMap::new();
     for step in &witness.explored {
-        if let (file, Some(line)) = scene.original(scene.spot(step)) {
+        if let (file, Some(line)) = resolved.original(resolved.position(step)) {
             by_line.entry((file.unwrap_or_default(), line)).or_default().push(step);
         }
     }
     let explored = |((file, line), steps): (_, Vec<&Step<'_>>)| {
-        let spot = scene.spot(steps[0]);
-        let condition = condition_at(scene, spot);
+        let position = resolved.position(steps[0]);
+        let condition = condition_at(resolved, position);
         let test = |step: &&Step<'_>| {
             let outcome = step.branch?;
             let stated = step.text.as_deref().and_then(|it| conditions::literal(it, outcome));
@@ -104,7 +111,7 @@ fn explored_lines(witness: &Witness<'_>, scene: &Scene<'_>) -> Vec<ExploredLine>
         ExploredLine {
             file,
             line,
-            function: spot.function.map(|it| scene.program.name(it).to_owned()),
+            function: position.function.map(|it| resolved.program.name(it).to_owned()),
             text: steps
                 .iter()
                 .find_map(|it| it.text.as_deref())
@@ -116,9 +123,9 @@ fn explored_lines(witness: &Witness<'_>, scene: &Scene<'_>) -> Vec<ExploredLine>
 }
 
 /// The source text of the condition on a line.
-pub fn condition_at(scene: &Scene<'_>, spot: Spot) -> Option<String> {
-    let (body, source) = (scene.program.body(spot.function?), scene.source(spot)?);
-    let mut statements = body.statements_at(spot.line?).map(|index| body.statement(index));
+pub fn condition_at(resolved: &ResolvedFiles<'_>, position: Position) -> Option<String> {
+    let (body, source) = (resolved.program.body(position.function?), resolved.source(position)?);
+    let mut statements = body.statements_at(position.line?).map(|index| body.statement(index));
     let statement = statements.find(|it| it.kind == StatementKind::Condition)?;
     let lines = (statement.first_line..=statement.last_line).filter_map(|line| source.line(line));
     let written = lines.collect::<Vec<_>>().join("\n");
@@ -126,30 +133,35 @@ pub fn condition_at(scene: &Scene<'_>, spot: Spot) -> Option<String> {
 }
 
 /// The invariant at its position in the sources, and with the scope that follows from that.
-fn placed(invariant: &Invariant, witness: &Witness<'_>, scene: &Scene<'_>) -> Invariant {
+fn placed(
+    invariant: &Invariant,
+    witness: &VerifierOutput<'_>,
+    resolved: &ResolvedFiles<'_>,
+) -> Invariant {
     let file = witness.files.iter().position(|file| Some(file) == invariant.file.as_ref());
     let step = Step { file: file.map(|it| it as u32), line: invariant.line, ..Step::default() };
-    let spot = scene.spot(&step);
-    let (file, line) = scene.original(spot);
-    let function = || spot.function.map(|it| scene.program.name(it).to_owned());
+    let position = resolved.position(&step);
+    let (file, line) = resolved.original(position);
+    let function = || position.function.map(|it| resolved.program.name(it).to_owned());
     let text =
         invariant.text.trim_end_matches(';').split_whitespace().collect::<Vec<_>>().join(" ");
     Invariant { scope: invariant.scope.clone().or_else(function), file, line, text }
 }
 
-fn gaps(witness: &Witness<'_>, scene: &Scene<'_>) -> Vec<Gap> {
+fn gaps(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Vec<Gap> {
     let gap = |unreached: reach::Unreached| {
         let file = Some(unreached.function.file());
-        let original =
-            |line: &u32| scene.original(Spot { file, line: Some(*line), ..Spot::default() });
+        let original = |line: &u32| {
+            resolved.original(Position { file, line: Some(*line), ..Position::default() })
+        };
         let (file, _) = original(unreached.lines.first()?);
         let in_file = unreached.lines.iter().map(original).filter(|it| it.0 == file);
         Some(Gap {
             lines: in_file.filter_map(|it| it.1).collect(),
             file: file?,
-            function: scene.program.name(unreached.function).to_owned(),
+            function: resolved.program.name(unreached.function).to_owned(),
             is_whole_function: unreached.is_whole_function,
         })
     };
-    reach::unreached(scene, &witness.explored).into_iter().filter_map(gap).collect()
+    reach::unreached(resolved, &witness.explored).into_iter().filter_map(gap).collect()
 }

@@ -8,9 +8,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::etf::{Scene, is_error_function};
-use crate::model::tokens;
-use crate::model::witness::Step;
+use crate::locate::ResolvedFiles;
+use crate::model::trace::Step;
+use crate::source::c::known_functions::is_error_function;
+use crate::source::c::tokens;
 use crate::source::{FunctionId, Program, Statement, StatementKind, Target};
 
 /// Statements in a row that are never reached.
@@ -28,8 +29,8 @@ struct Search<'p> {
     pending: Vec<(FunctionId, u32)>,
 }
 
-pub fn unreached(scene: &Scene<'_>, explored: &[Step<'_>]) -> Vec<Unreached> {
-    let program = &*scene.program;
+pub fn unreached(resolved: &ResolvedFiles<'_>, explored: &[Step<'_>]) -> Vec<Unreached> {
+    let program = &*resolved.program;
     let mut search = Search {
         program,
         outcomes: FxHashMap::default(),
@@ -38,8 +39,8 @@ pub fn unreached(scene: &Scene<'_>, explored: &[Step<'_>]) -> Vec<Unreached> {
     };
     let mut files = BTreeSet::new();
     for step in explored {
-        let spot = scene.spot(step);
-        let Some((function, line)) = spot.function.zip(spot.line) else { continue };
+        let position = resolved.position(step);
+        let Some((function, line)) = position.function.zip(position.line) else { continue };
         files.insert(function.file());
         search.visit(function, 0);
         for statement in program.body(function).statements_at(line) {
@@ -47,7 +48,7 @@ pub fn unreached(scene: &Scene<'_>, explored: &[Step<'_>]) -> Vec<Unreached> {
             search.visit(function, statement);
         }
     }
-    if let Some(entry) = program.function_named(&scene.entry_function, None) {
+    if let Some(entry) = program.function_named(&resolved.entry_function, None) {
         search.visit(entry, 0);
     }
     while let Some((function, statement)) = search.pending.pop() {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::chunk::Chunk;
-use crate::etf::{Fallback, Scene, Spot};
+use crate::locate::{Fallback, Position, ResolvedFiles};
 use crate::source::{SourceFile, SourceTree};
 
 const EXTENSIONS: [&str; 18] = [
@@ -33,18 +33,21 @@ fn is_program_text(file: &str) -> bool {
 }
 
 /// The file at a position, if its lines may go into the page.
-pub fn quotable<'s>(scene: &'s Scene<'_>, spot: Spot) -> Option<&'s SourceFile> {
-    scene.source(spot).filter(|file| is_program_text(&file.path))
+pub fn quotable<'s>(resolved: &'s ResolvedFiles<'_>, position: Position) -> Option<&'s SourceFile> {
+    resolved.source(position).filter(|file| is_program_text(&file.path))
 }
 
 /// The files whose text in the checkout is not what the verifier saw.
-pub fn stale_files<'s>(scene: &'s Scene<'_>) -> BTreeSet<&'s str> {
-    let stale = scene.fallbacks.iter().filter(|fallback| fallback.0 == Fallback::Stale);
+pub fn stale_files<'s>(resolved: &'s ResolvedFiles<'_>) -> BTreeSet<&'s str> {
+    let stale = resolved.fallbacks.iter().filter(|fallback| fallback.0 == Fallback::Stale);
     stale.map(|fallback| fallback.1.as_str()).collect()
 }
 
 /// Those of `files` on which the witness can be shown.
-pub fn usable<'a>(scene: &Scene<'_>, files: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+pub fn usable<'a>(
+    resolved: &ResolvedFiles<'_>,
+    files: impl Iterator<Item = &'a str>,
+) -> BTreeSet<String> {
     let files: BTreeSet<&str> = files.collect();
-    files.difference(&stale_files(scene)).map(|file| (*file).to_owned()).collect()
+    files.difference(&stale_files(resolved)).map(|file| (*file).to_owned()).collect()
 }

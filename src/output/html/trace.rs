@@ -8,15 +8,17 @@ use serde::Serialize;
 use super::chunk::{Chunk, Detail};
 use super::graph::Graph;
 use super::{conditions, sources};
-use crate::etf::{Analysis, Scene};
-use crate::model::finding::{Finding, TraceStep};
+use crate::locate::{LocatedTrace, ResolvedFiles};
+use crate::model::diff::FindingChange;
+use crate::model::finding::TraceStep;
+use crate::model::is_default;
 use crate::model::names::Names;
+use crate::model::output::VerifierOutput;
 use crate::model::replay::Replay;
-use crate::model::snapshot::is_default;
-use crate::model::tokens;
-use crate::model::witness::{Step, Trace, Witness};
+use crate::model::trace::{Step, Trace};
 use crate::output::inspect::lacks;
 use crate::source::SourceTree;
+use crate::source::c::tokens;
 
 #[derive(Default, Serialize)]
 struct TraceData<'a> {
@@ -57,25 +59,25 @@ struct Fact {
 
 /// A finding with all of its representative trace.
 pub fn trace_detail(
-    finding: &Finding,
-    witness: &Witness<'_>,
+    finding: &FindingChange,
+    witness: &VerifierOutput<'_>,
     trace: &Trace<'_>,
-    scene: &Scene<'_>,
-    analysis: &Analysis<'_>,
+    resolved: &ResolvedFiles<'_>,
+    located: &LocatedTrace<'_>,
 ) -> Result<Detail> {
-    let steps = analysis.steps_with_origins();
+    let steps = located.steps_with_origins();
     let files = steps.iter().filter_map(|it| it.0.file.as_deref());
-    let names: Vec<Names> = scene.program.files().iter().map(|file| file.names()).collect();
+    let names: Vec<Names> = resolved.program.files().iter().map(|file| file.names()).collect();
     let row = |(step, origin): (TraceStep, Option<usize>)| match origin {
-        Some(origin) => Row::of_witness(step, &trace.steps[origin], scene, &names),
+        Some(origin) => Row::of_witness(step, &trace.steps[origin], resolved, &names),
         None => Row::of_excerpt(step),
     };
     let data = TraceData {
-        files: sources::usable(scene, files),
-        stale_files: sources::stale_files(scene),
+        files: sources::usable(resolved, files),
+        stale_files: sources::stale_files(resolved),
         length: steps.len(),
         lacks: lacks(witness),
-        graph: Some(Graph::of_trace(witness, trace, &steps, scene)),
+        graph: Some(Graph::of_trace(witness, trace, &steps, resolved)),
         steps: steps.into_iter().map(row).collect(),
         ..TraceData::of(finding)
     };
@@ -84,7 +86,7 @@ pub fn trace_detail(
 
 /// A finding with the steps that the snapshot keeps. They are shown on the sources in `tree` only
 /// if the finding is from this run and its site still reads the same there.
-pub fn excerpt_detail(finding: &Finding, tree: Option<&SourceTree>) -> Result<Detail> {
+pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Result<Detail> {
     let is_current = |tree: &SourceTree| {
         let site = finding.site.as_ref().filter(|_| finding.state.is_live())?;
         Some(tree.file(site.file.as_deref()?)?.line_hash(site.line)? == *site.line_hash.as_ref()?)
@@ -101,7 +103,7 @@ pub fn excerpt_detail(finding: &Finding, tree: Option<&SourceTree>) -> Result<De
 }
 
 impl<'a> TraceData<'a> {
-    fn of(finding: &'a Finding) -> Self {
+    fn of(finding: &'a FindingChange) -> Self {
         Self {
             length: finding.length,
             snippet: finding.site.as_ref().map_or(&[], |site| &site.snippet),
@@ -142,17 +144,18 @@ impl Row {
     fn of_witness(
         mut step: TraceStep,
         origin: &Step<'_>,
-        scene: &Scene<'_>,
+        resolved: &ResolvedFiles<'_>,
         names: &[Names],
     ) -> Self {
-        let spot = scene.spot(origin);
-        if origin.text.is_none() && sources::quotable(scene, spot).is_none() {
+        let position = resolved.position(origin);
+        if origin.text.is_none() && sources::quotable(resolved, position).is_none() {
             step.text = None;
         }
         let function = origin.scope.as_deref().or(step.function.as_deref());
-        let function = function.and_then(|name| scene.program.function_named(name, spot.function));
+        let function =
+            function.and_then(|name| resolved.program.function_named(name, position.function));
         let is_global = |name: &str| {
-            function.is_some_and(|it| !scene.program.body(it).locals.iter().any(|it| it == name))
+            function.is_some_and(|it| !resolved.program.body(it).locals.iter().any(|it| it == name))
                 && names.iter().any(|names| names.identifiers.contains(name))
         };
         Self::new(step, origin.scope.as_deref(), is_global)

@@ -8,11 +8,12 @@ use serde_sarif::sarif::{
 };
 
 use super::message;
-use crate::model::finding::{Finding, TraceStep};
+use crate::model::diff::FindingChange;
+use crate::model::finding::TraceStep;
 use crate::output::{text, words};
 
 /// One thread flow for each thread. A step that is in no file of the repository is left out.
-pub fn of(finding: &Finding) -> Option<CodeFlow> {
+pub fn of(finding: &FindingChange) -> Option<CodeFlow> {
     let mut threads: BTreeMap<u32, Vec<ThreadFlowLocation>> = BTreeMap::new();
     for (order, step) in (0..).zip(&finding.steps) {
         if let Some((file, line)) =

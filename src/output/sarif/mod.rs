@@ -20,8 +20,9 @@ use serde_sarif::sarif::{
 
 use self::result::Results;
 use super::{Report, text};
-use crate::model::finding::{Finding, State};
-use crate::model::task::Task;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::state::State;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -50,18 +51,15 @@ enum Flavour {
 }
 
 pub fn everything(report: &Report) -> Result<Vec<u8>> {
-    let mut all: Vec<_> = report.snapshot.findings().collect();
+    let mut all: Vec<_> = report.diff.findings().collect();
     all.sort_by_key(|(_, finding)| !finding.is_confirmed());
     log(report, &all, Flavour::Everything, 0)
 }
 
 /// GitHub closes what is left out and opens whatever is in, so this has just the open findings.
 pub fn for_upload(report: &Report) -> Result<Vec<u8>> {
-    let mut open: Vec<_> = report
-        .snapshot
-        .findings()
-        .filter(|(_, it)| !it.state.is_absent() && !it.is_hidden())
-        .collect();
+    let mut open: Vec<_> =
+        report.diff.findings().filter(|(_, it)| !it.state.is_absent() && !it.is_hidden()).collect();
     let total = open.len();
     open.sort_by_key(|(_, finding)| (!finding.is_confirmed(), finding.state != State::New));
     open.truncate(MAX_RESULTS);
@@ -88,12 +86,11 @@ fn fits_gzipped(bytes: &[u8]) -> Result<bool> {
 
 fn log(
     report: &Report,
-    findings: &[(&Task, &Finding)],
+    findings: &[(&TaskChange, &FindingChange)],
     flavour: Flavour,
     left_out: usize,
 ) -> Result<Vec<u8>> {
-    let proofs: Vec<_> =
-        report.snapshot.proofs().filter(|_| flavour == Flavour::Everything).collect();
+    let proofs: Vec<_> = report.diff.proofs().filter(|_| flavour == Flavour::Everything).collect();
     let properties =
         findings.iter().map(|it| &it.1.property).chain(proofs.iter().map(|it| &it.0.key.property));
     let properties: Vec<_> = properties.collect::<BTreeSet<_>>().into_iter().collect();
@@ -148,18 +145,18 @@ fn invocation(report: &Report, left_out: usize) -> Invocation {
     let notification = |level: &str, text: String| {
         Notification::builder().level(json!(level)).message(message(&text)).build()
     };
-    let snapshot = &report.snapshot;
-    let problems = snapshot
+    let diff = &report.diff;
+    let problems = diff
         .problems
         .iter()
         .map(|it| notification("error", format!("{}: {}", it.path, it.message)));
-    let warnings = snapshot
+    let warnings = diff
         .warnings
         .iter()
         .map(|it| notification("warning", format!("{} {}", it.message, it.subjects.join(", "))));
     let limit = (left_out > 0).then(|| notification("warning", format!("{left_out} findings are left out to keep GitHub's limits. results.sarif has them all.")));
     Invocation::builder()
-        .execution_successful(snapshot.problems.is_empty())
+        .execution_successful(diff.problems.is_empty())
         .tool_execution_notifications(
             problems.take(1000).chain(warnings).chain(limit).collect::<Vec<_>>(),
         )

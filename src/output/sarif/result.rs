@@ -9,13 +9,13 @@ use serde_sarif::sarif::{
 };
 
 use super::{AlertIdentity, Flavour, flow, message};
-use crate::model::description::FINGERPRINT_VERSION;
-use crate::model::digest;
-use crate::model::finding::{Finding, State};
+use crate::model::diff::FindingChange;
+use crate::model::diff::{ProofChange, TaskChange};
 use crate::model::property::Property;
-use crate::model::task::{Proof, Task};
+use crate::model::state::State;
 use crate::output::replay::{self, OutputLink};
 use crate::output::words;
+use crate::store::v1::fingerprint;
 
 pub struct Results<'a> {
     /// Sorted; the rules are in the same order.
@@ -26,7 +26,7 @@ pub struct Results<'a> {
 }
 
 impl Results<'_> {
-    pub fn of_finding(&self, task: &Task, finding: &Finding) -> sarif::Result {
+    pub fn of_finding(&self, task: &TaskChange, finding: &FindingChange) -> sarif::Result {
         let mut result =
             self.base(task, &finding.property, &finding.state, &words::message(task, finding));
         result.level =
@@ -34,7 +34,7 @@ impl Results<'_> {
         result.locations = Some(vec![site(task, finding)]);
         result.partial_fingerprints = Some(BTreeMap::from([
             ("primaryLocationLineHash".to_owned(), self.alert_hash(finding)),
-            (FINGERPRINT_VERSION.to_owned(), finding.fingerprint.clone()),
+            (fingerprint::VERSION.to_owned(), finding.fingerprint.clone()),
             ("proofwatchId/v1".to_owned(), finding.id.clone()),
         ]));
         // The steps of a finding that this run does not have are on the lines of an older commit.
@@ -62,7 +62,7 @@ impl Results<'_> {
         result
     }
 
-    pub fn of_proof(&self, task: &Task, proof: &Proof) -> sarif::Result {
+    pub fn of_proof(&self, task: &TaskChange, proof: &ProofChange) -> sarif::Result {
         let (property, name) = (&task.key.property, words::task_label(task));
         let text = match &proof.state {
             State::New | State::Unchanged => format!("Task {name} is proved to keep {property}."),
@@ -77,20 +77,21 @@ impl Results<'_> {
             Some(if proof.state.is_undecided() { ResultKind::Open } else { ResultKind::Pass });
         result.level = Some(ResultLevel::None);
         result.locations = Some(vec![flow::location(words::task_file(task), 1)]);
-        let fingerprint = digest::sha256_of([
-            FINGERPRINT_VERSION,
-            &task.key.name,
-            &task.key.variant,
-            property.name(),
-        ]);
+        let fingerprint = fingerprint::of_proof(&task.key);
         result.partial_fingerprints = Some(BTreeMap::from([
             ("primaryLocationLineHash".to_owned(), format!("{}:1", &fingerprint[..16])),
-            (FINGERPRINT_VERSION.to_owned(), fingerprint),
+            (fingerprint::VERSION.to_owned(), fingerprint),
         ]));
         result
     }
 
-    fn base(&self, task: &Task, property: &Property, state: &State, text: &str) -> sarif::Result {
+    fn base(
+        &self,
+        task: &TaskChange,
+        property: &Property,
+        state: &State,
+        text: &str,
+    ) -> sarif::Result {
         let facts = [
             ("task", json!(task.key.name)),
             ("state", json!(state.name())),
@@ -119,7 +120,7 @@ impl Results<'_> {
         result
     }
 
-    fn alert_hash(&self, finding: &Finding) -> String {
+    fn alert_hash(&self, finding: &FindingChange) -> String {
         let github = finding.site.as_ref().and_then(|site| site.line_hash.clone());
         github
             .filter(|_| self.identity == AlertIdentity::LineHash && !finding.shares_line)
@@ -127,7 +128,7 @@ impl Results<'_> {
     }
 }
 
-fn site(task: &Task, finding: &Finding) -> Location {
+fn site(task: &TaskChange, finding: &FindingChange) -> Location {
     let (file, line) = words::location(task, finding);
     let mut location = flow::location(file, line);
     let snippet = finding

@@ -7,8 +7,8 @@ use serde_sarif::sarif::{
     MultiformatMessageString, PropertyBag, ReportingConfiguration, ReportingDescriptor,
 };
 
-use crate::etf::shorten;
 use crate::model::property::Property;
+use crate::model::text::shorten;
 use crate::output::{text, words};
 
 const ADVICE: &str = "Follow the path from its start: it shows the calls, branches and values that lead there. \

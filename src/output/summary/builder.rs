@@ -7,11 +7,13 @@ use super::view::{
     Baseline, Bug, CallPath, Caveat, MarkNote, Names, ReplayNote, TaskNote, UnverifiedPart,
     VerifierChange, View,
 };
-use crate::etf::shorten;
-use crate::model::finding::{Finding, Site};
+use crate::model::diff::Diff;
+use crate::model::diff::FindingChange;
+use crate::model::diff::TaskChange;
+use crate::model::finding::Site;
 use crate::model::mark::MarkRecord;
-use crate::model::snapshot::Snapshot;
-use crate::model::task::{Task, Verifier, WrongVerdict};
+use crate::model::task::{Verifier, WrongVerdict};
+use crate::model::text::shorten;
 use crate::output::changes::{Changes, Entry, coverage_drops};
 use crate::output::{Report, marks, replay, text, unverified, words};
 
@@ -46,9 +48,9 @@ impl<'a> View<'a> {
         budget: Budget,
         commands: &'a Commands,
     ) -> Self {
-        let (snapshot, presentation) = (&report.snapshot, &report.presentation);
+        let (diff, presentation) = (&report.diff, &report.presentation);
         let has_variants =
-            snapshot.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant);
+            diff.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant);
         let mut builder = Builder {
             report,
             commands,
@@ -56,20 +58,20 @@ impl<'a> View<'a> {
             dropped: Budget { traces: 0, rows: 0 },
             has_variants,
         };
-        let why_lost = |task: &Task| {
+        let why_lost = |task: &TaskChange| {
             task.proof
                 .as_ref()
                 .map(|it| words::why(task, &it.state, text::code_span))
                 .unwrap_or_default()
         };
-        let why_unknown = |task: &Task| words::why_unknown(task, text::code_span);
-        let baseline = |it: &'a Snapshot| Baseline {
+        let why_unknown = |task: &TaskChange| words::why_unknown(task, text::code_span);
+        let baseline = |it: &'a Diff| Baseline {
             branch: it.branch.as_deref(),
             commit: it.commit.as_deref().map(words::short_commit),
         };
         // Fields are filled in this order, so the rows that matter most get the budget first.
         Self {
-            problems: builder.rows(&snapshot.problems[..]).iter().collect(),
+            problems: builder.rows(&diff.problems[..]).iter().collect(),
             marks_added: builder.marks(&changes.marks_added, MAX_MARKS),
             new: builder.bugs(&changes.new, true),
             returned: builder.bugs(&changes.returned, false),
@@ -105,7 +107,7 @@ impl<'a> View<'a> {
                 .collect(),
             marks_in_trouble: builder.marks(&changes.marks_in_trouble, MAX_NAMES),
             coverage_drops: coverage_drops(report),
-            warnings: snapshot
+            warnings: diff
                 .warnings
                 .iter()
                 .map(|it| Caveat {
@@ -141,7 +143,7 @@ impl<'a> Builder<'a> {
     fn marks(&mut self, records: &[&'a MarkRecord], limit: usize) -> Vec<MarkNote<'a>> {
         let (shown, rest) = records.split_at(limit.min(records.len()));
         self.dropped.rows += rest.len();
-        let mut covered = marks::covered(&self.report.snapshot);
+        let mut covered = marks::covered(&self.report.diff);
         let note = |record: &&'a MarkRecord| MarkNote {
             name: &record.says.name,
             verdict: record.says.verdict.name(),
@@ -156,11 +158,15 @@ impl<'a> Builder<'a> {
         self.rows(shown).iter().map(note).collect()
     }
 
-    fn notes(&mut self, tasks: &[&Task], note: impl Fn(&Task) -> String) -> Vec<TaskNote> {
+    fn notes(
+        &mut self,
+        tasks: &[&TaskChange],
+        note: impl Fn(&TaskChange) -> String,
+    ) -> Vec<TaskNote> {
         self.rows(tasks).iter().map(|task| self.note(task, note(task))).collect()
     }
 
-    fn note(&self, task: &Task, note: String) -> TaskNote {
+    fn note(&self, task: &TaskChange, note: String) -> TaskNote {
         TaskNote {
             task: self.label(task),
             property: words::checked(task).unwrap_or_default().to_owned(),
@@ -168,7 +174,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn label(&self, task: &Task) -> String {
+    fn label(&self, task: &TaskChange) -> String {
         match task.key.variant.as_str() {
             variant if self.has_variants && !variant.is_empty() => {
                 format!("{} ({variant})", words::task_label(task))
@@ -177,8 +183,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn tasks<'t>(&self, tasks: impl Iterator<Item = &'t Task>) -> Names {
-        let mut tasks: Vec<&Task> = tasks.collect();
+    fn tasks<'t>(&self, tasks: impl Iterator<Item = &'t TaskChange>) -> Names {
+        let mut tasks: Vec<&TaskChange> = tasks.collect();
         tasks.dedup_by_key(|task| &task.key);
         Names::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
     }
@@ -216,10 +222,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn call_path(&self, members: &[(&'a Task, &'a Finding)], shows_trace: bool) -> CallPath<'a> {
+    fn call_path(
+        &self,
+        members: &[(&'a TaskChange, &'a FindingChange)],
+        shows_trace: bool,
+    ) -> CallPath<'a> {
         let finding = members[0].1;
-        let command = |it: &(&Task, &Finding)| {
-            let make = || marks::command(&self.report.snapshot, it.0, it.1);
+        let command = |it: &(&TaskChange, &FindingChange)| {
+            let make = || marks::command(&self.report.diff, it.0, it.1);
             self.commands.borrow_mut().entry(it.1.id.clone()).or_insert_with(make).clone()
         };
         CallPath {
@@ -240,7 +250,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn replay_note(&self, members: &[(&Task, &Finding)]) -> Option<ReplayNote> {
+    fn replay_note(&self, members: &[(&TaskChange, &FindingChange)]) -> Option<ReplayNote> {
         let replayed = members.iter().filter_map(|it| Some((it.1, it.1.replay.as_ref()?)));
         let (finding, best) = replayed.min_by_key(|it| it.1.outcome)?;
         let harness = replay::harness_path(finding);
@@ -268,7 +278,9 @@ impl Names {
 }
 
 /// Tasks that reach a site by the same calls share a row. Two findings of one task never do.
-fn by_call_path<'a>(members: &[(&'a Task, &'a Finding)]) -> Vec<Vec<(&'a Task, &'a Finding)>> {
+fn by_call_path<'a>(
+    members: &[(&'a TaskChange, &'a FindingChange)],
+) -> Vec<Vec<(&'a TaskChange, &'a FindingChange)>> {
     let mut rows: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for same_task in members.chunk_by(|a, b| a.0.key == b.0.key) {
         let mut seen = BTreeMap::new();
@@ -284,8 +296,8 @@ fn by_call_path<'a>(members: &[(&'a Task, &'a Finding)]) -> Vec<Vec<(&'a Task, &
     rows
 }
 
-fn wrong_verdict(task: &Task) -> String {
-    match task.run.as_ref().and_then(|run| run.wrong_verdict()) {
+fn wrong_verdict(task: &TaskChange) -> String {
+    match task.run().and_then(|run| run.wrong_verdict()) {
         Some(WrongVerdict::MissedBug) => {
             "a missed bug: the task is expected to fail, but was proved"
         }

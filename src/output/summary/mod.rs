@@ -80,7 +80,7 @@ impl Template {
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let template = &report.presentation.template;
     let environment = template.environment()?;
-    let changes = Changes::new(&report.snapshot);
+    let changes = Changes::new(&report.diff);
     let commands = Commands::default();
     let render = |budget: Budget| -> Result<String> {
         let view = View::new(report, &changes, budget, &commands);

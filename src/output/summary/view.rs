@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::snapshot::Problem;
+use crate::model::run::Problem;
 use crate::output::changes::Counts;
 use crate::output::unverified;
 

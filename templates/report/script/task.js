@@ -32,7 +32,8 @@ export function taskView(task) {
     markCallout(task.mark),
     task.wrong_verdict &&
       callout("red", "alert", `The task’s definition expects ${run?.expected?.verdict}.`),
-    run?.is_incomplete &&
+    run?.verdict === "false" &&
+      run.thoroughness === "unfinished" &&
       callout("amber", "alert", "The verifier left some checks open, so there may be more bugs."),
     section("Runs", null, runsTable(task)),
     findings.length > 0 && section("Findings", findings.length, cards),

@@ -43,7 +43,7 @@ export interface Run {
   expected?: { verdict: Verdict };
   verifier?: Verifier;
   resources?: Resources;
-  is_incomplete?: boolean;
+  thoroughness: "first-bug" | "every-bug" | "unfinished";
   log_tail?: string;
 }
 

@@ -4,12 +4,12 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{ROOT, commit, init, names_in, repository, serve_release, shell};
-use crate::fake::github::{self, GitHub, OWN};
-use crate::fake::{Fake, TOKEN, error, sha};
-use crate::github_fork::fork_with;
-use crate::job::{Job, Run};
-use crate::project::{Revision, check_out};
-use crate::release::recipe;
+use crate::forge::fake::github::{self, GitHub, OWN};
+use crate::forge::fake::{Fake, TOKEN, error, sha};
+use crate::forge::github_fork::fork_with;
+use crate::forge::job::{Job, Run};
+use crate::forge::project::{Revision, check_out};
+use crate::forge::release::recipe;
 
 const WORKFLOW: &str = ".github/workflows/verify.yml";
 

@@ -4,11 +4,11 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{ROOT, commit, init, names_in, repository, serve_release, shell};
-use crate::fake::gitlab::{GitLab, JOB_TOKEN};
-use crate::fake::{Fake, TOKEN};
-use crate::job::{Job, Run};
-use crate::project::{Revision, check_out};
-use crate::release::recipe;
+use crate::forge::fake::gitlab::{GitLab, JOB_TOKEN};
+use crate::forge::fake::{Fake, TOKEN};
+use crate::forge::job::{Job, Run};
+use crate::forge::project::{Revision, check_out};
+use crate::forge::release::recipe;
 
 const OUT: &str = ".gitlab-ci-local/artifacts/proofwatch/proofwatch-out";
 
@@ -28,7 +28,7 @@ impl Pipelines {
     /// A project with this pipeline, whose include is pointed at a copy of our templates.
     fn of(yaml: &str) -> Self {
         let (fake, project) = (Fake::start(), repository(Revision::Base));
-        let plain = crate::release::read("templates/gitlab/proofwatch.yml");
+        let plain = crate::forge::release::read("templates/gitlab/proofwatch.yml");
         let remote = format!("remote: {}/plain.yml", fake.store("/plain.yml", plain.into_bytes()));
         let component = "component: $CI_SERVER_FQDN/$CI_PROJECT_PATH/proofwatch@$CI_COMMIT_SHA";
         let mut yaml = yaml.to_owned();

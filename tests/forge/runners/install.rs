@@ -1,9 +1,9 @@
 //! The ways in which the Action gets a binary, other than a good download.
 
 use super::{ROOT, serve_release, shell};
-use crate::fake::Fake;
-use crate::fake::github::GitHub;
-use crate::job::{Job, Run};
+use crate::forge::fake::Fake;
+use crate::forge::fake::github::GitHub;
+use crate::forge::job::{Job, Run};
 
 pub fn archive_path() -> String {
     let (version, processor) = (env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);

@@ -8,9 +8,9 @@ mod install;
 use std::fs;
 use std::path::Path;
 
-use crate::fake::{Fake, Forge};
-use crate::job::{Job, Run};
-use crate::project::{Revision, check_out};
+use crate::forge::fake::{Fake, Forge};
+use crate::forge::job::{Job, Run};
+use crate::forge::project::{Revision, check_out};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 

@@ -1,0 +1,174 @@
+//! Which task of the baseline each task of this run is.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::checkout::Checkout;
+use super::relation::Matcher;
+use crate::model::description::Description;
+use crate::model::diff::TaskChange;
+use crate::model::names::Names;
+use crate::model::paths;
+use crate::model::property::Property;
+use crate::model::run::TaskResult;
+use crate::model::task::TaskKey;
+use crate::store::v1::fingerprint;
+
+/// Beyond this many pairs of tasks, those that moved and changed as well are not looked for.
+const MAX_PAIRS: usize = 100_000;
+
+/// A task's property and variant.
+pub type TaskKind<'a> = (&'a Property, &'a str);
+
+/// What a task is recognized by, whether it comes from a run, a baseline or a mark.
+pub struct TaskView<'a> {
+    pub key: &'a TaskKey,
+    pub in_sources: bool,
+    pub inputs: &'a [String],
+    pub sources: &'a [String],
+    pub findings: Vec<&'a Description>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub earlier: usize,
+    /// It has another name now, so its being the same task is a guess.
+    pub has_moved: bool,
+}
+
+struct Linker<'a> {
+    earlier: &'a [TaskView<'a>],
+    current: &'a [TaskView<'a>],
+    links: Vec<Option<Link>>,
+    is_taken: Vec<bool>,
+}
+
+/// A link for each of the `current` tasks that has one.
+pub fn tasks(
+    earlier: &[TaskView],
+    current: &[TaskView],
+    names: &BTreeMap<String, Names>,
+    checkout: Checkout<'_>,
+) -> Vec<Option<Link>> {
+    let mut linker = Linker {
+        earlier,
+        current,
+        links: vec![None; current.len()],
+        is_taken: vec![false; earlier.len()],
+    };
+    linker.by(|task| Some(&task.key), |old, new| old.key == new.key);
+    // A verifier that changes its witness format may state its specification, or stop to.
+    linker.by(|task| Some((&task.key.name, &task.key.variant)), is_same_check);
+
+    let has_moved =
+        |old: &TaskView, new: &TaskView| is_same_check(old, new) && checkout.has_lost(old);
+    let by_file_name = |old: &TaskView, new: &TaskView| {
+        has_moved(old, new) || !(old.in_sources && new.in_sources) && is_other_checkout(old, new)
+    };
+    linker.by(|task| Some((paths::file_name(&task.key.name), kind(task.key))), by_file_name);
+    linker.by(|task| Some((&task.inputs, kind(task.key))).filter(|it| !it.0.is_empty()), has_moved);
+    linker.by(
+        |task| Some((fingerprint::of_routes(task.findings.first()?), kind(task.key))),
+        has_moved,
+    );
+    linker.by_pair(|old, new| {
+        let names = new.sources.iter().filter_map(|file| names.get(file)).collect();
+        let matcher = Matcher { names, ..Matcher::default() };
+        let has_site = |task: &TaskView| task.findings.iter().any(|it| it.site().is_some());
+        let is_known = |finding: &&Description| {
+            old.findings.iter().any(|known| matcher.relate(known, finding).is_some())
+        };
+        has_moved(old, new) && has_site(old) && has_site(new) && new.findings.iter().any(is_known)
+    });
+    linker.links
+}
+
+pub fn kind(task: &TaskKey) -> TaskKind<'_> {
+    (&task.property, &task.variant)
+}
+
+impl<'a> From<&'a TaskResult> for TaskView<'a> {
+    fn from(task: &'a TaskResult) -> Self {
+        let TaskResult { key, inputs, sources, .. } = task;
+        let findings = task.findings.iter().map(|finding| &finding.description).collect();
+        Self { key, in_sources: task.in_sources, inputs, sources, findings }
+    }
+}
+
+impl<'a> From<&'a TaskChange> for TaskView<'a> {
+    fn from(task: &'a TaskChange) -> Self {
+        let TaskChange { key, inputs, sources, .. } = task;
+        let findings = task.findings.iter().map(|finding| &finding.description).collect();
+        Self { key, in_sources: task.in_sources, inputs, sources, findings }
+    }
+}
+
+fn is_same_check(old: &TaskView, new: &TaskView) -> bool {
+    old.key.variant == new.key.variant && old.key.property.agrees_with(&new.key.property)
+}
+
+/// Without sources, a name keeps the folder that the verifier ran in.
+fn is_other_checkout(old: &TaskView, new: &TaskView) -> bool {
+    let (old, new) = (&old.key.name, &new.key.name);
+    paths::is_absolute(old) || paths::ends_with(old, new) || paths::ends_with(new, old)
+}
+
+impl<'a> Linker<'a> {
+    fn unlinked(&self) -> (Vec<usize>, Vec<usize>) {
+        let earlier = (0..self.earlier.len()).filter(|it| !self.is_taken[*it]).collect();
+        (earlier, (0..self.current.len()).filter(|it| self.links[*it].is_none()).collect())
+    }
+
+    /// Links tasks that are alone with their key on both sides.
+    fn by<K: Eq + Hash>(
+        &mut self,
+        key: impl Fn(&'a TaskView<'a>) -> Option<K>,
+        is_allowed: impl Fn(&TaskView, &TaskView) -> bool,
+    ) {
+        let (earlier, current) = self.unlinked();
+        if earlier.is_empty() {
+            return;
+        }
+        let mut groups: FxHashMap<K, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
+        for (key, index) in earlier.into_iter().filter_map(|it| Some((key(&self.earlier[it])?, it)))
+        {
+            groups.entry(key).or_default().0.push(index);
+        }
+        for (key, index) in current.into_iter().filter_map(|it| Some((key(&self.current[it])?, it)))
+        {
+            groups.entry(key).or_default().1.push(index);
+        }
+        for group in groups.values() {
+            if let (&[old], &[new]) = (&group.0[..], &group.1[..])
+                && is_allowed(&self.earlier[old], &self.current[new])
+            {
+                self.link(old, new);
+            }
+        }
+    }
+
+    fn by_pair(&mut self, fits: impl Fn(&TaskView, &TaskView) -> bool) {
+        let (earlier, current) = self.unlinked();
+        if earlier.len() * current.len() > MAX_PAIRS {
+            return;
+        }
+        let pairs = earlier.iter().flat_map(|old| current.iter().map(move |new| (*old, *new)));
+        let fitting: Vec<_> =
+            pairs.filter(|(old, new)| fits(&self.earlier[*old], &self.current[*new])).collect();
+        for (old, new) in super::matching::unique_on_both_sides(&fitting) {
+            self.link(old, new);
+        }
+    }
+
+    fn link(&mut self, old: usize, new: usize) {
+        let has_moved = {
+            let (old, new) = (&self.earlier[old], &self.current[new]);
+            let lost_its_folder = !new.in_sources && paths::ends_with(&old.key.name, &new.key.name);
+            old.in_sources && old.key.name != new.key.name && !lost_its_folder
+        };
+        self.links[new] = Some(Link { earlier: old, has_moved });
+        self.is_taken[old] = true;
+    }
+}

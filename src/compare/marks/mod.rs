@@ -1,0 +1,149 @@
+//! Applies the marks to a compared run, and records what became of each.
+
+mod follow;
+mod pattern;
+
+use jiff::civil::Date;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::follow::{is_same_target, target};
+use super::checkout::Checkout;
+use super::link::TaskView;
+use super::status::{self, CheckEvidence, Status};
+use crate::model::diff::Diff;
+use crate::model::diff::TaskChange;
+use crate::model::mark::{
+    AppliedMark, Mark, MarkRecord, MarkScope, MarkStatus, MarkVerdict, Standing,
+};
+use crate::model::state::State;
+use crate::model::task::{TaskKey, Verdict};
+use crate::source::SourceTree;
+use crate::store::v1::mark::digest as digest_of;
+
+/// A finding, by the index of its task and its index there.
+pub type FindingIndex = (usize, usize);
+
+pub struct Marks<'a> {
+    pub all: &'a [Mark],
+    pub today: Date,
+}
+
+/// What a mark covers in one run.
+#[derive(Default)]
+pub struct Reach {
+    pub findings: Vec<FindingIndex>,
+    pub tasks: Vec<usize>,
+    /// If it covers nothing, the run is evidence that there is nothing to cover.
+    is_conclusive: bool,
+}
+
+impl Marks<'_> {
+    /// The mark that a task with this verdict has.
+    pub fn of_task(&self, task: &TaskKey, verdict: Verdict) -> Option<AppliedMark> {
+        let mut in_force = self.all.iter().filter(|mark| !mark.has_expired(self.today));
+        in_force.find(|mark| pattern::covers_task(mark, task, verdict)).map(|it| it.says.clone())
+    }
+
+    /// What becomes of each mark in a run that was made with other marks.
+    pub fn records(&self, mut diff: Diff, tree: &SourceTree) -> Vec<MarkRecord> {
+        for task in &mut diff.tasks {
+            task.mark = task.verdict().and_then(|verdict| self.of_task(&task.key, verdict));
+        }
+        self.apply(diff, None, tree).marks
+    }
+
+    /// A finding hands its mark on only while that is the mark which `known` recorded.
+    fn forget_edited(&self, tasks: &mut [TaskChange], known: &[MarkRecord]) {
+        let digests: FxHashSet<String> = self.all.iter().map(digest_of).collect();
+        let unedited = known.iter().filter(|record| digests.contains(&record.digest));
+        let names: FxHashSet<&String> = unedited.map(|record| &record.says.name).collect();
+        for finding in tasks.iter_mut().flat_map(|task| &mut task.findings) {
+            finding.mark.take_if(|mark| !names.contains(&mark.name));
+        }
+    }
+
+    pub(super) fn apply(&self, mut diff: Diff, baseline: Option<&Diff>, tree: &SourceTree) -> Diff {
+        let known = baseline.map_or(&diff.marks, |baseline| &baseline.marks).clone();
+        self.forget_edited(&mut diff.tasks, &known);
+        let reaches = reaches(self.all, &diff, tree);
+        let mut covering: FxHashMap<FindingIndex, Vec<&Mark>> = FxHashMap::default();
+        for (mark, reach) in self.all.iter().zip(&reaches) {
+            for place in reach.findings.iter().filter(|_| !mark.has_expired(self.today)) {
+                covering.entry(*place).or_default().push(mark);
+            }
+        }
+        let disagreeing: FxHashSet<&str> = covering
+            .values()
+            .filter(|marks| marks.iter().any(|it| it.says.verdict != marks[0].says.verdict))
+            .flat_map(|marks| marks.iter().map(|mark| mark.says.name.as_str()))
+            .collect();
+        let earlier: FxHashMap<&str, &MarkRecord> =
+            baseline.iter().flat_map(|it| &it.marks).map(|it| (it.digest.as_str(), it)).collect();
+
+        for (task_index, task) in diff.tasks.iter_mut().enumerate() {
+            for (index, finding) in task.findings.iter_mut().enumerate() {
+                let marks = covering.get(&(task_index, index)).map_or(&[][..], Vec::as_slice);
+                let is_family = |mark: &Mark| matches!(mark.scope, MarkScope::Pattern(_));
+                let winner = marks.iter().min_by_key(|mark| (mark.says.verdict, is_family(mark)));
+                finding.mark = winner.map(|mark| mark.says.clone());
+                finding.has_returned = finding.state == State::New
+                    && marks.iter().any(|mark| !is_family(mark) && was_fixed(mark, &earlier));
+            }
+        }
+        let record = |(mark, reach): (&Mark, &Reach)| {
+            let is_open = |it: &&FindingIndex| !diff.tasks[it.0].findings[it.1].state.is_absent();
+            let covers = reach.findings.iter().filter(is_open).count() + reach.tasks.len();
+            let says_fixed = mark.says.status == Some(MarkStatus::Fixed);
+            let is_live = |it: &FindingIndex| diff.tasks[it.0].findings[it.1].state.is_live();
+            let standing = match covers {
+                _ if mark.has_expired(self.today) => Standing::Expired,
+                0 if says_fixed => Standing::Fixed,
+                0 if reach.is_conclusive || !reach.findings.is_empty() => Standing::Stale,
+                0 => Standing::Unchecked,
+                _ if disagreeing.contains(mark.says.name.as_str()) => Standing::Disagrees,
+                _ if says_fixed && reach.findings.iter().any(is_live) => Standing::NotFixed,
+                _ => Standing::Applies,
+            };
+            let digest = digest_of(mark);
+            let added = !earlier.contains_key(digest.as_str());
+            let scope = mark.scope.in_words();
+            MarkRecord { says: mark.says.clone(), scope, digest, standing, covers, added }
+        };
+        diff.marks = self.all.iter().zip(&reaches).map(record).collect();
+        diff
+    }
+}
+
+/// What each of `marks` would cover, expired or not.
+pub fn reaches(marks: &[Mark], diff: &Diff, tree: &SourceTree) -> Vec<Reach> {
+    if marks.is_empty() {
+        return Vec::new();
+    }
+    let tasks: Vec<TaskView> = diff.tasks.iter().map(TaskView::from).collect();
+    let checkout = Checkout::new(tree, &tasks);
+    let follower = follow::Follower::new(marks, diff, &tasks, checkout);
+    let reach = |mark: &Mark| match &mark.scope {
+        MarkScope::Finding(target) => follower.reach(&mark.says.name, target),
+        MarkScope::Pattern(pattern) => pattern::reach(mark, pattern, diff, checkout),
+    };
+    marks.par_iter().map(reach).collect()
+}
+
+/// Whether a bug that the run does not show in `task` is not there.
+fn shows_every_bug(task: &TaskChange, diff: &Diff, checkout: Checkout<'_>) -> bool {
+    if task.run().is_none() {
+        return checkout.has_lost(&task.into());
+    }
+    let lacks_traces = task.findings.iter().any(|it| it.is_bare() || it.state.is_undecided());
+    let outcome = super::task::outcome(task, lacks_traces || !diff.problems.is_empty(), false);
+    matches!(status::of_missing_finding(outcome, CheckEvidence::Sound), Status::Absent(_))
+}
+
+/// Its status says so, or the baseline showed that it was gone.
+fn was_fixed(mark: &Mark, earlier: &FxHashMap<&str, &MarkRecord>) -> bool {
+    let before = earlier.get(digest_of(mark).as_str());
+    let was_gone = before.is_some_and(|record| record.standing == Standing::Stale);
+    mark.says.verdict != MarkVerdict::FalseAlarm
+        && (mark.says.status == Some(MarkStatus::Fixed) || was_gone)
+}

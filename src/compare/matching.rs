@@ -1,0 +1,175 @@
+//! Pairs the findings of one task across two runs: one to one, from strict tiers to loose.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::placement;
+use super::relation::Matcher;
+use crate::model::description::{Description, Tier};
+use crate::model::digest;
+use crate::source::c::tokens::is_identifier;
+use crate::store::v1::fingerprint;
+
+/// More pairs than this are first split by `TRAITS`, so that the time stays linear.
+const MAX_PAIRS: usize = 40_000;
+/// What no rename changes.
+const TRAITS: [fn(&Description) -> Vec<u32>; 2] = [site_without_names, places_in_functions];
+
+/// Indices into the old and the new findings.
+type Group = (Vec<usize>, Vec<usize>);
+
+#[derive(Clone, Copy)]
+pub struct Match {
+    pub old: usize,
+    pub tier: Tier,
+}
+
+struct Pairing<'a> {
+    matcher: &'a Matcher<'a>,
+    old: &'a [&'a Description],
+    new: &'a [&'a Description],
+    matches: Vec<Option<Match>>,
+    is_taken: Vec<bool>,
+}
+
+/// For each of `new`, its match among `old`.
+pub fn pair(
+    matcher: &Matcher<'_>,
+    old: &[&Description],
+    new: &[&Description],
+) -> Vec<Option<Match>> {
+    let mut pairing = Pairing {
+        matcher,
+        old,
+        new,
+        matches: vec![None; new.len()],
+        is_taken: vec![false; old.len()],
+    };
+    let lines = |it: &Description| it.anchors.iter().map(|anchor| anchor.line).collect::<Vec<_>>();
+    for (old, new) in pairing.groups(|it| (fingerprint::of_routes(it), lines(it))) {
+        pairing.in_order(&old, &new);
+    }
+    for (old, new) in pairing.groups(fingerprint::of_routes) {
+        if old.len() == new.len() {
+            pairing.in_order(&old, &new);
+        }
+    }
+    for group in pairing.groups(|it| it.call_path()) {
+        pairing.loosely(&group, &TRAITS);
+    }
+    pairing.loosely(&pairing.unmatched(), &TRAITS);
+    pairing.matches
+}
+
+fn site_without_names(description: &Description) -> Vec<u32> {
+    let words = description.site().into_iter().flat_map(|site| site.text.split(' '));
+    words.map(|word| if is_identifier(word) { 0 } else { digest::short(word) }).collect()
+}
+
+fn places_in_functions(description: &Description) -> Vec<u32> {
+    let contexts = description.anchors.iter().filter_map(|anchor| anchor.context.as_ref());
+    contexts.flat_map(|it| [it.index as u32, it.body.0.len() as u32]).collect()
+}
+
+impl<'a> Pairing<'a> {
+    fn unmatched(&self) -> Group {
+        let old = (0..self.old.len()).filter(|it| !self.is_taken[*it]).collect();
+        (old, (0..self.new.len()).filter(|it| self.matches[*it].is_none()).collect())
+    }
+
+    fn groups<K: Ord>(&self, key: impl Fn(&'a Description) -> K) -> Vec<Group> {
+        self.split(&self.unmatched(), key)
+    }
+
+    /// Only keys that both runs have give a group.
+    fn split<K: Ord>(&self, whole: &Group, key: impl Fn(&'a Description) -> K) -> Vec<Group> {
+        let mut groups: BTreeMap<K, Group> = BTreeMap::new();
+        for &index in &whole.0 {
+            groups.entry(key(self.old[index])).or_default().0.push(index);
+        }
+        for &index in &whole.1 {
+            if let Some(group) = groups.get_mut(&key(self.new[index])) {
+                group.1.push(index);
+            }
+        }
+        groups.into_values().filter(|group| !group.1.is_empty()).collect()
+    }
+
+    /// Hundreds of findings that nothing tells apart are ambiguous, and so stay unmatched.
+    fn loosely(&mut self, group: &Group, traits: &[fn(&Description) -> Vec<u32>]) {
+        if group.0.len() * group.1.len() <= MAX_PAIRS {
+            self.unambiguous(&group.0, &group.1);
+        } else if let [first, rest @ ..] = traits {
+            self.split(group, first).iter().for_each(|part| self.loosely(part, rest));
+        }
+    }
+
+    /// Duplicates are counted: what is left over on the new side is new.
+    fn in_order(&mut self, old: &[usize], new: &[usize]) {
+        for (&old, &new) in old.iter().zip(new) {
+            if self.matcher.relate(self.old[old], self.new[new]) == Some(Tier::Fingerprint) {
+                self.link(old, new, Tier::Fingerprint);
+            }
+        }
+    }
+
+    fn unambiguous(&mut self, old: &[usize], new: &[usize]) {
+        let mut tiers = BTreeMap::new();
+        for (old, new) in old.iter().flat_map(|old| new.iter().map(move |new| (*old, *new))) {
+            tiers.extend(
+                self.matcher.relate(self.old[old], self.new[new]).map(|tier| ((old, new), tier)),
+            );
+        }
+        let mut loosest: Vec<Tier> = tiers.values().copied().collect();
+        loosest.sort_unstable();
+        loosest.dedup();
+        for limit in loosest {
+            let is_open =
+                |&(old, new): &(usize, usize)| !self.is_taken[old] && self.matches[new].is_none();
+            let candidates: Vec<_> =
+                tiers.iter().filter(|it| *it.1 <= limit).map(|it| *it.0).filter(is_open).collect();
+            for (old, new) in unique_on_both_sides(&self.most_alike(candidates)) {
+                self.link(old, new, tiers[&(old, new)]);
+            }
+        }
+    }
+
+    /// When two similar functions are both renamed, the rest of their bodies tells which is which.
+    fn most_alike(&self, mut pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+        let mut best: [FxHashMap<usize, usize>; 2] = Default::default();
+        let scores: Vec<usize> = pairs
+            .iter()
+            .map(|it| placement::statements_in_common(self.old[it.0], self.new[it.1]))
+            .collect();
+        for (&(old, new), &score) in pairs.iter().zip(&scores) {
+            for (side, index) in best.iter_mut().zip([old, new]) {
+                side.entry(index).and_modify(|best| *best = score.max(*best)).or_insert(score);
+            }
+        }
+        let mut scores = scores.into_iter();
+        pairs.retain(|(old, new)| {
+            scores.next().is_some_and(|it| it == best[0][old] && it == best[1][new])
+        });
+        pairs
+    }
+
+    fn link(&mut self, old: usize, new: usize, tier: Tier) {
+        self.matches[new] = Some(Match { old, tier });
+        self.is_taken[old] = true;
+    }
+}
+
+/// The pairs whose members are in no other pair.
+pub fn unique_on_both_sides(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+    let mut counts: [FxHashMap<usize, usize>; 2] = Default::default();
+    for (left, right) in pairs {
+        *counts[0].entry(*left).or_default() += 1;
+        *counts[1].entry(*right).or_default() += 1;
+    }
+    pairs
+        .iter()
+        .copied()
+        .filter(|(left, right)| counts[0][left] == 1 && counts[1][right] == 1)
+        .collect()
+}

@@ -1,0 +1,28 @@
+//! Whether a task that is still without a verdict leaves something else unverified.
+
+use crate::model::unverified::{Change, Unverified, Way};
+use crate::source::c::tokens;
+
+pub fn compare(mut now: Unverified, before: Option<&Unverified>) -> Unverified {
+    let is_same = before.is_some_and(|it| it.extent == now.extent && it.digest == now.digest);
+    let earlier: Vec<&Way> =
+        before.iter().flat_map(|it| it.ways.iter().chain(&it.assumptions)).collect();
+    let mut gone = earlier.clone();
+    for way in now.ways.iter_mut().chain(&mut now.assumptions) {
+        way.is_new =
+            before.is_some() && !is_same && earlier.iter().all(|it| words(it) != words(way));
+        gone.retain(|it| words(it) != words(way));
+    }
+    let gone = gone.into_iter().map(|way| Way { is_new: false, ..way.clone() }).collect();
+    now.change = (!is_same).then_some(Change { gone });
+    now
+}
+
+fn words(way: &Way) -> Vec<Vec<&str>> {
+    way.steps
+        .iter()
+        .map(|step| &step.text)
+        .chain(&way.assumption)
+        .map(|it| tokens::split(it))
+        .collect()
+}

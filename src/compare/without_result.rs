@@ -1,0 +1,107 @@
+//! The tasks of the baseline that have no result in this run.
+
+use rustc_hash::FxHashSet;
+
+use super::carry::Carrier;
+use super::checkout::Checkout;
+use super::link::{self, Link, TaskKind, TaskView};
+use super::moved_tasks::MovedTasks;
+use super::status::Status;
+use super::{Policy, has_lost_verdict};
+use crate::model::diff::TaskChange;
+use crate::model::run::{Run, Warning};
+use crate::model::state::{AbsentReason, UndecidedReason};
+use crate::model::task::Verdict;
+
+const MAY_BE_RENAMED: &str = "These tasks' files are gone, and a new task has no verdict. It may be one \
+    of them under another name, so they are undecided. If they were removed, pass --drop-not-run.";
+
+/// What the user says about tasks without a result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Omissions {
+    /// Every task should have run.
+    Unexpected,
+    /// They were left out of this run on purpose.
+    Partial,
+    /// They are no longer run.
+    Dropped,
+}
+
+/// Whether a task without a result is still in the sources.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Whereabouts {
+    Present,
+    Deleted,
+    /// Its file is gone, and a new task without a verdict may be it under another name.
+    PerhapsRenamed,
+}
+
+pub struct Unlinked<'a> {
+    pub run: &'a Run,
+    pub earlier: &'a [&'a TaskChange],
+    /// For each task of the run, the earlier one that it is.
+    pub links: &'a [Option<Link>],
+    pub checkout: Checkout<'a>,
+    pub policy: &'a Policy<'a>,
+}
+
+impl Unlinked<'_> {
+    /// What remains of them, and a warning if some may only have been renamed. `old` and `new` are
+    /// the views of the earlier tasks and of the run's.
+    pub fn carry_over(
+        &self,
+        old: &[TaskView],
+        new: &[TaskView],
+    ) -> (Vec<TaskChange>, Option<Warning>) {
+        let linked: FxHashSet<usize> = self.links.iter().flatten().map(|it| it.earlier).collect();
+        let unfinished = self.unfinished_newcomers();
+        let mut moves = MovedTasks::of(old, new, self.links);
+        let (mut carried, mut subjects) = (Vec::new(), Vec::new());
+        for index in (0..old.len()).filter(|index| !linked.contains(index)) {
+            let task = self.earlier[index];
+            let is_lost = self.checkout.has_lost(&old[index]);
+            let moved = is_lost.then(|| moves.follow(task, self.checkout.tree)).flatten();
+            let whereabouts = if !is_lost || moved.is_some() {
+                Whereabouts::Present
+            } else if unfinished.contains(&link::kind(&task.key)) {
+                Whereabouts::PerhapsRenamed
+            } else {
+                Whereabouts::Deleted
+            };
+            let earlier = moved.as_ref().unwrap_or(task);
+            let carrier = Carrier { earlier, commit: self.run.commit.as_deref() };
+            let Some(task) = carrier.task(self.status(whereabouts)) else { continue };
+            if whereabouts == Whereabouts::PerhapsRenamed && has_lost_verdict(&task) {
+                subjects.push(task.key.name.clone());
+            }
+            carried.push(task);
+        }
+        let warning = Warning { message: MAY_BE_RENAMED.to_owned(), subjects };
+        (carried, Some(warning).filter(|warning| !warning.subjects.is_empty()))
+    }
+
+    fn status(&self, whereabouts: Whereabouts) -> Status {
+        if !self.run.problems.is_empty() {
+            return Status::Undecided(UndecidedReason::Unreadable);
+        }
+        match (whereabouts, self.policy.omissions) {
+            (Whereabouts::Deleted, _) | (_, Omissions::Dropped) => {
+                Status::Absent(AbsentReason::Removed)
+            }
+            (Whereabouts::Present, Omissions::Partial) => Status::LeftOut,
+            _ => Status::Undecided(UndecidedReason::NotRun),
+        }
+    }
+
+    /// The kinds of the tasks that have neither a link nor a verdict. With no finding or proof to
+    /// tell by, such a task may be any deleted one of its kind.
+    fn unfinished_newcomers(&self) -> FxHashSet<TaskKind<'_>> {
+        let tasks = self.run.tasks.iter().zip(self.links);
+        let unfinished = tasks.filter(|(task, link)| {
+            link.is_none()
+                && task.run.verdict == Verdict::Unknown
+                && self.policy.marks.of_task(&task.key, Verdict::Unknown).is_none()
+        });
+        unfinished.map(|(task, _)| link::kind(&task.key)).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! From an analysed trace to a finding.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::signature::without_numbers;
+use crate::locate::LocatedTrace;
+use crate::locate::stack::Point;
+use crate::model::description::{Anchor, Context, Description, Route, Sketch};
+use crate::model::finding::{Finding, Site};
+use crate::model::text::shorten;
+use crate::model::{digest, paths};
+use crate::source::c::tokens;
+
+/// How many statements on each side of an anchor are kept.
+const CONTEXT_STATEMENTS: usize = 120;
+const SNIPPET_RADIUS: u32 = 2;
+const MAX_MESSAGE_CHARS: usize = 400;
+const MAX_LINE_CHARS: usize = 200;
+
+impl LocatedTrace<'_> {
+    /// The finding that this trace would represent, without its members, id and state.
+    pub fn finding(&self) -> Finding {
+        let (steps, length) = self.excerpt();
+        Finding {
+            property: self.property().clone(),
+            message: self.trace.message.as_deref().map(|it| shorten(it, MAX_MESSAGE_CHARS)),
+            check: self.trace.check.as_deref().map(|it| digest::sha256_of([it])[..12].to_owned()),
+            site: self.site(),
+            description: self.description(),
+            steps,
+            length,
+            ..Finding::default()
+        }
+    }
+
+    /// Of a race's two sites, the one that comes first in the sources.
+    pub fn site(&self) -> Option<Site> {
+        let located = self.sites.points.iter().filter(|point| point.position.line.is_some());
+        let point = located
+            .min_by_key(|point| (self.files.file_name(point.position), point.position.line))?;
+        let (file, line) = self.files.original(point.position);
+        let (line, physical) = (line?, point.position.line?);
+        let source = self.files.source(point.position);
+        let around =
+            physical.saturating_sub(SNIPPET_RADIUS)..=physical.saturating_add(SNIPPET_RADIUS);
+        let snippet = around.filter_map(|number| {
+            let text = source?.line(number).filter(|text| !text.starts_with('#'))?;
+            let original = line.checked_add(number)?.checked_sub(physical).filter(|it| *it > 0)?;
+            Some((original, shorten(text, MAX_LINE_CHARS)))
+        });
+        Some(Site {
+            line_hash: source
+                .and(file.as_deref())
+                .and_then(|file| self.files.line_hash(file, line)),
+            function: self.function_at(*point),
+            inferred: self.sites.is_inferred,
+            snippet: snippet.collect(),
+            file,
+            line,
+        })
+    }
+
+    fn description(&self) -> Description {
+        let mut description =
+            Description { property: self.stated_property.clone(), ..Description::default() };
+        let mut indices = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+        for landmark in &self.landmarks {
+            let mut index_of = |point: Point| {
+                let line = point.position.line.filter(|_| point.position.statement.is_none());
+                let key = (
+                    self.call_tree.name_at(point),
+                    point.position.file,
+                    point.position.statement,
+                    line,
+                );
+                *indices.entry(key).or_insert_with(|| {
+                    description.anchors.push(self.anchor(point));
+                    description.anchors.len() - 1
+                })
+            };
+            let anchors: Vec<usize> =
+                self.route_to(landmark.point).into_iter().map(&mut index_of).collect();
+            let text = tokens::split(&without_numbers(&shorten(landmark.text, MAX_MESSAGE_CHARS)))
+                .join(" ");
+            if seen.insert((landmark.goal, anchors.clone(), text.clone())) {
+                description.routes.push(Route { to: landmark.goal, anchors, text });
+            }
+        }
+        description.projection = self.roles.criteria.uses_projection().then(|| self.projection());
+        description
+    }
+
+    fn anchor(&self, point: Point) -> Anchor {
+        let frame = &self.call_tree.frames[point.frame];
+        let context =
+            point.position.function.zip(point.position.statement).map(|(function, index)| {
+                let body = self.files.program.body(function);
+                let start = (index as usize).saturating_sub(CONTEXT_STATEMENTS);
+                let around = body
+                    .statements
+                    .iter()
+                    .take(index as usize + CONTEXT_STATEMENTS + 1)
+                    .skip(start);
+                Context {
+                    body: Sketch(around.map(|statement| statement.hash).collect()),
+                    index: index as usize - start,
+                    guards: body
+                        .guards_of(index)
+                        .map(|(test, branch)| (body.statement(test).hash.shape, branch))
+                        .collect(),
+                    locals: body.locals.clone(),
+                    parameters: body.parameters,
+                }
+            });
+        let line = point.position.line.unwrap_or(0);
+        let text = self.statement_text(point);
+        let first_line =
+            frame.first_line.filter(|_| context.is_none() && text.is_empty()).unwrap_or(line);
+        let file = self.files.file_name(point.position).filter(|_| frame.name.is_empty());
+        Anchor {
+            function: frame.name.to_owned(),
+            file: file.map(paths::file_name).unwrap_or_default().to_owned(),
+            text,
+            line,
+            offset: i64::from(line) - i64::from(first_line),
+            context,
+        }
+    }
+
+    /// The tokens of the statement at `point`: from the outline, else the witness, else the line.
+    pub fn statement_text(&self, point: Point) -> String {
+        if let Some(statement) = self.files.statement(point.position) {
+            return statement.text.clone();
+        }
+        let stated = point.step.and_then(|step| self.trace.steps[step].text.as_deref());
+        let unbracketed = stated
+            .map(|text| text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(text));
+        let line = || self.files.source(point.position)?.line(point.position.line?);
+        tokens::normalize(unbracketed.or_else(line).unwrap_or_default())
+    }
+}

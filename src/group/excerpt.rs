@@ -1,0 +1,71 @@
+//! The few steps of a trace that are kept in the snapshot.
+
+use rustc_hash::FxHashSet;
+
+use crate::locate::LocatedTrace;
+use crate::model::finding::TraceStep;
+
+const MAX_ESSENTIAL_STEPS: usize = 60;
+/// Decisions and values in the functions on the way to the site, latest first.
+const MAX_OTHER_STEPS: usize = 12;
+
+impl LocatedTrace<'_> {
+    /// The steps that matter most, and how many there are in all.
+    pub fn excerpt(&self) -> (Vec<TraceStep>, usize) {
+        let events = self.events();
+        let sites = self.sites.points.iter().flat_map(|site| self.call_tree.outwards(*site));
+        let frames: FxHashSet<usize> = sites.map(|point| point.frame).collect();
+        let mut kept = Vec::new();
+        let mut seen = FxHashSet::default();
+        let (mut essential, mut other) = (0, 0);
+        let mut latest_kept = None;
+        for (index, event) in events.iter().enumerate().rev() {
+            let step = event.point.step.map(|step| &self.trace.steps[step]);
+            let tells = event.branch.is_some()
+                || step.is_some_and(|it| it.assumption.is_some() || it.starts_thread.is_some());
+            let is_on_the_way = frames.is_empty() || frames.contains(&event.point.frame);
+            let (count, limit) = match event.is_essential {
+                true => (&mut essential, MAX_ESSENTIAL_STEPS),
+                false if tells && is_on_the_way || self.sites.points.is_empty() => {
+                    (&mut other, MAX_OTHER_STEPS)
+                }
+                false => continue,
+            };
+            // Of a loop's rounds, the last is enough.
+            let place = (
+                event.thread,
+                event.point.position,
+                self.call_tree.frames[event.point.frame].call.map(|it| it.position),
+                event.is_essential,
+            );
+            let is_same_visit =
+                latest_kept == Some((index + 1, event.point.frame, event.point.position));
+            let is_repeat = event.point.position.line.is_some()
+                && !seen.insert(place)
+                && !event.is_site
+                && !is_same_visit;
+            if !is_repeat && (*count < limit || event.is_site) {
+                latest_kept = Some((index, event.point.frame, event.point.position));
+                *count += 1;
+                kept.push(self.trace_step(event));
+            }
+        }
+        kept.reverse();
+        kept.dedup_by(join_values);
+        (kept, events.len())
+    }
+}
+
+/// A line that sets several variables is shown once.
+fn join_values(later: &mut TraceStep, earlier: &mut TraceStep) -> bool {
+    let without_values = |step: &TraceStep| TraceStep { values: None, ..step.clone() };
+    let is_same_line = later.line.is_some() && without_values(later) == without_values(earlier);
+    let variable = |step: &TraceStep| Some(step.values.as_ref()?.split(' ').next()?.to_owned());
+    if is_same_line && variable(earlier) == variable(later) {
+        earlier.values = later.values.take();
+    } else if is_same_line {
+        let values = [earlier.values.take(), later.values.take()].into_iter().flatten();
+        earlier.values = values.reduce(|first, second| format!("{first}, {second}"));
+    }
+    is_same_line
+}

@@ -1,0 +1,9 @@
+//! Equivalent trace filtering: which located traces are one bug, and the finding that they make.
+
+mod classes;
+mod describe;
+mod excerpt;
+mod projection;
+mod signature;
+
+pub use classes::Classes;

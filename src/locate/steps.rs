@@ -1,0 +1,234 @@
+//! A trace as people read it: the witness's steps, with the calls and the site that it left out.
+
+use rustc_hash::FxHashSet;
+
+use super::LocatedTrace;
+use super::site::on_statement;
+use super::stack::{FrameId, Point};
+use super::values::readable;
+use crate::model::finding::TraceStep;
+use crate::model::text::shorten;
+use crate::model::trace::Calls;
+use crate::source::StatementKind;
+
+const MAX_TEXT_CHARS: usize = 160;
+
+pub struct ShownStep {
+    pub thread: u32,
+    pub point: Point,
+    /// The frame that a call here opens.
+    pub opens: Option<FrameId>,
+    pub branch: Option<bool>,
+    pub is_site: bool,
+    /// It is the site, a hint or a call that leads to one.
+    pub is_essential: bool,
+}
+
+impl LocatedTrace<'_> {
+    /// Every step, in order.
+    pub fn steps(&self) -> Vec<TraceStep> {
+        self.events().iter().map(|event| self.trace_step(event)).collect()
+    }
+
+    /// Every step, with the index of the witness's step that it shows.
+    pub fn steps_with_origins(&self) -> Vec<(TraceStep, Option<usize>)> {
+        self.events().iter().map(|event| (self.trace_step(event), event.point.step)).collect()
+    }
+
+    pub fn events(&self) -> Vec<ShownStep> {
+        let steps = self
+            .trace
+            .steps
+            .iter()
+            .zip(&self.call_tree.points)
+            .map(|(step, point)| (step.thread, *point));
+        let last_thread =
+            self.trace.steps.iter().rfind(|step| step.line.is_some()).map_or(0, |step| step.thread);
+        let ahead = self
+            .sites
+            .points
+            .iter()
+            .filter(|_| self.sites.is_ahead)
+            .map(|point| (last_thread, *point));
+        let mut events: Vec<ShownStep> = Vec::with_capacity(self.trace.steps.len() + 1);
+        let mut latest: Vec<Option<usize>> = Vec::new();
+        for (thread, point) in steps.chain(ahead) {
+            latest.resize(latest.len().max(thread as usize + 1), None);
+            let previous = latest[thread as usize];
+            let event = |point, opens| ShownStep {
+                thread,
+                point,
+                opens,
+                branch: None,
+                is_site: false,
+                is_essential: false,
+            };
+            for (position, (frame, call)) in self
+                .calls_between(previous.map(|it| events[it].point.frame), point.frame)
+                .enumerate()
+            {
+                match previous.filter(|it| position == 0 && is_same_place(events[*it].point, call))
+                {
+                    Some(previous) => events[previous].opens = Some(frame),
+                    None => events.push(event(call, Some(frame))),
+                }
+            }
+            if let Some(previous) = previous {
+                events[previous].branch = events[previous]
+                    .branch
+                    .or_else(|| self.branch_between(events[previous].point, point));
+            }
+            latest[thread as usize] = Some(events.len());
+            events.push(ShownStep {
+                branch: point.step.and_then(|it| self.trace.steps[it].branch),
+                ..event(point, None)
+            });
+        }
+        self.mark_landmarks(&mut events);
+        events
+    }
+
+    /// The frames that must open to get from the frame `from` to `to`, outermost first.
+    fn calls_between(
+        &self,
+        from: Option<FrameId>,
+        to: FrameId,
+    ) -> impl Iterator<Item = (FrameId, Point)> {
+        let frames = &self.call_tree.frames;
+        let (mut from, mut to) = (from, to);
+        let mut calls = Vec::new();
+        while let Some(call) = frames[to].call.filter(|_| from != Some(to)) {
+            match from.filter(|from| frames[*from].depth > frames[to].depth) {
+                Some(deeper) => from = frames[deeper].call.map(|call| call.frame),
+                None => {
+                    calls.push((to, call));
+                    to = call.frame;
+                }
+            }
+        }
+        calls.into_iter().rev()
+    }
+
+    /// How a condition came out, if the next step is in one of its branches or behind a plain `if`.
+    fn branch_between(&self, test: Point, next: Point) -> Option<bool> {
+        self.files.statement(test.position).filter(|it| it.kind == StatementKind::Condition)?;
+        let next = self.call_tree.outwards(next).find(|it| {
+            it.frame == test.frame && it.position.statement != test.position.statement
+        })?;
+        let mut guards =
+            self.files.program.body(next.position.function?).guards_of(next.position.statement?);
+        guards.find(|guard| Some(guard.0) == test.position.statement).map(|guard| guard.1)
+    }
+
+    fn mark_landmarks(&self, events: &mut [ShownStep]) {
+        for site in &self.sites.points {
+            if let Some(event) = events.iter_mut().rfind(|event| is_same_place(event.point, *site))
+            {
+                event.is_site = true;
+            }
+        }
+        let steps: FxHashSet<usize> =
+            self.landmarks.iter().filter_map(|it| it.point.step).collect();
+        let mut frames = FxHashSet::default();
+        for landmark in &self.landmarks {
+            self.call_tree.outwards(landmark.point).all(|point| frames.insert(point.frame));
+        }
+        for event in events {
+            event.is_essential = event.is_site
+                || event.point.step.is_some_and(|step| steps.contains(&step))
+                || event.opens.is_some_and(|frame| frames.contains(&frame));
+        }
+    }
+
+    pub fn trace_step(&self, event: &ShownStep) -> TraceStep {
+        let point = event.point;
+        let step = point.step.map(|step| &self.trace.steps[step]);
+        let frame = &self.call_tree.frames[point.frame];
+        let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
+        let callee = event
+            .opens
+            .map(|it| self.call_tree.frames[it].name)
+            .or_else(|| step?.enters.as_deref());
+        let is_check = |scope: &str| self.roles.is_known_assert(scope);
+        let (file, line) = self.files.original(point.position);
+        TraceStep {
+            thread: event.thread,
+            depth: frame.depth,
+            function: self.function_at(point),
+            file: file.filter(|_| line.is_some()),
+            line,
+            text: self
+                .source_text(point)
+                .map(|text| shorten(&text, MAX_TEXT_CHARS))
+                .filter(|it| !it.is_empty()),
+            calls: callee.and_then(named),
+            returns: step.is_some_and(|step| step.leaves.is_some()),
+            branch: event.branch,
+            loop_head: step.is_some_and(|it| it.loop_head)
+                || self.files.statement(point.position).is_some_and(|it| it.repeats),
+            starts_thread: step.and_then(|step| step.starts_thread),
+            values: step
+                .filter(|step| !step.scope.as_deref().is_some_and(is_check))
+                .and_then(readable),
+            hints: step
+                .into_iter()
+                .flat_map(|step| &step.hints)
+                .map(|it| shorten(&it.text, MAX_TEXT_CHARS))
+                .collect(),
+            violation: event.is_site,
+            essential: event.is_essential,
+            inferred: step.is_none(),
+        }
+    }
+
+    /// With no call stack, a witness may still say which function a step is in.
+    pub fn function_at(&self, point: Point) -> Option<String> {
+        let step = point.step.filter(|_| self.trace.calls == Calls::None);
+        let stated = || self.trace.steps[step?].scope.as_deref();
+        Some(self.call_tree.name_at(point))
+            .filter(|it| !it.is_empty())
+            .or_else(stated)
+            .map(str::to_owned)
+    }
+
+    /// The operation in the verifier's words or, failing that, the lines of its statement.
+    fn source_text(&self, point: Point) -> Option<String> {
+        let text = match point.step.and_then(|step| self.trace.steps[step].text.as_deref()) {
+            Some(stated) => {
+                stated.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>()
+            }
+            None => {
+                let (source, line) = self.files.source(point.position).zip(point.position.line)?;
+                let statement = self
+                    .files
+                    .statement(on_statement(self.files, self.trace, point, None).position);
+                let around = statement
+                    .filter(|it| it.first_line <= line)
+                    .map(|it| it.first_line..=it.last_line);
+                around
+                    .unwrap_or(line..=line)
+                    .take(MAX_TEXT_CHARS)
+                    .filter_map(|line| source.line(line))
+                    .collect()
+            }
+        };
+        Some(
+            text.iter()
+                .flat_map(|line| line.split_whitespace())
+                .take(MAX_TEXT_CHARS)
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    }
+}
+
+fn is_same_place(a: Point, b: Point) -> bool {
+    let same_statement =
+        a.position.statement.is_some() && a.position.statement == b.position.statement;
+    a.frame == b.frame
+        && if a.step.is_some() && b.step.is_some() {
+            a.step == b.step
+        } else {
+            same_statement || a.position.line == b.position.line
+        }
+}

@@ -1,0 +1,246 @@
+//! A run compared with its baseline. Every output is drawn from it, and once stored it is the
+//! next run's baseline.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use super::coverage::Coverage;
+use super::criteria::CriteriaByProperty;
+use super::finding::Finding;
+use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
+use super::names::Names;
+use super::replay::Outcome;
+use super::run::{Problem, Run, TaskResult, Warnings};
+use super::state::{Matching, State};
+use super::task::{Proof, TaskKey, Verdict, VerifierRun};
+use super::unverified::Unverified;
+
+/// The fields that it shares with [`Run`] mean the same.
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+    pub criteria: CriteriaByProperty,
+    /// This run's tasks, and those that only the baseline has; sorted by key.
+    pub tasks: Vec<TaskChange>,
+    pub names: BTreeMap<String, Names>,
+    pub coverage: Coverage,
+    /// What became of each mark, sorted by name.
+    pub marks: Vec<MarkRecord>,
+    pub problems: Vec<Problem>,
+    pub warnings: Warnings,
+    pub unrelated_files: usize,
+}
+
+/// The fields that it shares with [`TaskResult`] mean the same.
+#[derive(Clone, Debug, Default)]
+pub struct TaskChange {
+    pub key: TaskKey,
+    pub in_sources: bool,
+    pub inputs: Vec<String>,
+    pub sources: Vec<String>,
+    pub presence: Presence,
+    /// The latest earlier run.
+    pub previous: Option<VerifierRun>,
+    /// This run's findings, and then those that only the baseline has.
+    pub findings: Vec<FindingChange>,
+    pub proof: Option<ProofChange>,
+    pub unverified: Option<Unverified>,
+    pub mark: Option<AppliedMark>,
+}
+
+/// Whether a task has a result in this run. Without one it is only carried over.
+#[derive(Clone, Debug, Default)]
+pub enum Presence {
+    Ran(Box<VerifierRun>),
+    /// A partial run left it out, and its last result was a verdict.
+    LeftOut,
+    #[default]
+    Missing,
+}
+
+/// A finding with all that the comparison adds. It dereferences to the finding.
+#[derive(Clone, Debug)]
+pub struct FindingChange {
+    pub finding: Finding,
+    /// Taken from the fingerprint when first seen, then carried along every match.
+    pub id: String,
+    pub fingerprint: String,
+    pub state: State,
+    pub matching: Option<Matching>,
+    /// Another finding had the same line first, so this one's alert needs a hash of its own.
+    pub shares_line: bool,
+    pub mark: Option<AppliedMark>,
+    /// Its mark knows it as fixed, and this run brought it back.
+    pub has_returned: bool,
+}
+
+/// A proof with all that the comparison adds. It dereferences to the proof.
+#[derive(Clone, Debug)]
+pub struct ProofChange {
+    pub proof: Proof,
+    pub state: State,
+}
+
+impl Diff {
+    pub fn findings(&self) -> impl Iterator<Item = (&TaskChange, &FindingChange)> {
+        self.tasks.iter().flat_map(|task| task.findings.iter().map(move |finding| (task, finding)))
+    }
+
+    /// The one finding whose id starts with `prefix`, or why there is none.
+    pub fn finding(&self, prefix: &str) -> Result<(&TaskChange, &FindingChange), String> {
+        let mut found: Vec<_> =
+            self.findings().filter(|(_, finding)| finding.id.starts_with(prefix)).collect();
+        if found.is_empty() {
+            // A mark is named after the id that its finding had then.
+            found.extend(self.findings().filter(|(_, finding)| {
+                finding.mark.as_ref().is_some_and(|mark| mark.name.starts_with(prefix))
+            }));
+        }
+        match found[..] {
+            [only] => Ok(only),
+            [] => {
+                Err(format!("no id starts with `{prefix}`; the summary and diff.json list the ids"))
+            }
+            _ => Err(format!("{} ids start with `{prefix}`; give more of it", found.len())),
+        }
+    }
+
+    pub fn proofs(&self) -> impl Iterator<Item = (&TaskChange, &ProofChange)> {
+        self.tasks.iter().filter_map(|task| Some((task, task.proof.as_ref()?)))
+    }
+
+    /// The names in the program of `task`, file by file.
+    pub fn names_of(&self, task: &TaskChange) -> Vec<&Names> {
+        task.sources.iter().filter_map(|file| self.names.get(file)).collect()
+    }
+
+    /// The run that was compared, without all that came from its baseline.
+    pub fn into_run(self) -> Run {
+        Run {
+            commit: self.commit,
+            branch: self.branch,
+            criteria: self.criteria,
+            tasks: self.tasks.into_iter().filter_map(TaskChange::into_result).collect(),
+            names: self.names,
+            coverage: self.coverage,
+            problems: self.problems,
+            warnings: self.warnings,
+            unrelated_files: self.unrelated_files,
+        }
+    }
+}
+
+impl TaskChange {
+    pub fn run(&self) -> Option<&VerifierRun> {
+        match &self.presence {
+            Presence::Ran(run) => Some(run),
+            Presence::LeftOut | Presence::Missing => None,
+        }
+    }
+
+    /// This run's account of the task, else the last one that there was.
+    pub fn latest_run(&self) -> Option<&VerifierRun> {
+        self.run().or(self.previous.as_ref())
+    }
+
+    pub fn is_left_out(&self) -> bool {
+        matches!(self.presence, Presence::LeftOut)
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.run().map(|run| run.verdict)
+    }
+
+    pub fn is_marked(&self, verdict: MarkVerdict) -> bool {
+        self.mark.as_ref().is_some_and(|mark| mark.verdict == verdict)
+    }
+
+    /// Whether a mark says that it is known to give no verdict, or none to rely on.
+    pub fn is_excused(&self) -> bool {
+        self.is_marked(MarkVerdict::KnownUnknown) || self.is_marked(MarkVerdict::UntrustedProof)
+    }
+
+    /// Whether it has a verdict that neither a mark nor its definition speaks against.
+    pub fn has_trusted_verdict(&self) -> bool {
+        self.run().is_some_and(|run| match run.verdict {
+            Verdict::True => {
+                !self.is_marked(MarkVerdict::UntrustedProof) && run.wrong_verdict().is_none()
+            }
+            verdict => verdict == Verdict::False,
+        })
+    }
+
+    /// Whether the task's definition says that this violation is meant to be found.
+    pub fn expects(&self, finding: &Finding) -> bool {
+        self.latest_run().and_then(|run| run.expected.as_ref()).is_some_and(|expected| {
+            expected.verdict == Verdict::False
+                && expected.property.agrees_with(&finding.description.property)
+        })
+    }
+
+    /// The findings that are new, unchanged or undecided.
+    pub fn open_findings(&self) -> impl Iterator<Item = &FindingChange> {
+        self.findings.iter().filter(|finding| !finding.state.is_absent())
+    }
+
+    pub fn open_proof(&self) -> Option<&ProofChange> {
+        self.proof.as_ref().filter(|proof| !proof.state.is_absent())
+    }
+
+    fn into_result(self) -> Option<TaskResult> {
+        let Presence::Ran(run) = self.presence else { return None };
+        let live = self.findings.into_iter().filter(|finding| finding.state.is_live());
+        Some(TaskResult {
+            key: self.key,
+            in_sources: self.in_sources,
+            inputs: self.inputs,
+            sources: self.sources,
+            run: *run,
+            findings: live.map(|change| change.finding).collect(),
+            proof: self.proof.filter(|proof| proof.state.is_live()).map(|change| change.proof),
+            unverified: self.unverified.map(Unverified::without_change),
+        })
+    }
+}
+
+impl FindingChange {
+    /// A finding that no baseline has.
+    pub fn new(finding: Finding, id: String, fingerprint: String) -> Self {
+        Self {
+            finding,
+            id,
+            fingerprint,
+            state: State::New,
+            matching: None,
+            shares_line: false,
+            mark: None,
+            has_returned: false,
+        }
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.outcome == Outcome::Confirmed)
+    }
+
+    /// Marked as a false alarm or as accepted.
+    pub fn is_hidden(&self) -> bool {
+        self.mark.as_ref().is_some_and(|mark| mark.verdict.hides())
+    }
+}
+
+impl Deref for FindingChange {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        &self.finding
+    }
+}
+
+impl Deref for ProofChange {
+    type Target = Proof;
+
+    fn deref(&self) -> &Proof {
+        &self.proof
+    }
+}

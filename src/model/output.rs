@@ -1,0 +1,117 @@
+//! What every reader yields. Text borrows from the file's contents where it can.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::check::Check;
+use super::finding::TraceAddress;
+use super::property::Property;
+use super::task::{Thoroughness, Verdict};
+use super::trace::{Step, Trace};
+
+/// What one file says about one task.
+#[derive(Debug, Default, PartialEq)]
+pub struct VerifierOutput<'a> {
+    pub header: Header,
+    /// `False` for a violation witness, `True` for a correctness witness.
+    pub verdict: Verdict,
+    /// The verifier's own words for the verdict, such as why there is none.
+    pub status: Option<String>,
+    pub thoroughness: Thoroughness,
+    /// Every check with its status, if the verifier lists them.
+    pub checks: Option<Vec<Check<'a>>>,
+    /// The verifier cut paths off at a bound, and did not test whether they go on.
+    pub cuts_paths: bool,
+    /// The source files that steps and facts refer to by index, as the verifier spelled them.
+    pub files: Vec<String>,
+    pub traces: Vec<Trace<'a>>,
+    pub invariants: Vec<Invariant>,
+    /// A proof's other parts: contracts, ranking functions, lemmas and ghost variables.
+    pub annotations: Vec<Invariant>,
+    /// The operations that a correctness witness covers, in no order.
+    pub explored: Vec<Step<'a>>,
+    /// It is a log, so any other file about the same violation says more.
+    pub is_log: bool,
+    /// Our own words for what makes the result less exact.
+    pub caveats: Vec<&'static str>,
+    /// Empty unless the file is an automaton.
+    pub automaton: Automaton<'a>,
+}
+
+/// What it takes, besides the steps of the traces and the explored ones, to draw an automaton.
+#[derive(Debug, Default, PartialEq)]
+pub struct Automaton<'a> {
+    pub states: Vec<AutomatonState<'a>>,
+    /// The transitions off the traces. It may repeat those on them.
+    pub detours: Vec<Step<'a>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct AutomatonState<'a> {
+    pub name: Cow<'a, str>,
+    pub is_entry: bool,
+    pub is_sink: bool,
+    pub is_goal: bool,
+    pub invariant: Option<Cow<'a, str>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Header {
+    /// The name of the task, if the file gives one, as it must when it holds several.
+    pub task: Option<String>,
+    pub producer: Option<String>,
+    pub specification: Property,
+    pub entry_function: Option<String>,
+    /// Functions that the specification watches.
+    pub model_functions: Vec<String>,
+    pub program_file: Option<String>,
+    /// SHA-1 or SHA-256 of the program file, in hex.
+    pub program_hash: Option<String>,
+    pub architecture: Option<String>,
+    /// The verifier has already applied `#line` directives.
+    pub lines_are_mapped: bool,
+    /// The format has one file for a whole run, so two files in a folder may be two tasks.
+    pub is_named_by_file: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Invariant {
+    /// The function whose variables it uses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    pub text: String,
+}
+
+impl VerifierOutput<'_> {
+    /// Ends the trace at `address` with the site that its log gives, unless it states one itself.
+    pub fn with_logged_site(mut self, address: &TraceAddress) -> Self {
+        let (Some(site), Some(trace)) = (&address.logged_site, self.traces.get_mut(address.index))
+        else {
+            return self;
+        };
+        if !trace.states_site() {
+            let file = site.file.clone().map(|file| {
+                self.files.push(file);
+                self.files.len() as u32 - 1
+            });
+            trace.state_site(file, site.line);
+        }
+        self
+    }
+}
+
+impl Header {
+    /// Witnesses also say `UNUSED`, or give all zeros.
+    pub fn real_program_hash(&self) -> Option<&str> {
+        self.program_hash.as_deref().filter(|hash| {
+            matches!(hash.len(), 40 | 64)
+                && hash.bytes().all(|it| it.is_ascii_hexdigit())
+                && hash.bytes().any(|it| it != b'0')
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! How a finding or a proof stands against the baseline.
+
+use serde::Serialize;
+
+use super::description::Tier;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(tag = "is", rename_all = "lowercase")]
+pub enum State {
+    #[default]
+    New,
+    Unchanged,
+    Absent {
+        reason: AbsentReason,
+    },
+    Undecided {
+        reason: UndecidedReason,
+        /// The commit at which it turned undecided.
+        since: Option<String>,
+        /// It turned undecided in this run.
+        fresh: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AbsentReason {
+    /// The task is now proved: the only reason that means fixed.
+    Proved,
+    /// The task fails only in other ways.
+    NotReported,
+    /// The task's file is gone from the sources.
+    Removed,
+    /// Of a proof: the task now fails.
+    Violated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UndecidedReason {
+    NoVerdict,
+    Unreadable,
+    NotRun,
+    /// The verifier stops at its first counterexample, and that is now another one.
+    Masked,
+}
+
+/// What matching made of a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
+pub enum Matching {
+    Matched {
+        tier: Tier,
+    },
+    /// Nothing matched; this finding of the other run came nearest.
+    Nearest {
+        id: String,
+        difference: String,
+    },
+}
+
+impl State {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Unchanged => "unchanged",
+            Self::Absent { .. } => "absent",
+            Self::Undecided { .. } => "undecided",
+        }
+    }
+
+    pub fn reason(&self) -> Option<&'static str> {
+        match self {
+            Self::New | Self::Unchanged => None,
+            Self::Absent { reason } => Some(reason.name()),
+            Self::Undecided { reason, .. } => Some(reason.name()),
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::New | Self::Unchanged)
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent { .. })
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(self, Self::Undecided { .. })
+    }
+
+    pub fn turned_undecided(&self) -> bool {
+        matches!(self, Self::Undecided { fresh: true, .. })
+    }
+}
+
+impl AbsentReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::NotReported => "not-reported",
+            Self::Removed => "removed",
+            Self::Violated => "violated",
+        }
+    }
+}
+
+impl UndecidedReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoVerdict => "no-verdict",
+            Self::Unreadable => "unreadable",
+            Self::NotRun => "not-run",
+            Self::Masked => "masked",
+        }
+    }
+}

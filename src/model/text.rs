@@ -1,0 +1,16 @@
+//! Helpers for text that every layer needs.
+
+use std::borrow::Cow;
+
+/// The text of any file: UTF-8, or what its byte-order mark says. Other bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The first `max_chars` characters of `text`, with an ellipsis if there were more.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,164 @@
+//! CBMC's ordinary output. Its traces have lines and values, but no calls.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::check::{ListedCheck, Location, Outcome};
+use super::results::Results;
+use super::trace::{Action, Event, Failure, Path};
+use crate::read::pattern;
+
+/// What `--timestamp` or a CI runner puts before a line.
+static STAMP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:[0-9-]{10}T[0-9:.]+Z?|[0-9]+\.[0-9]{6})(?: |$)"));
+static BANNER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[CJ]BMC version [0-9]"));
+/// What CBMC prints when it refuses its options, whichever syntax they ask for.
+static USAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\* \* +[CJ]BMC [0-9]"));
+static COVERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\* [0-9]+ of [0-9]+ covered"));
+static HEADING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:(?<file>\S.*) )?function (?<function>\S+)$"));
+static CHECK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\[(?<id>[^\]]*)\] (?:file (?<file>.+?) )?(?:line (?<line>[0-9]+) )?(?<text>.*): (?<status>[A-Z ]+)$",
+    )
+});
+/// Older versions put the function after the line, and give a failure no thread.
+static POSITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^(?:file (?<file>.+?) )?(?:function (?<function>\S+) ?)?(?:line (?<line>[0-9]+) ?)?",
+        r"(?:function (?<later>\S+) ?)?(?:bytecode-index [0-9]+ ?)?(?:thread (?<thread>[0-9]+))?$",
+    ))
+});
+
+pub fn begins_run(line: &str) -> bool {
+    let line = unstamped(line);
+    BANNER.is_match(line) || USAGE.is_match(line) || line == "** Results:"
+}
+
+fn unstamped(line: &str) -> &str {
+    let is_stamped = line.starts_with(|it: char| it.is_ascii_digit());
+    let stamp = is_stamped.then(|| STAMP.find(line)).flatten();
+    line[stamp.map_or(0, |stamp| stamp.end())..].trim_end()
+}
+
+#[derive(Default)]
+struct Run<'a> {
+    heading: Location<'a>,
+    /// The checks that failed and have had no trace yet.
+    failed: Vec<ListedCheck<'a>>,
+    /// The trace that is being read, and the id of its check if there is a list.
+    trace: Option<(&'a str, Path<'a>)>,
+}
+
+pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) {
+    let mut run = Run::default();
+    let mut lines = text.lines().map(unstamped);
+    while let Some(line) = lines.next() {
+        if BANNER.is_match(line) {
+            std::mem::take(&mut run).end(results);
+            results.begin_run();
+            results.name_producer(line);
+        } else if let Some(word) = line.strip_prefix("VERIFICATION ") {
+            std::mem::take(&mut run).end(results);
+            results.end_run(word);
+        } else if let Some(id) = traced_check(line) {
+            run.end_trace(results);
+            run.trace = Some((id, Path::default()));
+        } else if let Some((_, path)) = &mut run.trace {
+            if let Some(event) = event(line, &mut lines) {
+                path.add(event, &mut results.places);
+            }
+        } else {
+            run.take(line, results);
+        }
+    }
+    run.end(results);
+}
+
+fn traced_check(line: &str) -> Option<&str> {
+    let id = || line.strip_prefix("Trace for ")?.strip_suffix(':');
+    if line == "Counterexample:" { Some("") } else { id() }
+}
+
+impl<'a> Run<'a> {
+    fn take(&mut self, line: &'a str, results: &mut Results<'a, '_>) {
+        if let Some(parts) = line.starts_with('[').then(|| CHECK.captures(line)).flatten() {
+            let mut location = self.heading.clone();
+            location.line = part(&parts, "line").parse().ok();
+            if parts.name("file").is_some() {
+                location.file = part(&parts, "file");
+            }
+            let (id, description) = (part(&parts, "id"), part(&parts, "text"));
+            let check = ListedCheck { id, description, status: part(&parts, "status"), location };
+            if check.outcome() == Outcome::Failed {
+                self.failed.push(check);
+            } else {
+                results.add_check(check, Path::default());
+            }
+        } else if USAGE.is_match(line) {
+            results.add_message("CBMC refused its options", true);
+        } else if line == "** Results:" {
+            results.begin_list();
+        } else if COVERED.is_match(line) || line.starts_with("Property ") && line.ends_with(':') {
+            results.note_other_job();
+        } else {
+            if let Some(parts) = HEADING.captures(line) {
+                let (file, function) = (part(&parts, "file"), part(&parts, "function"));
+                self.heading = Location { file, function, ..Location::default() };
+            }
+            let is_error = ["Failed to ", "Out of memory", "SAT checker ran out"]
+                .iter()
+                .any(|start| line.starts_with(start));
+            results.add_message(line, is_error || line.ends_with(" ERROR"));
+        }
+    }
+
+    /// A trace that was cut off, or that has another form, adds nothing to the list of checks.
+    fn end_trace(&mut self, results: &mut Results<'a, '_>) {
+        let Some((id, mut path)) = self.trace.take() else { return };
+        let listed = self.failed.iter().position(|check| check.id == id);
+        let is_own = |it: &&mut Failure<'_>| {
+            listed.is_none_or(|index| self.failed[index].description == it.description)
+        };
+        if let Some(failure) = path.failure.as_mut().filter(is_own) {
+            failure.id = id.into();
+            let check = listed.map(|index| self.failed.remove(index)).unwrap_or_default();
+            results.add_check(check, path);
+        }
+    }
+
+    fn end(mut self, results: &mut Results<'a, '_>) {
+        self.end_trace(results);
+        for check in self.failed {
+            results.add_check(check, Path::default());
+        }
+    }
+}
+
+/// Reads the assignment or the failure that starts at `line`.
+fn event<'a>(line: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<Event<'a>> {
+    let (position, action) = if line == "Violated property:" {
+        (rest.next()?, Action::Failure(Cow::default(), rest.next()?.trim().into()))
+    } else {
+        let position = line.strip_prefix("State ")?.split_once(' ')?.1;
+        let (variable, value) = rest.nth(1)?.trim().split_once('=')?;
+        // The value is followed by its bits.
+        let value = value.rsplit_once(" (").map_or(value, |parts| parts.0);
+        (position, Action::Assignment(variable.into(), value.into()))
+    };
+    let parts = POSITION.captures(position.trim())?;
+    let location = Location {
+        file: part(&parts, "file"),
+        function: part(&parts, if parts.name("later").is_some() { "later" } else { "function" }),
+        line: part(&parts, "line").parse().ok(),
+        ..Location::default()
+    };
+    let thread = part(&parts, "thread").parse().unwrap_or(0);
+    Some(Event { action, location, thread, is_hidden: false })
+}
+
+fn part<'a>(parts: &Captures<'a>, name: &str) -> Cow<'a, str> {
+    parts.name(name).map_or("", |part| part.as_str()).into()
+}

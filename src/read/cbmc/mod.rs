@@ -1,0 +1,85 @@
+//! CBMC's own results: `--json-ui`, `--xml-ui` and the ordinary log. JBMC writes the same.
+
+mod check;
+mod json;
+mod log;
+mod results;
+mod trace;
+mod xml;
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use self::results::Results;
+use super::origin::Origin;
+use super::{is_prose, pattern};
+use crate::model::output::VerifierOutput;
+
+/// How many lines of a shell, `make` or the preprocessor may come before CBMC's own.
+const MAX_LINES_BEFORE: usize = 40;
+
+static JSON_START: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^[ \t]*\[\s*\{\s*"program"\s*:\s*"[CJ]BMC"#));
+static XML_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"<cprover>"));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Xml,
+    Log,
+}
+
+pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
+    let is_early = |at: usize| at == 0 || !is_prose(name) && is_preamble(&start[..at]);
+    let starts = |pattern: &Regex| pattern.find(start).is_some_and(|it| is_early(it.start()));
+    let is_stump = |extension: &str, beginning: &str| {
+        let is_named = matches!(name.strip_suffix(extension), Some("cbmc" | "result"));
+        is_named && beginning.starts_with(&start.split_whitespace().collect::<String>())
+    };
+    // A run that is killed early leaves next to nothing, and then only the name tells.
+    if starts(&JSON_START) || is_stump(".json", r#"[{"program":"CBMC"#) {
+        Some(Syntax::Json)
+    } else if starts(&XML_START)
+        || is_stump(".xml", r#"<?xmlversion="1.0"encoding="UTF-8"?><cprover>"#)
+    {
+        Some(Syntax::Xml)
+    } else {
+        (!is_prose(name) && start.lines().take(MAX_LINES_BEFORE).any(log::begins_run))
+            .then_some(Syntax::Log)
+    }
+}
+
+/// Chatter or an XML declaration, and not the start of a document that quotes CBMC's output.
+fn is_preamble(text: &str) -> bool {
+    let is_own_line = text.trim_end_matches([' ', '\t']).ends_with(['\n', '>']);
+    let is_document = text.trim_start().starts_with(['{', '[']) && text.contains("\":");
+    text.trim().is_empty()
+        || is_own_line && !is_document && text.lines().count() <= MAX_LINES_BEFORE
+}
+
+/// Output that is no verification, such as that of `--show-properties` or `--cover`, gives `None`.
+pub fn read<'a>(
+    text: &'a str,
+    syntax: Syntax,
+    origin: Origin<'_>,
+) -> Result<Option<VerifierOutput<'a>>> {
+    let mut results = Results::new(origin);
+    match syntax {
+        Syntax::Json => runs(text, &JSON_START).try_for_each(|it| json::read(it, &mut results))?,
+        Syntax::Xml => runs(text, &XML_START).try_for_each(|it| xml::read(it, &mut results))?,
+        Syntax::Log => log::read(text, &mut results),
+    }
+    let witness = results.finish();
+    Ok(witness.map(|witness| VerifierOutput { is_log: syntax == Syntax::Log, ..witness }))
+}
+
+/// A script may append one run to another.
+fn runs<'a>(text: &'a str, start: &Regex) -> impl Iterator<Item = &'a str> {
+    let mut starts = start.find_iter(text).map(|found| found.start()).peekable();
+    std::iter::from_fn(move || {
+        let from = starts.next()?;
+        Some(&text[from..starts.peek().copied().unwrap_or(text.len())])
+    })
+}

@@ -1,0 +1,407 @@
+//! The witness automaton, as the file has it.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
+
+use super::keys::Key;
+use super::plain::{self, Data, Element};
+use crate::model::output::Header;
+use crate::model::trace::{Hint, HintLevel, Step};
+use crate::read::specification;
+use crate::read::xml::{Tag, Xml};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Graph<'a> {
+    pub witness_type: Option<Cow<'a, str>>,
+    pub header: Header,
+    pub files: Vec<String>,
+    pub nodes: Vec<Node<'a>>,
+    /// A step's threads are numbered in file order here.
+    pub edges: Vec<Edge<'a>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Node<'a> {
+    pub id: Cow<'a, str>,
+    pub is_entry: bool,
+    pub is_sink: bool,
+    pub is_violation: bool,
+    pub is_cycle_head: bool,
+    pub facts: Option<Box<NodeFacts<'a>>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct NodeFacts<'a> {
+    pub invariant: Option<Cow<'a, str>>,
+    pub invariant_scope: Option<Cow<'a, str>>,
+    pub violated_property: Option<Cow<'a, str>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Edge<'a> {
+    pub source: usize,
+    pub target: usize,
+    pub step: Step<'a>,
+}
+
+/// The thread of an edge that names none.
+pub const NO_THREAD: u32 = u32::MAX;
+
+/// Enough room at the start spares most of the growing.
+const BYTES_PER_EDGE: usize = 300;
+const MAX_RESERVED_EDGES: usize = 4096;
+
+impl Node<'_> {
+    pub fn is_goal(&self) -> bool {
+        self.is_violation || self.is_cycle_head
+    }
+
+    pub fn is_dead_end(&self) -> bool {
+        self.is_sink && !self.is_goal()
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        Self::parse_with(text, true)
+    }
+
+    fn parse_with(text: &'a str, takes_shortcut: bool) -> Result<Self> {
+        let pass = |aliases| Parser::new(text, aliases).run(takes_shortcut);
+        let first = pass(FxHashMap::default())?;
+        // Keys may be declared after their use. That is rare, and costs a second pass.
+        let parser = if first.missed_a_key { pass(first.aliases)? } else { first };
+        Ok(parser.finish())
+    }
+}
+
+struct Parser<'a> {
+    xml: Xml<'a>,
+    graph: Graph<'a>,
+    /// The meanings of generated key ids, such as `d3`.
+    aliases: FxHashMap<Cow<'a, str>, Key>,
+    missed_a_key: bool,
+    node_indices: FxHashMap<Cow<'a, str>, usize>,
+    file_indices: FxHashMap<Cow<'a, str>, u32>,
+    thread_indices: FxHashMap<Cow<'a, str>, u32>,
+    default_file: Option<Cow<'a, str>>,
+    default_thread: Option<Cow<'a, str>>,
+    specification: String,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, aliases: FxHashMap<Cow<'a, str>, Key>) -> Self {
+        let edges = MAX_RESERVED_EDGES.min(text.len() / BYTES_PER_EDGE);
+        Self {
+            xml: Xml::new(text),
+            graph: Graph {
+                nodes: Vec::with_capacity(edges),
+                edges: Vec::with_capacity(edges),
+                ..Graph::default()
+            },
+            aliases,
+            missed_a_key: false,
+            node_indices: FxHashMap::with_capacity_and_hasher(edges, Default::default()),
+            file_indices: FxHashMap::default(),
+            thread_indices: FxHashMap::default(),
+            default_file: None,
+            default_thread: None,
+            specification: String::new(),
+        }
+    }
+
+    fn run(mut self, takes_shortcut: bool) -> Result<Self> {
+        let mut open = vec![self.xml.root()?];
+        let mut data = Data::new();
+        while let Some(parent) = open.last() {
+            if takes_shortcut && !parent.is_empty {
+                self.plain_elements(&mut data);
+            }
+            match self.xml.child_of(parent)? {
+                None => drop(open.pop()),
+                Some(tag) => match tag.name {
+                    "node" => {
+                        let id = self.required(&tag, "id")?;
+                        self.read_children(&tag, &mut data)?;
+                        self.node(id, &mut data);
+                    }
+                    "edge" => {
+                        let ends = (self.required(&tag, "source")?, self.required(&tag, "target")?);
+                        self.read_children(&tag, &mut data)?;
+                        self.edge(ends.0, ends.1, &mut data);
+                    }
+                    "key" => self.declaration(&tag)?,
+                    "data" => self.graph_data(&tag)?,
+                    "graph" => open.push(tag),
+                    _ => self.xml.skip(&tag)?,
+                },
+            }
+        }
+        ensure!(
+            !self.xml.rest().contains("<graphml"),
+            "a second witness follows the first; give each run a file of its own"
+        );
+        Ok(self)
+    }
+
+    fn plain_elements(&mut self, data: &mut Data<'a>) {
+        let (text, mut read) = (self.xml.rest(), 0);
+        while let Some((element, length)) = plain::element(&text[read..], |id| self.key(id), data) {
+            read += length;
+            match element {
+                Element::Node { id } => self.node(id.into(), data),
+                Element::Edge { source, target } => self.edge(source.into(), target.into(), data),
+            }
+        }
+        self.xml.pass_over(read);
+    }
+
+    fn finish(mut self) -> Graph<'a> {
+        specification::read_into(&mut self.graph.header, &self.specification);
+        let file = self.default_file.take().and_then(|name| self.file(name));
+        let thread = self.default_thread.take().map(|name| self.thread(name));
+        for step in self.graph.edges.iter_mut().map(|edge| &mut edge.step) {
+            step.file = step.file.or(file);
+            if step.thread == NO_THREAD {
+                step.thread = thread.unwrap_or(NO_THREAD);
+            }
+        }
+        self.graph
+    }
+
+    /// Other defaults are ignored: producers declare `createThread` = 0 and `invariant` = true.
+    fn declaration(&mut self, tag: &Tag<'a>) -> Result<()> {
+        let id = tag.attribute("id").unwrap_or_default();
+        let mut key = Key::named(&id);
+        if key.is_none() {
+            key = tag.attribute("attr.name").and_then(|name| Key::named(&name));
+            if let Some(key) = key {
+                self.missed_a_key |=
+                    self.aliases.insert(id, key).is_none() && !self.graph.nodes.is_empty();
+            }
+        }
+        while let Some(child) = self.xml.child_of(tag)? {
+            let default = Some(self.xml.text(&child)?).filter(|_| child.name == "default");
+            match key {
+                Some(Key::File) if default.is_some() => self.default_file = default,
+                Some(Key::Thread) if default.is_some() => self.default_thread = default,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn data(&mut self, tag: &Tag<'a>) -> Result<(Key, Cow<'a, str>)> {
+        let id = tag.attribute("key").filter(|_| tag.name == "data").unwrap_or_default();
+        Ok((self.key(&id), self.xml.text(tag)?))
+    }
+
+    fn key(&self, id: &str) -> Key {
+        Key::named(id).or_else(|| self.aliases.get(id).copied()).unwrap_or(Key::Unused)
+    }
+
+    fn read_children(&mut self, tag: &Tag<'a>, data: &mut Data<'a>) -> Result<()> {
+        data.clear();
+        while let Some(child) = self.xml.child_of(tag)? {
+            data.push(self.data(&child)?);
+        }
+        Ok(())
+    }
+
+    fn required(&self, tag: &Tag<'a>, attribute: &str) -> Result<Cow<'a, str>> {
+        let missing = || self.xml.error(&format!("<{}> has no `{attribute}`", tag.name));
+        tag.attribute(attribute).ok_or_else(missing)
+    }
+
+    fn graph_data(&mut self, tag: &Tag<'a>) -> Result<()> {
+        let (key, value) = self.data(tag)?;
+        let header = &mut self.graph.header;
+        let owned = || Some(value.to_string()).filter(|value| !value.is_empty());
+        match key {
+            Key::Producer => header.producer = owned(),
+            Key::ProgramFile => header.program_file = header.program_file.take().or_else(owned),
+            Key::ProgramHash => header.program_hash = header.program_hash.take().or_else(owned),
+            Key::Architecture => header.architecture = owned(),
+            Key::Specification => self.specification.extend([&value, "\n"]),
+            Key::WitnessType => self.graph.witness_type = Some(value),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, id: Cow<'a, str>, data: &mut Data<'a>) {
+        let index = self.node_index(id);
+        for (key, value) in data.drain(..) {
+            let node = &mut self.graph.nodes[index];
+            match key {
+                Key::Entry => node.is_entry = is_true(&value),
+                Key::Sink => node.is_sink = is_true(&value),
+                Key::Violation => node.is_violation = is_true(&value),
+                Key::CycleHead => node.is_cycle_head = is_true(&value),
+                Key::Invariant => node.facts.get_or_insert_default().invariant = Some(value),
+                Key::InvariantScope => {
+                    node.facts.get_or_insert_default().invariant_scope = Some(value)
+                }
+                Key::ViolatedProperty => {
+                    node.facts.get_or_insert_default().violated_property = Some(value)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn edge(&mut self, source: Cow<'a, str>, target: Cow<'a, str>, data: &mut Data<'a>) {
+        let (source, target) = (self.node_index(source), self.node_index(target));
+        let transition = Some((source as u32, target as u32));
+        let mut step = Step { thread: NO_THREAD, transition, ..Step::default() };
+        for (key, value) in data.drain(..) {
+            match key {
+                _ if value.is_empty() => {}
+                Key::Line => step.line = value.parse().ok().filter(|line| *line > 0),
+                Key::File => step.file = self.file(value),
+                Key::Text => step.text = Some(value),
+                Key::Control => step.branch = branch(&value),
+                Key::Enter => step.enters = Some(value),
+                Key::Return => step.leaves = Some(value),
+                Key::LoopHead => step.loop_head = is_true(&value),
+                Key::Assumption => step.assumption = Some(value.into()),
+                Key::MarkScope => step.scope = Some(value),
+                Key::ResultFunction => step.result_of = Some(value),
+                Key::Thread => step.thread = self.thread(value),
+                Key::CreateThread => step.starts_thread = Some(self.thread(value)),
+                Key::Note => step.hints.push(hint(value, HintLevel::Note)),
+                Key::Warning => step.hints.push(hint(value, HintLevel::Warning)),
+                _ => {}
+            }
+        }
+        self.graph.edges.push(Edge { source, target, step });
+    }
+
+    fn node_index(&mut self, id: Cow<'a, str>) -> usize {
+        let nodes = &mut self.graph.nodes;
+        *self.node_indices.entry(id).or_insert_with_key(|id| {
+            nodes.push(Node { id: id.clone(), ..Node::default() });
+            nodes.len() - 1
+        })
+    }
+
+    /// Names such as `<command-line>` and `<builtin-library-malloc>` are kept: their lines are not the program's.
+    fn file(&mut self, name: Cow<'a, str>) -> Option<u32> {
+        if name.is_empty() || name == "<command-line>" {
+            return None;
+        }
+        let files = &mut self.graph.files;
+        Some(*self.file_indices.entry(name).or_insert_with_key(|name| {
+            files.push(name.to_string());
+            files.len() as u32 - 1
+        }))
+    }
+
+    fn thread(&mut self, name: Cow<'a, str>) -> u32 {
+        let next = self.thread_indices.len() as u32;
+        *self.thread_indices.entry(name).or_insert(next)
+    }
+}
+
+fn is_true(value: &str) -> bool {
+    value.eq_ignore_ascii_case("true") || value == "1"
+}
+
+fn branch(control: &str) -> Option<bool> {
+    control.strip_prefix("condition-").unwrap_or(control).parse().ok()
+}
+
+/// Plain text, or Klever's `level="1" hide="false" value="lock taken"`.
+fn hint(value: Cow<'_, str>, plain: HintLevel) -> Hint<'_> {
+    let parts = value.strip_prefix("level=\"").and_then(|rest| {
+        let (level, rest) = rest.split_once('"')?;
+        Some((level, rest.split_once("value=\"")?.1.strip_suffix('"')?))
+    });
+    let Some((level, text)) = parts else {
+        return Hint { level: plain, text: value };
+    };
+    let level = match level {
+        "0" => HintLevel::Warning,
+        "1" => plain,
+        _ => HintLevel::Detail,
+    };
+    Hint { level, text: Cow::Owned(text.to_owned()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::RngSeed;
+
+    use super::Graph;
+
+    const WITNESS: &str = r#"<graphml><key id="d1" attr.name="startline"/><graph>
+        <node id="A"><data key="entry">true</data></node> <node id="B"/>
+        <edge source="A" target="B">
+          <data key="sourcecode"> p-&gt;x = &amp;y; </data><data key="d1">7</data>
+          <data key="endline">8</data><data key="note">é</data><data key="threadId">2</data>
+        </edge>
+        <edge id="e" source="B" target="C"/>
+        <node id="C"><data key="violation">true</data><data key="invariant">a &lt; b</data></node>
+        </graph></graphml>"#;
+    const PIECES: [&str; 22] = [
+        "",
+        " ",
+        "\r\n",
+        "\u{a0}",
+        "\u{c}",
+        "<",
+        ">",
+        "/",
+        "\"",
+        "'",
+        "&",
+        ";",
+        "&#32;",
+        "&#x3c;",
+        "&x;",
+        "<!-- c -->",
+        "<![CDATA[<]]>",
+        "<b/>",
+        "x:",
+        " id=\"Z\"",
+        "</node>",
+        "<graph/>",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 5000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_shortcut_reads_what_quick_xml_reads(
+            edits in prop::collection::vec((any::<Index>(), 0..3usize, select(&PIECES[..])), 0..3),
+        ) {
+            let mut text = WITNESS.to_owned();
+            for (place, removed, piece) in edits {
+                let start = text.floor_char_boundary(place.index(text.len()));
+                text.replace_range(start..text.floor_char_boundary(start + removed), piece);
+            }
+            let read = |shortcut| Graph::parse_with(&text, shortcut).map_err(|it| it.to_string());
+            prop_assert_eq!(read(true), read(false));
+        }
+    }
+
+    #[test]
+    fn the_shortcut_takes_every_element_of_the_sample() {
+        let mut rest = &WITNESS[WITNESS.find("<node").unwrap()..];
+        while let Some((_, length)) =
+            super::plain::element(rest, |_| super::Key::Text, &mut Vec::new())
+        {
+            rest = &rest[length..];
+        }
+        assert_eq!(rest.trim(), "</graph></graphml>");
+    }
+}

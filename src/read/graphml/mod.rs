@@ -1,0 +1,76 @@
+//! GraphML 1.0 witnesses.
+
+mod graph;
+mod keys;
+mod path;
+mod plain;
+
+use anyhow::Result;
+
+use self::graph::Graph;
+use crate::model::output::{AutomatonState, Invariant, VerifierOutput};
+use crate::model::task::Verdict;
+
+const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
+
+/// Reads a witness. A graph that has nothing of a witness, such as a diagram, gives `None`.
+pub fn read(text: &str) -> Result<Option<VerifierOutput<'_>>> {
+    let mut graph = Graph::parse(text)?;
+    let has_goal = graph.nodes.iter().any(graph::Node::is_goal);
+    let is_violation = match graph.witness_type.as_deref() {
+        Some(stated) if stated.contains("correctness") => false,
+        Some(stated) if stated.contains("violation") => true,
+        Some("false_witness") => true,
+        Some("true_witness") => false,
+        _ if has_goal || graph.nodes.iter().any(|node| node.is_entry) => has_goal,
+        _ => return Ok(None),
+    };
+    let mut witness = VerifierOutput::default();
+    if is_violation {
+        witness.verdict = Verdict::False;
+        witness.traces = path::to_goals(&mut graph);
+        if witness.traces.is_empty() {
+            witness.traces.push(path::without_goal(&graph));
+            witness.caveats.push(NO_GOAL);
+        }
+        graph.header.lines_are_mapped = witness.traces.iter().any(|it| it.remainder.is_some());
+        let steps = graph.edges.into_iter().map(|edge| edge.step);
+        witness.automaton.detours = steps.filter(|step| step.transition.is_some()).collect();
+    } else {
+        witness.verdict = Verdict::True;
+        witness.invariants = invariants(&graph);
+        witness.explored = graph.edges.into_iter().map(|edge| edge.step).collect();
+    }
+    witness.automaton.states = graph.nodes.into_iter().map(state).collect();
+    witness.header = graph.header;
+    witness.files = graph.files;
+    Ok(Some(witness))
+}
+
+fn state(node: graph::Node<'_>) -> AutomatonState<'_> {
+    AutomatonState {
+        is_entry: node.is_entry,
+        is_sink: node.is_sink,
+        is_goal: node.is_goal(),
+        invariant: node.facts.and_then(|facts| facts.invariant),
+        name: node.id,
+    }
+}
+
+/// An invariant holds after the edges into its node, so one of them gives its position.
+fn invariants(graph: &Graph<'_>) -> Vec<Invariant> {
+    let mut arrival = vec![None; graph.nodes.len()];
+    for edge in graph.edges.iter().filter(|edge| edge.step.line.is_some()) {
+        arrival[edge.target].get_or_insert(&edge.step);
+    }
+    let with_invariant = graph.nodes.iter().zip(arrival).filter_map(|(node, step)| {
+        let facts = node.facts.as_ref()?;
+        Some(Invariant {
+            text: facts.invariant.as_deref()?.to_owned(),
+            scope: facts.invariant_scope.as_deref().map(str::to_owned),
+            file: step.and_then(|step| graph.files.get(step.file? as usize)).cloned(),
+            line: step.and_then(|step| step.line),
+        })
+    });
+    with_invariant.collect()
+}

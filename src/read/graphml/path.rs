@@ -1,0 +1,243 @@
+//! From the automaton to traces: a shortest path from the entry to each violation node.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Graph, NO_THREAD};
+use crate::model::property::Property;
+use crate::model::trace::{HintLevel, Remainder, Step, Trace};
+
+pub fn to_goals<'a>(graph: &mut Graph<'a>) -> Vec<Trace<'a>> {
+    let outgoing = Outgoing::new(graph);
+    let arrivals = outgoing.thoroughness(graph, &entries(graph));
+    let reached = |wanted: fn(&super::graph::Node<'_>) -> bool| -> Vec<usize> {
+        (0..graph.nodes.len())
+            .filter(|node| wanted(&graph.nodes[*node]) && arrivals[*node] != Arrival::Never)
+            .collect()
+    };
+    let mut goals = reached(|node| node.is_violation);
+    if goals.is_empty() {
+        goals = reached(|node| node.is_cycle_head);
+    }
+    goals.sort_by(|a, b| graph.nodes[*a].id.cmp(&graph.nodes[*b].id));
+    let is_only = goals.len() == 1;
+    let trace_to = |goal| {
+        let path = path_to(graph, &arrivals, goal);
+        if graph.nodes[goal].is_violation {
+            violation(graph, &outgoing, &path, goal, is_only)
+        } else {
+            lasso(graph, &outgoing, path, goal)
+        }
+    };
+    let mut traces: Vec<_> = goals.into_iter().map(trace_to).collect();
+    traces.iter_mut().for_each(number_threads);
+    traces
+}
+
+/// A witness still claims a bug if it flags no node, as AProVE's do, or if its path has a gap.
+pub fn without_goal<'a>(graph: &Graph<'a>) -> Trace<'a> {
+    let outgoing = Outgoing::new(graph);
+    let (arrivals, farthest) = outgoing.search_to_end(graph, &entries(graph));
+    let path = farthest.map(|node| path_to(graph, &arrivals, node)).unwrap_or_default();
+    // After a gap, the last edge still says where the violation is.
+    let last = graph.edges.iter().filter(|edge| graph.nodes[edge.target].is_violation);
+    let last = last.min_by_key(|edge| edge.step.line);
+    let edges = path.iter().map(|edge| &graph.edges[*edge]).chain(last);
+    let mut trace = Trace { steps: edges.map(|it| it.step.clone()).collect(), ..Trace::default() };
+    number_threads(&mut trace);
+    trace
+}
+
+/// The flagged nodes or, in a file that flags none, those that no edge leads to.
+fn entries(graph: &Graph<'_>) -> Vec<usize> {
+    let mut is_entry: Vec<bool> = graph.nodes.iter().map(|node| node.is_entry).collect();
+    if !is_entry.contains(&true) {
+        is_entry.fill(true);
+        graph.edges.iter().for_each(|edge| is_entry[edge.target] = false);
+    }
+    (0..is_entry.len()).filter(|node| is_entry[*node]).collect()
+}
+
+fn violation<'a>(
+    graph: &mut Graph<'a>,
+    outgoing: &Outgoing,
+    path: &[usize],
+    goal: usize,
+    may_take: bool,
+) -> Trace<'a> {
+    let mut steps = Vec::with_capacity(path.len() + 1);
+    for edge in path {
+        let edge = &mut graph.edges[*edge];
+        let mut step = if may_take { std::mem::take(&mut edge.step) } else { edge.step.clone() };
+        (step.instruction, step.ordinal) = counters(&graph.nodes[edge.source].id).unzip();
+        step.is_violation = step.hints.iter().any(|hint| hint.level == HintLevel::Warning);
+        steps.push(step);
+    }
+    let facts = graph.nodes[goal].facts.as_ref();
+    let stated = facts.and_then(|facts| facts.violated_property.as_deref()).unwrap_or_default();
+    let mut warnings =
+        steps.iter().flat_map(|step| &step.hints).filter(|hint| hint.level == HintLevel::Warning);
+    let warning = warnings.next_back().map(|hint| hint.text.to_string());
+    let property = Property::named_in(stated).unwrap_or_default();
+    let mut trace = Trace {
+        message: warning.or_else(|| {
+            Some(stated.to_owned()).filter(|it| !it.is_empty() && it != property.name())
+        }),
+        property,
+        steps,
+        ..Trace::default()
+    };
+    if trace.steps.iter().any(|step| step.is_violation) {
+        return trace;
+    }
+    // Older CBMC puts the failing statement on an edge that leaves the violation node.
+    let leaving = outgoing
+        .of(goal)
+        .iter()
+        .map(|edge| &graph.edges[*edge].step)
+        .find(|step| step.line.is_some());
+    let last = trace.steps.iter().rev().find(|step| step.line.is_some());
+    if let Some(line) = line_named_in(stated) {
+        let (file, thread) = last.map_or((None, NO_THREAD), |step| (step.file, step.thread));
+        trace.steps.push(Step {
+            file,
+            thread,
+            line: Some(line),
+            is_violation: true,
+            ..Step::default()
+        });
+    } else if let Some(step) = leaving {
+        trace.steps.push(Step { is_violation: true, ..step.clone() });
+    } else if let Some(edge) = path.last() {
+        let (before, at) =
+            (counters(&graph.nodes[graph.edges[*edge].source].id), counters(&graph.nodes[goal].id));
+        trace.remainder = before.zip(at).map(|(before, at)| Remainder {
+            instruction: at.0,
+            length: at.1.saturating_sub(before.1),
+        });
+    }
+    trace
+}
+
+/// Non-termination: the stem, and then one round of the loop.
+fn lasso<'a>(
+    graph: &Graph<'a>,
+    outgoing: &Outgoing,
+    mut path: Vec<usize>,
+    head: usize,
+) -> Trace<'a> {
+    let arrivals = outgoing.thoroughness(graph, &[head]);
+    let closing = (0..graph.edges.len()).filter(|edge| {
+        graph.edges[*edge].target == head && arrivals[graph.edges[*edge].source] != Arrival::Never
+    });
+    let rounds = closing
+        .map(|edge| [path_to(graph, &arrivals, graph.edges[edge].source), vec![edge]].concat());
+    path.extend(rounds.min_by_key(Vec::len).unwrap_or_default());
+    let steps = path.iter().map(|edge| graph.edges[*edge].step.clone()).collect();
+    Trace { steps, property: Property::Termination, ..Trace::default() }
+}
+
+/// CBMC names a node by its instruction and its step in the execution, as in `53.55`.
+fn counters(node_id: &str) -> Option<(u32, u32)> {
+    node_id.as_bytes().first().filter(|first| first.is_ascii_digit())?;
+    let (instruction, step) = node_id.split_once('.')?;
+    Some((instruction.parse().ok()?, step.parse().ok()?))
+}
+
+/// CPAchecker writes `__VERIFIER_error(); called in line 410`.
+fn line_named_in(message: &str) -> Option<u32> {
+    let (_, rest) = message.split_once(" line ").or_else(|| message.split_once(" lines "))?;
+    rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok().filter(|line| *line > 0)
+}
+
+/// Numbers threads by first appearance. An edge that names none stays in the thread before it.
+fn number_threads(trace: &mut Trace<'_>) {
+    let first = trace.steps.iter().map(|step| step.thread).find(|thread| *thread != NO_THREAD);
+    let mut numbers = FxHashMap::from_iter(first.map(|first| (first, 0)));
+    let mut number = |thread: u32| {
+        let next = numbers.len() as u32;
+        *numbers.entry(thread).or_insert(next)
+    };
+    let mut current = 0;
+    for (index, step) in trace.steps.iter_mut().enumerate() {
+        // Sequential programs "create" their only thread.
+        let creates_itself = index == 0 && step.thread == NO_THREAD && first.is_none();
+        if step.thread != NO_THREAD {
+            current = number(step.thread);
+        }
+        step.thread = current;
+        step.starts_thread = step
+            .starts_thread
+            .map(&mut number)
+            .filter(|child| *child != current && !creates_itself);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arrival {
+    Never,
+    Start,
+    By(usize),
+}
+
+fn path_to(graph: &Graph<'_>, arrivals: &[Arrival], mut node: usize) -> Vec<usize> {
+    let mut path = Vec::new();
+    while let Arrival::By(edge) = arrivals[node] {
+        path.push(edge);
+        node = graph.edges[edge].source;
+    }
+    path.reverse();
+    path
+}
+
+/// The edges that leave each node, in an order that does not depend on the file's.
+struct Outgoing {
+    edges: Vec<usize>,
+    starts: Vec<usize>,
+}
+
+impl Outgoing {
+    fn new(graph: &Graph<'_>) -> Self {
+        let mut edges: Vec<usize> = (0..graph.edges.len())
+            .filter(|it| !graph.nodes[graph.edges[*it].target].is_dead_end())
+            .collect();
+        edges.sort_by(|a, b| {
+            let (a, b) = (&graph.edges[*a], &graph.edges[*b]);
+            let content = |edge: &super::graph::Edge<'_>| (edge.step.line, edge.step.branch);
+            let by_target = || graph.nodes[a.target].id.cmp(&graph.nodes[b.target].id);
+            a.source.cmp(&b.source).then_with(|| content(a).cmp(&content(b))).then_with(by_target)
+        });
+        let mut starts = vec![0; graph.nodes.len() + 1];
+        edges.iter().for_each(|edge| starts[graph.edges[*edge].source + 1] += 1);
+        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        Self { edges, starts }
+    }
+
+    fn of(&self, node: usize) -> &[usize] {
+        &self.edges[self.starts[node]..self.starts[node + 1]]
+    }
+
+    fn thoroughness(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<Arrival> {
+        self.search_to_end(graph, from).0
+    }
+
+    /// Breadth first, so each node is reached by a shortest path. Also gives the farthest node.
+    fn search_to_end(&self, graph: &Graph<'_>, from: &[usize]) -> (Vec<Arrival>, Option<usize>) {
+        let mut farthest = None;
+        let mut arrivals = vec![Arrival::Never; graph.nodes.len()];
+        from.iter().for_each(|node| arrivals[*node] = Arrival::Start);
+        let mut queue: VecDeque<usize> = from.iter().copied().collect();
+        while let Some(node) = queue.pop_front() {
+            farthest = Some(node);
+            for &edge in self.of(node) {
+                let target = graph.edges[edge].target;
+                if arrivals[target] == Arrival::Never {
+                    arrivals[target] = Arrival::By(edge);
+                    queue.push_back(target);
+                }
+            }
+        }
+        (arrivals, farthest)
+    }
+}

@@ -1,0 +1,170 @@
+//! Finding verifier output and reading it, one reader for each format.
+
+mod archive;
+mod benchexec;
+mod cbmc;
+pub mod conditions;
+mod definition;
+mod discover;
+mod encoding;
+mod esbmc;
+mod format;
+mod graphml;
+mod lcov;
+mod limits;
+mod load;
+mod log;
+pub mod marks;
+mod numbering;
+mod origin;
+mod scalar;
+mod settings;
+mod specification;
+mod svlib;
+mod vvt;
+mod xml;
+mod yaml;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use regex::Regex;
+
+pub use benchexec::{BenchRun, Benchmark};
+pub use definition::TaskDefinition;
+pub use discover::{InputFile, discover};
+pub use encoding::decode;
+pub use lcov::FileRecord;
+pub use limits::Limits;
+pub use load::Entry;
+pub use log::Log;
+pub use settings::{KnownProperty, read_text, read_toml};
+
+use self::format::{Format, is_prose};
+use self::origin::Origin;
+use crate::model::finding::TraceAddress;
+use crate::model::output::VerifierOutput;
+use crate::source::SourceTree;
+
+const NO_WITNESS: &str =
+    "it is not a witness; use `proofwatch check` for folders and BenchExec results";
+
+/// What a file turned out to be.
+pub enum Document<'a> {
+    /// One for each task that the file speaks of.
+    Outputs(Vec<VerifierOutput<'a>>),
+    Benchmark(Benchmark),
+    Coverage(Vec<FileRecord<'a>>),
+    Conditions(conditions::Conditions<'a>),
+    Unrelated,
+}
+
+/// Reads a file in whatever format its content has, and hands the result to `visit`.
+pub fn read<T>(
+    entry: Entry<'_>,
+    tree: &SourceTree,
+    limits: &Limits,
+    visit: impl FnOnce(Document<'_>) -> Result<T>,
+) -> Result<T> {
+    let name = entry.name();
+    let mut format = Ok(None);
+    let text = entry.text_if(|start| {
+        format = Format::of(name, start);
+        matches!(format, Ok(Some(_)))
+    })?;
+    match format?.zip(text) {
+        Some((format, text)) => visit(parse(&text, format, Origin { name, tree, limits })?),
+        None => visit(Document::Unrelated),
+    }
+}
+
+fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Document<'a>> {
+    let witness = match format {
+        Format::BenchExec => return benchexec::read(text).map(Document::Benchmark),
+        Format::Lcov => return lcov::read(text).map(Document::Coverage),
+        Format::Conditions => return conditions::read(text).map(Document::Conditions),
+        Format::GraphMl => graphml::read(text)?,
+        Format::Yaml => Some(yaml::read(text, origin)?),
+        Format::SvLib => svlib::read(text, origin)?,
+        Format::Vvt => Some(vvt::read(text)),
+        Format::Cbmc(syntax) => cbmc::read(text, syntax, origin)?,
+    };
+    let outputs: Vec<_> = witness.into_iter().map(|output| esbmc::mended(output, origin)).collect();
+    Ok(if outputs.is_empty() { Document::Unrelated } else { Document::Outputs(outputs) })
+}
+
+/// Reads the one witness that a user named, and hands its name and outputs to `visit`. The path may
+/// lead into an archive.
+pub fn open_witness<T>(
+    path: &Path,
+    tree: &SourceTree,
+    limits: &Limits,
+    visit: impl FnOnce(&str, Vec<VerifierOutput<'_>>) -> Result<T>,
+) -> Result<T> {
+    ensure!(
+        !path.is_dir(),
+        "{} is a folder; name one witness, or use `proofwatch check`",
+        path.display()
+    );
+    let wanted = InputFile::new(path).name;
+    let file = InputFile::new(path.ancestors().find(|it| it.is_file()).unwrap_or(path));
+    let mut visit = Some(visit);
+    let mut open = |entry: Entry<'_>| {
+        let name = entry.name();
+        read(entry, tree, limits, |document| match (document, visit.take()) {
+            (Document::Outputs(outputs), Some(visit)) => visit(name, outputs),
+            _ => bail!(NO_WITNESS),
+        })
+    };
+    let (mut result, mut members) = (None, Vec::new());
+    let mut look_at = |entry: Entry<'_>| {
+        let name = entry.name();
+        if name == wanted {
+            result.get_or_insert_with(|| open(entry));
+        } else if name.starts_with(&format!("{wanted}/")) && entry.holds_witness() {
+            members.push(name.to_owned());
+        }
+    };
+    let opened = file.for_each_entry(limits, &mut look_at);
+    let only_member = || match members.as_slice() {
+        [] => bail!(NO_WITNESS),
+        [only] => file.with_entry(only, limits, open).context(NO_WITNESS)?,
+        [first, ..] => bail!("it holds {} witnesses; name one, such as {first}", members.len()),
+    };
+    opened
+        .and_then(|()| result.unwrap_or_else(only_member))
+        .with_context(|| format!("cannot use {}", path.display()))
+}
+
+/// Reads the output at `address` again, from the file or the archive `container`.
+pub fn reopen<T>(
+    container: &Path,
+    address: &TraceAddress,
+    tree: &SourceTree,
+    limits: &Limits,
+    visit: impl FnOnce(VerifierOutput<'_>) -> T,
+) -> Option<T> {
+    let pick = |document: Document<'_>| {
+        let Document::Outputs(outputs) = document else { return Ok(None) };
+        let output = outputs.into_iter().nth(address.output);
+        Ok(output.map(|output| visit(output.with_logged_site(address))))
+    };
+    let read = |entry: Entry<'_>| read(entry, tree, limits, pick).ok().flatten();
+    InputFile::new(container).with_entry(&address.witness, limits, read)?
+}
+
+impl Entry<'_> {
+    /// As far as its start tells.
+    fn holds_witness(self) -> bool {
+        let (name, mut format) = (self.name(), None);
+        let _ = self.text_if(|start| {
+            format = Format::of(name, start).ok().flatten();
+            false
+        });
+        !matches!(format, None | Some(Format::BenchExec | Format::Lcov | Format::Conditions))
+    }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the readers' patterns are valid")
+}

@@ -1,0 +1,58 @@
+//! The entries of a correctness witness.
+
+use super::schema::{Claim, Entry, Expression, Location, position, text};
+use crate::model::output::{Invariant, VerifierOutput};
+
+pub fn add(entry: Entry<'_>, witness: &mut VerifierOutput<'_>) {
+    if let Some(invariant) = value(&entry.loop_invariant) {
+        let claim = match value(&entry.precondition) {
+            Some(precondition) => format!("{invariant}, if {precondition} on entry"),
+            None => invariant.to_owned(),
+        };
+        witness.invariants.push(located(&entry.location, claim));
+    }
+    let content = entry.content.unwrap_or_default();
+    for claim in &content.claims {
+        match &claim.value {
+            Some(value) => witness.invariants.push(located(&claim.location, value.0.trim().into())),
+            None => witness.annotations.extend(contract(claim)),
+        }
+    }
+    let mut annotate = |location, text| witness.annotations.push(located(location, text));
+    for lemma in content.lemmas.iter().filter_map(|lemma| text(&lemma.value)) {
+        annotate(&None, format!("lemma {lemma}"));
+    }
+    let ghost = |name: Option<&str>, value: Option<&str>| {
+        format!("ghost {} = {}", name.unwrap_or("?"), value.unwrap_or("?"))
+    };
+    for variable in content.ghosts.ghost_variables.iter().flatten() {
+        annotate(&None, ghost(text(&variable.name), value(&variable.initial)));
+    }
+    for place in content.ghosts.ghost_updates.iter().flatten() {
+        for update in place.updates.iter().flatten() {
+            annotate(&place.location, ghost(text(&update.variable), text(&update.value)));
+        }
+    }
+}
+
+fn contract(claim: &Claim<'_>) -> Option<Invariant> {
+    let clauses: Vec<String> = [("requires", &claim.requires), ("ensures", &claim.ensures)]
+        .into_iter()
+        .flat_map(|(keyword, clauses)| clauses.texts().map(move |it| format!("{keyword} {it}")))
+        .collect();
+    (!clauses.is_empty()).then(|| located(&claim.location, clauses.join("; ")))
+}
+
+fn value<'t>(expression: &'t Option<Expression<'_>>) -> Option<&'t str> {
+    text(&expression.as_ref()?.value)
+}
+
+fn located(location: &Option<Location<'_>>, claim: String) -> Invariant {
+    let location = location.as_ref();
+    Invariant {
+        scope: location.and_then(|it| text(&it.function)).map(str::to_owned),
+        file: location.and_then(|it| text(&it.file_name)).map(str::to_owned),
+        line: location.and_then(|it| position(&it.line)),
+        text: claim,
+    }
+}

@@ -1,0 +1,259 @@
+//! The scratch folder in which tests are built and run.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+use tempfile::TempDir;
+
+use super::case::TestCase;
+use super::confine::{self, Bounds, End};
+use super::harness;
+use super::inputs::Input;
+use super::observe::Execution;
+use super::recipe::{self, Compiler};
+use super::symbols::Symbols;
+use super::verdict::Blocked;
+use crate::model::property::Property;
+use crate::model::replay::Obstacle;
+use crate::model::text::shorten;
+
+const PROBE: &str = include_str!("../../templates/replay/probe.c");
+/// The name of the executable.
+pub const TEST: &str = "proofwatch-test";
+pub const MAX_OUTPUT_MEGABYTES: u64 = 16;
+const COMPILER_BOUNDS: Bounds =
+    Bounds { time: Duration::from_secs(300), memory_bytes: Some(8 << 30), file_bytes: 2 << 30 };
+/// At a fixed address, the addresses in a stack trace are those in the file.
+const FIXED_ADDRESS: [&str; 2] = ["-fno-pie", "-no-pie"];
+/// All that a compiler and a test get of our environment: where tools and libraries are.
+const PASSED_VARIABLES: [&str; 7] = [
+    "PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "LD_LIBRARY_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+];
+
+/// What one execution of a test may use.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    pub megabytes: u64,
+}
+
+pub struct BuildDir<'a> {
+    compiler: &'a Compiler,
+    pub(super) limits: Limits,
+    /// The compiler runs here, so that the paths in its flags mean what they do in a build.
+    root: &'a Path,
+    /// No test is started after it.
+    pub deadline: Option<Instant>,
+    scratch: TempDir,
+    /// By the compiler's arguments. The findings of a task share its objects.
+    objects: FxHashMap<Vec<String>, String>,
+}
+
+impl<'a> BuildDir<'a> {
+    pub fn new(compiler: &'a Compiler, limits: Limits, root: &'a Path) -> Result<Self> {
+        let scratch = TempDir::with_prefix("proofwatch-").context(
+            "cannot make a scratch folder; set TMPDIR to a folder that you may write to",
+        )?;
+        let build_dir =
+            Self { compiler, limits, root, deadline: None, scratch, objects: FxHashMap::default() };
+        fs::write(build_dir.file("probe.c"), PROBE)?;
+        fs::write(build_dir.file("empty.c"), "#include <errno.h>\nint main(void) { return 0; }\n")?;
+        Ok(build_dir)
+    }
+
+    /// The error is a [`Blocked`] if the fault is not ours.
+    pub(super) fn execute(&mut self, case: &TestCase, answers: &[Input]) -> Result<Execution> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            let detail = "The time for replays ran out first. Raise --replay-budget.";
+            return Err(Blocked::new(Obstacle::OutOfTime, detail).into());
+        }
+        let program = self.build(case, answers).map_err(|error| self.diagnose(case, error))?;
+        let executable = fs::read(&program).unwrap_or_default();
+        let symbols =
+            Symbols::read(&executable, self.root, self.scratch.path()).map_err(|error| {
+                Blocked::new(
+                    Obstacle::BuildFailed,
+                    format!("The compiler's output cannot be read: {error}."),
+                )
+            })?;
+        let run = TempDir::with_prefix_in("run-", self.scratch.path())?;
+        let [events, reports, work] = ["events", "reports", "work"].map(|it| run.path().join(it));
+        File::create(&events)?;
+        fs::create_dir(&reports)?;
+        fs::create_dir(&work)?;
+
+        let inputs = case.interface.inputs.keys().cloned();
+        let wrappers =
+            harness::failing_allocators(answers).into_iter().map(|it| format!("__wrap_{it}"));
+        let errors = case.interface.error_functions.iter().map(|it| (*it).to_owned());
+        let is_wanted = case.goal.property.agrees_with(&Property::UnreachCall);
+        let mut command = self.command(&program, &work, &run.path().join("output"))?;
+        command
+            .env("PROOFWATCH_EVENTS", &events)
+            .env("PROOFWATCH_INPUTS", symbols.addresses(inputs.chain(wrappers)))
+            .env("PROOFWATCH_ERRORS", symbols.addresses(errors.filter(|_| is_wanted)))
+            .env("PROOFWATCH_CHECKS", symbols.addresses([harness::FAILED_CHECK.to_owned()]))
+            .env(
+                "PROOFWATCH_ASSUMPTIONS",
+                symbols.addresses([harness::FAILED_ASSUMPTION.to_owned()]),
+            )
+            .env("ASAN_OPTIONS", self.sanitizer_options(case, &reports))
+            .env("UBSAN_OPTIONS", format!("symbolize=0:log_path='{}/report'", reports.display()));
+        let memory = self.limits.megabytes.saturating_mul(1 << 20);
+        let bounds = Bounds {
+            time: self.limits.time,
+            memory_bytes: Some(memory).filter(|_| !recipe::checks_addresses(case)),
+            file_bytes: MAX_OUTPUT_MEGABYTES << 20,
+        };
+        let end = confine::run(&mut command, bounds).map_err(|error| cannot_start(case, &error))?;
+        Execution::read(end, &events, &reports, &symbols)
+    }
+
+    /// The run goes on after a fault, as a verifier's trace may.
+    fn sanitizer_options(&self, case: &TestCase, reports: &Path) -> String {
+        format!(
+            "symbolize=0:halt_on_error=0:detect_stack_use_after_return=1:malloc_context_size=64:\
+             detect_leaks={}:hard_rss_limit_mb={megabytes}:max_allocation_size_mb={megabytes}:\
+             log_path='{}/report'",
+            u8::from(case.goal.may_be_leak),
+            reports.display(),
+            megabytes = self.limits.megabytes,
+        )
+    }
+
+    fn build(&mut self, case: &TestCase, answers: &[Input]) -> Result<PathBuf> {
+        let mut own = recipe::compile_flags(case);
+        own.extend(words(&FIXED_ADDRESS));
+        own.extend(words(&["-finstrument-functions", "-funwind-tables"]));
+        own.extend(recipe::sanitizer_flag(case).map(|it| it.replacen('=', "-recover=", 1)));
+        let flags = [&self.compiler.flags[..], &own].concat();
+
+        let probe = [words(recipe::model_flags(case)), words(&["-funwind-tables"])].concat();
+        let mut arguments = vec![self.object(self.file("probe.c"), &probe)?];
+        for source in &case.sources {
+            arguments.push(self.object(recipe::operand(&source.path), &flags)?);
+        }
+        fs::write(self.file("harness.c"), harness::render(case, answers)?)?;
+        let harness = words(&["-c", &self.file("harness.c"), "-o", &self.file("harness.o")]);
+        self.compile(&[self.compiler.harness_flags(), own, harness].concat())?;
+        arguments.extend([self.file("harness.o"), "-o".to_owned(), self.file(TEST)]);
+        self.compile(&[arguments, flags, recipe::link_flags(answers)].concat())?;
+        Ok(self.file(TEST).into())
+    }
+
+    fn object(&mut self, source: String, flags: &[String]) -> Result<String> {
+        let arguments = [flags, &["-c".to_owned(), source]].concat();
+        if let Some(object) = self.objects.get(&arguments) {
+            return Ok(object.clone());
+        }
+        let object = self.file(&format!("{}.o", self.objects.len()));
+        self.compile(&[&arguments[..], &["-o".to_owned(), object.clone()]].concat())?;
+        self.objects.insert(arguments, object.clone());
+        Ok(object)
+    }
+
+    fn compile(&self, arguments: &[String]) -> Result<()> {
+        let (program, own) =
+            self.compiler.command.split_first().context("the compiler is empty")?;
+        let log = self.scratch.path().join("compiler.log");
+        let mut command = self.command(program, self.root, &log)?;
+        let why = match confine::run(command.args(own).args(arguments), COMPILER_BOUNDS) {
+            Ok(End::Exited(0)) => return Ok(()),
+            Ok(End::OutOfTime) => "the compiler did not finish".to_owned(),
+            Ok(_) => self.first_error(&String::from_utf8_lossy(&fs::read(log)?)),
+            Err(error) => error.to_string(),
+        };
+        let advice = "Pass its flags with --cflags. If a file is left out, name them all with `proofwatch replay --program`.";
+        Err(Blocked::new(
+            Obstacle::BuildFailed,
+            format!("The program does not build: {why}. {advice}"),
+        )
+        .into())
+    }
+
+    fn first_error(&self, log: &str) -> String {
+        let of_linker = ["undefined reference", "undefined symbol", "multiple definition"];
+        let linker = of_linker.iter().find_map(|it| log[log.find(it)?..].split(['\n', ';']).next());
+        let line = linker.or_else(|| log.lines().find(|line| line.contains("error")));
+        shorten(&line.unwrap_or("the compiler failed").replace(&self.file(""), ""), 200)
+    }
+
+    /// Tells a machine that cannot build any test from a program that does not build.
+    fn diagnose(&self, case: &TestCase, error: anyhow::Error) -> anyhow::Error {
+        let name = self.compiler.command.join(" ");
+        let needs = [
+            (
+                Vec::new(),
+                Obstacle::NoCompiler,
+                format!(
+                    "The C compiler `{name}` is missing or does not work. Install one, or name it with --cc."
+                ),
+            ),
+            (
+                words(recipe::model_flags(case)),
+                Obstacle::No32BitLibraries,
+                format!(
+                    "The program is 32-bit, and `{name} -m32` does not work. On Debian and Ubuntu, install gcc-multilib."
+                ),
+            ),
+            (
+                recipe::sanitizer_flag(case).into_iter().collect(),
+                Obstacle::NoSanitizer,
+                format!(
+                    "`{name}` cannot build with the sanitizers that show this violation. Install their runtime libraries."
+                ),
+            ),
+        ];
+        let mut arguments = vec![self.file("empty.c"), "-o".to_owned(), self.file("empty")];
+        for (flags, obstacle, detail) in needs {
+            arguments.extend(flags);
+            if self.compile(&arguments).is_err() {
+                return Blocked::new(obstacle, detail).into();
+            }
+        }
+        error
+    }
+
+    fn command(&self, program: impl AsRef<OsStr>, folder: &Path, output: &Path) -> Result<Command> {
+        let output = File::create(output)?;
+        let passed = PASSED_VARIABLES.iter().filter_map(|it| Some((it, std::env::var_os(it)?)));
+        let temporary = if folder == self.root { self.scratch.path() } else { folder };
+        let mut command = Command::new(program);
+        command.env_clear().envs(passed).env("LC_ALL", "C");
+        command.current_dir(folder).env("HOME", temporary).env("TMPDIR", temporary);
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+        Ok(command)
+    }
+
+    fn file(&self, name: &str) -> String {
+        self.scratch.path().join(name).to_string_lossy().into_owned()
+    }
+}
+
+fn cannot_start(case: &TestCase, error: &std::io::Error) -> Blocked {
+    let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
+    if is_denied || recipe::model_flags(case).is_empty() {
+        let advice = "TMPDIR must be a folder that programs may run from.";
+        Blocked::new(Obstacle::Platform, format!("The test cannot be started: {error}. {advice}"))
+    } else {
+        Blocked::new(
+            Obstacle::No32BitLibraries,
+            format!("This machine does not run 32-bit programs: {error}."),
+        )
+    }
+}
+
+fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|word| (*word).to_owned()).collect()
+}

@@ -1,0 +1,88 @@
+//! Gathers a run from many threads and in any order.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::task_builder::TaskBuilder;
+use crate::locate::CompiledCriteria;
+use crate::model::coverage::Coverage;
+use crate::model::property::Property;
+use crate::model::run::{Run, Warning};
+use crate::model::task::TaskKey;
+
+const CONFLICT: &str = "These tasks have results that disagree. A violation counts before no verdict, and that before a proof.";
+
+#[derive(Default)]
+pub struct RunBuilder {
+    tasks: Mutex<BTreeMap<TaskKey, Arc<Mutex<TaskBuilder>>>>,
+    warnings: Mutex<BTreeMap<&'static str, BTreeSet<String>>>,
+    coverage: Mutex<Coverage>,
+}
+
+impl RunBuilder {
+    /// Works on one task, which is made if it is new, without holding up the others.
+    pub fn update<T>(&self, key: &TaskKey, change: impl FnOnce(&mut TaskBuilder) -> T) -> T {
+        let task = {
+            let mut tasks = self.tasks.lock();
+            let new = || Arc::new(Mutex::new(TaskBuilder::new(key.clone())));
+            tasks
+                .get(key)
+                .cloned()
+                .unwrap_or_else(|| tasks.entry(key.clone()).or_insert_with(new).clone())
+        };
+        change(&mut task.lock())
+    }
+
+    pub fn warn(&self, message: &'static str, subject: String) {
+        self.warnings.lock().entry(message).or_default().insert(subject);
+    }
+
+    pub fn warn_of_conflict(&self, task: &TaskKey) {
+        self.warn(CONFLICT, task.name.clone());
+    }
+
+    pub fn add_coverage(&self, coverage: Coverage) {
+        self.coverage.lock().add(coverage);
+    }
+
+    pub fn finish(self, criteria: &CompiledCriteria) -> Run {
+        let shared = std::mem::take(&mut *self.tasks.lock());
+        let tasks = shared.into_values().map(|task| std::mem::take(&mut *task.lock()));
+        let tasks =
+            join_unspecified(tasks).into_par_iter().map(|task| task.finish(criteria, &self));
+        let warning = |(message, subjects): (&str, BTreeSet<String>)| Warning {
+            message: message.to_owned(),
+            subjects: subjects.into_iter().collect(),
+        };
+        Run {
+            criteria: criteria.by_property.clone(),
+            tasks: tasks.collect(),
+            coverage: self.coverage.into_inner(),
+            warnings: self.warnings.into_inner().into_iter().map(warning).collect(),
+            ..Run::default()
+        }
+    }
+}
+
+/// A witness that names no specification belongs to its program's task, if there is just one.
+/// `tasks` are sorted, so such a witness's task comes last of those with its name.
+fn join_unspecified(tasks: impl Iterator<Item = TaskBuilder>) -> Vec<TaskBuilder> {
+    let mut joined: Vec<TaskBuilder> = Vec::new();
+    for task in tasks {
+        let namesakes = joined.iter().rev().take_while(|other| other.key.name == task.key.name);
+        let has_one_namesake = namesakes.take(2).count() == 1;
+        let is_unspecified = task.key.property == Property::Unknown && task.benchmark.is_none();
+        match joined.last_mut() {
+            Some(host)
+                if is_unspecified && has_one_namesake && host.key.variant == task.key.variant =>
+            {
+                host.absorb_unspecified(task);
+            }
+            _ => joined.push(task),
+        }
+    }
+    joined
+}

@@ -1,0 +1,174 @@
+//! Reads all inputs in parallel. Each trace is located and grouped as soon as it is read, so memory
+//! follows the findings and not the input.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::ReadOptions;
+use super::benchexec::{BenchExecRuns, Role};
+use super::builder::RunBuilder;
+use super::intake::Intake;
+use crate::model::names::Names;
+use crate::model::run::{Problem, Run};
+use crate::read::{self, Benchmark, Document, Entry, InputFile};
+
+/// Fewer files than this are read too quickly for a progress bar to help.
+const MANY_FILES: usize = 1000;
+
+struct Collector<'a> {
+    options: &'a ReadOptions,
+    intake: Intake<'a>,
+    progress: ProgressBar,
+    benchmarks: Mutex<BTreeMap<String, Benchmark>>,
+    problems: Mutex<BTreeSet<Problem>>,
+    unrelated: AtomicUsize,
+}
+
+/// What a file holds that BenchExec keeps beside its results.
+#[derive(Clone, Copy, Default)]
+struct Attachments {
+    has_logs: bool,
+    has_outputs: bool,
+}
+
+/// The run whose files are under `results`. The folder `out` is ours, and is passed over.
+pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<Run> {
+    let (files, problems) = read::discover(results, Some(out))?;
+    let builder = RunBuilder::default();
+    let collector = Collector {
+        options,
+        intake: Intake::new(options, &builder, results),
+        progress: progress_bar(files.len()),
+        benchmarks: Mutex::default(),
+        problems: Mutex::new(problems.into_iter().collect()),
+        unrelated: AtomicUsize::new(0),
+    };
+    collector.read_all(&files, &builder);
+    let problems = collector.problems.into_inner().into_iter().collect();
+    let unrelated_files = collector.unrelated.into_inner();
+    let run = Run { problems, unrelated_files, ..builder.finish(&options.criteria) };
+
+    let missing = if files.len() > unrelated_files {
+        "no verdict or witness, only coverage or results without runs,"
+    } else {
+        "no verifier output"
+    };
+    ensure!(
+        !run.tasks.is_empty() || !run.problems.is_empty(),
+        "found {missing} in {} ({unrelated_files} other files); check that the verifier ran, and that it writes there",
+        results.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "),
+    );
+    Ok(Run { names: names(&run, options), ..run })
+}
+
+fn names(run: &Run, options: &ReadOptions) -> BTreeMap<String, Names> {
+    let sources: BTreeSet<&String> = run.tasks.iter().flat_map(|task| &task.sources).collect();
+    let names_in = |path: &String| Some((path.clone(), options.tree.file(path)?.names()));
+    sources.into_par_iter().filter_map(names_in).collect()
+}
+
+impl Collector<'_> {
+    /// BenchExec's results tell which task a log belongs to, and a log may tell where a trace ends.
+    /// So they are read in this order.
+    fn read_all(&self, files: &[InputFile], builder: &RunBuilder) {
+        let attachments: Vec<_> = files.par_iter().map(|file| self.read_free(file)).collect();
+        let benchmarks = std::mem::take(&mut *self.benchmarks.lock());
+        let runs = BenchExecRuns::register(benchmarks, self.options, builder);
+        let files = || files.par_iter().zip(&attachments);
+        files().filter(|(_, held)| held.has_logs).for_each(|(file, held)| {
+            self.each_entry(file, |entry| self.read_log(entry, &runs));
+            self.progress.inc(u64::from(!held.has_outputs));
+        });
+        files().filter(|(_, held)| held.has_outputs).for_each(|(file, _)| {
+            self.each_entry(file, |entry| match Role::of(entry.name()) {
+                Role::Output => self.read_document(entry, Some(&runs)),
+                Role::Free | Role::Log => Ok(()),
+            });
+            self.progress.inc(1);
+        });
+        self.progress.finish_and_clear();
+    }
+
+    /// Reads what needs no BenchExec results, and tells what else the file holds.
+    fn read_free(&self, file: &InputFile) -> Attachments {
+        let mut held = Attachments::default();
+        match Role::of(&file.name) {
+            Role::Output => held.has_outputs = true,
+            // Old versions of BenchExec keep the outputs among the logs.
+            Role::Log => held = Attachments { has_logs: true, has_outputs: true },
+            Role::Free => self.each_entry(file, |entry| {
+                match Role::of(entry.name()) {
+                    Role::Free => self.read_document(entry, None)?,
+                    Role::Output => held.has_outputs = true,
+                    Role::Log => held.has_logs = true,
+                }
+                Ok(())
+            }),
+        }
+        self.progress.inc(u64::from(!held.has_logs && !held.has_outputs));
+        held
+    }
+
+    fn read_log(&self, entry: Entry<'_>, runs: &BenchExecRuns) -> Result<()> {
+        let name = entry.name();
+        if Role::of(name) != Role::Log {
+            return Ok(());
+        }
+        if let Some(task) = runs.task_of_log(name) {
+            let text = entry.text_if(|_| true)?;
+            self.intake.add_log(name, task, &text.unwrap_or_default());
+        } else if !runs.has_log(name) && !name.ends_with(".log") {
+            self.read_document(entry, Some(runs))?;
+        } else if !runs.has_log(name) {
+            self.unrelated.fetch_add(1, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    fn read_document(&self, entry: Entry<'_>, runs: Option<&BenchExecRuns>) -> Result<()> {
+        let name = entry.name();
+        read::read(entry, &self.options.tree, &self.options.limits, |document| {
+            match document {
+                Document::Outputs(outputs) => self.intake.add_outputs(name, outputs, runs),
+                Document::Conditions(automaton) => {
+                    self.intake.add_conditions(name, &automaton, runs)
+                }
+                Document::Coverage(records) => self.intake.add_coverage(name, &records, runs),
+                Document::Benchmark(benchmark) if runs.is_none() => {
+                    self.benchmarks.lock().insert(name.to_owned(), benchmark);
+                }
+                Document::Benchmark(_) | Document::Unrelated => {
+                    self.unrelated.fetch_add(1, Ordering::Relaxed);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// One unreadable file does not stop the run.
+    fn each_entry(&self, file: &InputFile, mut read: impl FnMut(Entry<'_>) -> Result<()>) {
+        let report = |path: &str, result: Result<()>| {
+            if let Err(error) = result {
+                let problem = Problem { path: path.to_owned(), message: format!("{error:#}") };
+                self.problems.lock().insert(problem);
+            }
+        };
+        let mut visit = |entry: Entry<'_>| report(entry.name(), read(entry));
+        report(&file.name, file.for_each_entry(&self.options.limits, &mut visit));
+    }
+}
+
+/// indicatif draws nothing unless standard error is a terminal.
+fn progress_bar(files: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("reading {wide_bar} {human_pos}/{human_len} files");
+    match style.ok().filter(|_| files >= MANY_FILES) {
+        Some(style) => ProgressBar::new(files as u64).with_style(style),
+        None => ProgressBar::hidden(),
+    }
+}

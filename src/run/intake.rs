@@ -1,0 +1,306 @@
+//! An output on its way in: which task it is about, and what it adds to that task.
+
+use std::path::PathBuf;
+
+use super::benchexec::{self, BenchExecRuns, Owner};
+use super::builder::RunBuilder;
+use super::naming::{Naming, own_name};
+use super::task_builder::{TaskBuilder, Violation};
+use super::{ReadOptions, coverage};
+use crate::group::Classes;
+use crate::locate::{Fallback, LocatedOutput, conditions, locate};
+use crate::model::finding::{LoggedSite, TraceAddress};
+use crate::model::output::{Header, Invariant, VerifierOutput};
+use crate::model::paths;
+use crate::model::property::Property;
+use crate::model::task::{CheckedProperties, Proof, TaskKey, Verdict, Verifier, VerifierRun};
+use crate::model::text::shorten;
+use crate::model::unverified::Extent;
+use crate::read::conditions::Conditions;
+use crate::read::{FileRecord, Log};
+
+const MAX_INVARIANT_CHARS: usize = 300;
+const NAMESAKES: &str = "These tasks have several result files whose names do not tell them apart, so a missing one goes unseen. If they are different proofs, give each a folder of its own.";
+
+pub struct Intake<'a> {
+    options: &'a ReadOptions,
+    builder: &'a RunBuilder,
+    naming: Naming<'a>,
+}
+
+/// Where an output was read, and the task that it belongs to.
+struct Arrival<'a> {
+    file: &'a str,
+    /// Which of the file's outputs it is.
+    number: usize,
+    task: TaskKey,
+    inputs: Vec<String>,
+}
+
+/// What BenchExec's status and log say about a task's violation.
+struct Reported {
+    property: Property,
+    site: Option<LoggedSite>,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(options: &'a ReadOptions, builder: &'a RunBuilder, arguments: &[PathBuf]) -> Self {
+        Self { options, builder, naming: Naming::new(&options.tree, arguments) }
+    }
+
+    pub fn add_outputs(
+        &self,
+        file: &str,
+        outputs: Vec<VerifierOutput<'_>>,
+        runs: Option<&BenchExecRuns>,
+    ) {
+        for (number, output) in outputs.into_iter().enumerate() {
+            let owner = runs.map(|runs| runs.owner_of_output(file, &output.header));
+            let (task, inputs) = match owner.unwrap_or(Owner::Nobody) {
+                Owner::Superseded => continue,
+                Owner::Task(task) => (task.clone(), self.inputs_of(task)),
+                Owner::Nobody => {
+                    let task = self.own_task(file, &output.header);
+                    if output.checks.is_some() && !output.is_log {
+                        self.warn_of_namesakes(&task, file);
+                    }
+                    let program = self.program_told_by_folder(file, &task, &output.header);
+                    (task, Vec::from_iter(program))
+                }
+            };
+            self.add_output(&Arrival { file, number, task, inputs }, output);
+        }
+    }
+
+    pub fn add_log(&self, file: &str, task: &TaskKey, text: &str) {
+        let log = Log::read(text);
+        let is_only_result = self.builder.update(task, |task| {
+            task.add_log(file, log);
+            task.benchmark.as_ref().is_some_and(benchexec::writes_only_a_log)
+        });
+        if is_only_result && let Some(output) = Log::vvt_result(text) {
+            let arrival = Arrival { file, number: 0, task: task.clone(), inputs: Vec::new() };
+            self.add_output(&arrival, output);
+        }
+    }
+
+    pub fn add_coverage(
+        &self,
+        file: &str,
+        records: &[FileRecord<'_>],
+        runs: Option<&BenchExecRuns>,
+    ) {
+        let property = match runs.map(|runs| runs.owner_of_output(file, &Header::default())) {
+            Some(Owner::Superseded) => return,
+            Some(Owner::Task(key)) => &key.property,
+            _ => &self.options.property,
+        };
+        let folder = self.options.folder_in_sources(file);
+        let coverage = coverage::located(records, property, &self.options.tree, folder.as_deref());
+        self.builder.add_coverage(coverage);
+    }
+
+    pub fn add_conditions(
+        &self,
+        file: &str,
+        automaton: &Conditions<'_>,
+        runs: Option<&BenchExecRuns>,
+    ) {
+        let (tree, folder) = (&self.options.tree, self.options.folder_in_sources(file));
+        let owner = match runs.map(|runs| runs.owner_of_output(file, &Header::default())) {
+            Some(Owner::Superseded) => return,
+            Some(Owner::Task(key)) => Some(key),
+            _ => None,
+        };
+        let inputs = owner.map(|task| self.inputs_of(task)).unwrap_or_default();
+        let program = conditions::program(tree, &inputs, folder.as_deref());
+        let (unverified, program_file) = conditions::search(file, automaton, &program, tree);
+        let key = owner.cloned().unwrap_or_else(|| {
+            // A witness would name the task after its program, too.
+            let program_file = if own_name(file).is_none() { program_file } else { None };
+            let header = Header { program_file, is_named_by_file: true, ..Header::default() };
+            self.own_task(file, &header)
+        });
+        self.builder.update(&key, |task| {
+            if owner.is_none() && unverified.extent != Extent::Nothing {
+                task.add_account(VerifierRun {
+                    verdict: Verdict::Unknown,
+                    ..VerifierRun::default()
+                });
+            }
+            task.add_unverified(Some(unverified));
+        });
+    }
+
+    fn add_output(&self, arrival: &Arrival<'_>, output: VerifierOutput<'_>) {
+        let proof = (output.verdict == Verdict::True).then(|| self.proof(arrival, &output));
+        let reported = self.builder.update(&arrival.task, |task| {
+            task.add_account(account(&output));
+            task.is_inconclusive |= output.traces.iter().any(|trace| trace.is_inconclusive);
+            task.add_proof(proof.unwrap_or_default());
+            Reported::for_first_trace(task)
+        });
+        for caveat in &output.caveats {
+            self.builder.warn(caveat, arrival.task.name.clone());
+        }
+        if output.verdict != Verdict::False || output.traces.is_empty() {
+            return;
+        }
+        let specification = self.options.specification(&arrival.task.property, &output);
+        let context = self.options.task(arrival.file, &arrival.inputs, specification.clone());
+        self.group(arrival, &locate(&output, context));
+        if let Some(reported) = reported {
+            self.group_as_reported(arrival, output, &specification, reported);
+        }
+    }
+
+    fn group(&self, arrival: &Arrival<'_>, located: &LocatedOutput<'_>) {
+        let output = located.output;
+        // An SV-LIB script is not meant to be C.
+        let is_script = output.header.specification == Property::CorrectAnnotations;
+        for (fallback, file) in &located.files.fallbacks {
+            if !(is_script && *fallback == Fallback::NotC) {
+                self.builder.warn(explanation(*fallback), file.clone());
+            }
+        }
+        let conclusive = located.traces().enumerate().filter(|(_, it)| !it.trace.is_inconclusive);
+        for (index, trace) in conclusive {
+            self.builder.update(&arrival.task, |task| {
+                let classes = task.classes_for(Violation::of(output, trace.trace), output.is_log);
+                classes.add(&trace, TraceAddress::new(arrival.file, arrival.number, index));
+                for file in located.files.program.files() {
+                    if !task.sources.contains(&file.path) {
+                        task.sources.insert(file.path.clone());
+                    }
+                }
+            });
+        }
+    }
+
+    /// Locates an output's only trace once more, if BenchExec knows more about it than it says.
+    fn group_as_reported(
+        &self,
+        arrival: &Arrival<'_>,
+        output: VerifierOutput<'_>,
+        specification: &Property,
+        reported: Reported,
+    ) {
+        let [trace] = &output.traces[..] else { return };
+        let stated = trace.property_within(specification);
+        let property = stated.narrowed_by(&reported.property);
+        let adds_nothing = reported.site.is_none() && property == *stated;
+        if adds_nothing || matches!(property, Property::Other(_)) {
+            return;
+        }
+        let address = TraceAddress::new(arrival.file, arrival.number, 0);
+        let address = TraceAddress { logged_site: reported.site, ..address };
+        let output = output.with_logged_site(&address);
+        let located = locate(&output, self.options.task(arrival.file, &arrival.inputs, property));
+        let mut classes = Classes::default();
+        located.traces().for_each(|trace| classes.add(&trace, address.clone()));
+        self.builder.update(&arrival.task, |task| task.only_trace = Some(classes));
+    }
+
+    fn proof(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> Proof {
+        let resolve = |file: &String| {
+            let found = self.options.tree.resolve(file, &arrival.inputs);
+            found.unwrap_or_else(|| paths::file_name(file).to_owned())
+        };
+        let stored = |invariant: &Invariant| Invariant {
+            scope: invariant.scope.clone(),
+            file: invariant.file.as_ref().map(resolve),
+            line: invariant.line,
+            text: shorten(&invariant.text, MAX_INVARIANT_CHARS),
+        };
+        Proof {
+            witnesses: vec![arrival.file.to_owned()],
+            invariants: output.invariants.iter().chain(&output.annotations).map(stored).collect(),
+        }
+    }
+
+    fn inputs_of(&self, task: &TaskKey) -> Vec<String> {
+        self.builder.update(task, |task| task.inputs.clone())
+    }
+
+    /// The task's program, if what the witness calls it does not lead there.
+    fn program_told_by_folder(
+        &self,
+        file: &str,
+        task: &TaskKey,
+        header: &Header,
+    ) -> Option<String> {
+        let (tree, folder) = (&self.options.tree, self.options.folder_in_sources(file));
+        let found = tree.resolve_for_witness(header.program_file.as_ref()?, &[], folder.as_deref());
+        (found.is_none() && tree.contains(&task.name)).then(|| task.name.clone())
+    }
+
+    /// The task of a file that BenchExec does not account for.
+    fn own_task(&self, file: &str, header: &Header) -> TaskKey {
+        let folder = self.options.folder_in_sources(file);
+        let (name, in_sources) = self.naming.task_of(file, header, folder.as_deref());
+        let property = self.options.specification_in(header).family();
+        let key = TaskKey { name, property, variant: String::new() };
+        if in_sources {
+            self.builder.update(&key, |task| task.in_sources = true);
+        }
+        key
+    }
+
+    /// `log.json` and `run.json` may be two proofs, and then one would stand in for the other.
+    fn warn_of_namesakes(&self, task: &TaskKey, file: &str) {
+        let file = paths::uncompressed(file);
+        let kind = (paths::folder(file).to_owned(), file.rsplit('.').next().map(str::to_owned));
+        let stem = paths::stem(file);
+        let has_namesake = self.builder.update(task, |task| {
+            task.first_stems.entry(kind).or_insert_with(|| stem.to_owned()) != stem
+        });
+        if has_namesake {
+            self.builder.warn(NAMESAKES, task.name.clone());
+        }
+    }
+}
+
+impl Reported {
+    fn for_first_trace(task: &TaskBuilder) -> Option<Self> {
+        if task.has_traces() {
+            return None;
+        }
+        let logged = task.log().map(|log| &log.violations).filter(|sites| sites.len() == 1);
+        let site = logged.and_then(|sites| sites.first()).cloned();
+        Some(Self { property: task.benchmark.as_ref()?.violated(), site })
+    }
+}
+
+/// How the run ended, by this output's account.
+fn account(output: &VerifierOutput<'_>) -> VerifierRun {
+    let header = &output.header;
+    VerifierRun {
+        verdict: output.verdict,
+        status: output.status.clone().unwrap_or_default(),
+        verifier: Verifier {
+            name: header.producer.clone().unwrap_or_default(),
+            options: header.architecture.clone().unwrap_or_default(),
+            ..Verifier::default()
+        },
+        thoroughness: output.thoroughness,
+        checks: output.checks.as_ref().map(|checks| CheckedProperties {
+            properties: checks.iter().map(|check| check.property.clone()).collect(),
+            are_bounded: output.cuts_paths,
+        }),
+        ..VerifierRun::default()
+    }
+}
+
+fn explanation(fallback: Fallback) -> &'static str {
+    match fallback {
+        Fallback::Missing => {
+            "These source files were not found, so their findings rest on the witnesses alone and may look new after an edit. Run in the checkout, or pass --source-root."
+        }
+        Fallback::Stale => {
+            "These source files are not the ones that were verified, so their findings rest on the witnesses alone. Check out the commit that the verifier saw."
+        }
+        Fallback::NotC => {
+            "These source files are not C, so their findings rest on the witnesses and the text of single lines."
+        }
+    }
+}

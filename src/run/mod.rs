@@ -1,0 +1,15 @@
+//! From the input files to a run: which task each belongs to, and what they add up to.
+
+mod benchexec;
+mod builder;
+mod collect;
+mod coverage;
+mod intake;
+mod naming;
+mod options;
+mod shards;
+mod task_builder;
+
+pub use self::collect::from_results;
+pub use self::options::ReadOptions;
+pub use self::shards::from_shards;

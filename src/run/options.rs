@@ -1,0 +1,50 @@
+//! All that it takes to read and place a verifier's output.
+
+use crate::locate::{CompiledCriteria, TaskContext};
+use crate::model::output::{Header, VerifierOutput};
+use crate::model::paths;
+use crate::model::property::Property;
+use crate::read::Limits;
+use crate::source::SourceTree;
+
+pub struct ReadOptions {
+    pub tree: SourceTree,
+    pub criteria: CompiledCriteria,
+    pub limits: Limits,
+    /// For witnesses that do not say what was checked.
+    pub property: Property,
+}
+
+impl ReadOptions {
+    /// The folder of the sources that an input file lies in, if it does.
+    pub fn folder_in_sources(&self, name: &str) -> Option<String> {
+        self.tree.relative(paths::folder(name))
+    }
+
+    /// What an output of a task with the property `checked` is about.
+    pub fn specification(&self, checked: &Property, output: &VerifierOutput<'_>) -> Property {
+        match (checked, &output.header.specification) {
+            (Property::Unknown, _) => self.specification_in(&output.header),
+            (Property::Other(_), stated) if *stated != Property::Unknown => stated.clone(),
+            (checked, stated) => checked.narrowed_by(stated),
+        }
+    }
+
+    /// What a file is about, by its own word or else the user's.
+    pub fn specification_in(&self, header: &Header) -> Property {
+        match &header.specification {
+            Property::Unknown => self.property.clone(),
+            stated => stated.clone(),
+        }
+    }
+
+    /// The context for locating an output that was read from `file`.
+    pub fn task<'a>(
+        &'a self,
+        file: &'a str,
+        inputs: &'a [String],
+        specification: Property,
+    ) -> TaskContext<'a> {
+        TaskContext { tree: &self.tree, criteria: &self.criteria, file, inputs, specification }
+    }
+}

@@ -1,0 +1,250 @@
+//! All that the inputs say about one task, and the one result that it adds up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::builder::RunBuilder;
+use crate::group::Classes;
+use crate::locate::CompiledCriteria;
+use crate::model::finding::Finding;
+use crate::model::output::{Invariant, VerifierOutput};
+use crate::model::paths;
+use crate::model::property::Property;
+use crate::model::run::TaskResult;
+use crate::model::task::{Proof, TaskKey, Thoroughness, Verdict, VerifierRun};
+use crate::model::trace::Trace;
+use crate::model::unverified::Unverified;
+use crate::read::Log;
+use crate::store::v1::fingerprint;
+
+/// A snapshot keeps this many invariants of a proof.
+const MAX_INVARIANTS: usize = 40;
+const NO_LOGS: &str = "BenchExec's logs are missing for these tasks, so nothing tells why they have no verdict. Keep the logfiles archive beside the results.";
+
+#[derive(Default)]
+pub struct TaskBuilder {
+    pub key: TaskKey,
+    pub in_sources: bool,
+    pub inputs: Vec<String>,
+    pub sources: BTreeSet<String>,
+    /// BenchExec's account.
+    pub benchmark: Option<VerifierRun>,
+    /// The distinct accounts that the verifier's own files give.
+    accounts: Vec<VerifierRun>,
+    /// A witness of `false` turned out to show no bug in the program.
+    pub is_inconclusive: bool,
+    classes: Classes,
+    /// The first trace, located with what BenchExec's status and log add. They speak of one
+    /// violation, so this replaces `classes` only if no second trace comes.
+    pub only_trace: Option<Classes>,
+    /// What the traces in `classes` violate.
+    traced: BTreeSet<Violation>,
+    /// The traces of logs, which count only if no other file has the same violation.
+    logged: BTreeMap<Violation, Classes>,
+    /// For each folder and extension, the name of one of its result files.
+    pub first_stems: BTreeMap<(String, Option<String>), String>,
+    proof_witnesses: BTreeSet<String>,
+    invariants: BTreeSet<Invariant>,
+    unverified: Option<Unverified>,
+    /// The name and the content of BenchExec's log.
+    log: Option<(String, Log)>,
+}
+
+/// What a trace says that it violates.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Violation {
+    property: Property,
+    /// The file's name and the line. A leak has none of its own.
+    position: Option<(String, u32)>,
+}
+
+impl Violation {
+    pub fn of(output: &VerifierOutput<'_>, trace: &Trace<'_>) -> Self {
+        let last_position = || {
+            let step = trace.steps.last()?;
+            let file = output.files.get(step.file? as usize)?;
+            Some((paths::file_name(file).to_owned(), step.line?))
+        };
+        let position = if trace.property.is_leak() { None } else { last_position() };
+        Self { property: trace.property.clone(), position }
+    }
+}
+
+impl TaskBuilder {
+    pub fn new(key: TaskKey) -> Self {
+        Self { key, ..Self::default() }
+    }
+
+    pub fn add_account(&mut self, account: VerifierRun) {
+        if !self.accounts.contains(&account) {
+            self.accounts.push(account);
+        }
+    }
+
+    /// Where a trace of `violation` goes.
+    pub fn classes_for(&mut self, violation: Violation, is_logged: bool) -> &mut Classes {
+        if is_logged {
+            return self.logged.entry(violation).or_default();
+        }
+        self.traced.insert(violation);
+        &mut self.classes
+    }
+
+    pub fn has_traces(&self) -> bool {
+        !self.classes.is_empty() || !self.logged.is_empty()
+    }
+
+    pub fn log(&self) -> Option<&Log> {
+        self.log.as_ref().map(|(_, log)| log)
+    }
+
+    /// Of several logs, the one whose name sorts first counts.
+    pub fn add_log(&mut self, name: &str, log: Log) {
+        if self.log.as_ref().is_none_or(|(known, _)| name < known.as_str()) {
+            self.log = Some((name.to_owned(), log));
+        }
+    }
+
+    pub fn add_proof(&mut self, proof: Proof) {
+        self.proof_witnesses.extend(proof.witnesses);
+        for invariant in proof.invariants {
+            self.invariants.insert(invariant);
+            if self.invariants.len() > MAX_INVARIANTS {
+                self.invariants.pop_last();
+            }
+        }
+    }
+
+    /// Of several automata, the one that leaves most unverified counts.
+    pub fn add_unverified(&mut self, other: Option<Unverified>) {
+        let rank = |automaton: &Unverified| (automaton.extent, automaton.automaton.clone());
+        self.unverified = self.unverified.take().into_iter().chain(other).max_by_key(rank);
+    }
+
+    /// Adds what a shard made of its own files.
+    pub fn add_result(&mut self, result: TaskResult) {
+        self.in_sources |= result.in_sources;
+        if self.inputs.is_empty() {
+            self.inputs = result.inputs;
+        }
+        self.sources.extend(result.sources);
+        self.add_account(result.run);
+        self.classes.absorb(Classes::of_findings(result.findings));
+        self.add_proof(result.proof.unwrap_or_default());
+        self.add_unverified(result.unverified);
+    }
+
+    /// Adds the task of those witnesses of the same program that name no specification.
+    pub fn absorb_unspecified(&mut self, mut other: Self) {
+        self.add_logged_traces();
+        other.add_logged_traces();
+        // A verifier that lists its checks may also write one witness, with no producer, for a
+        // failure on its list. The list names the site, where the witness only lets us guess it.
+        let repeats_the_list = self.accounts.iter().any(|account| account.checks.is_some())
+            && !self.traced.is_empty()
+            && other.classes.has_one_trace()
+            && other.accounts.iter().all(|account| account.verifier.name.is_empty());
+        self.add_proof(other.take_proof());
+        self.add_unverified(other.unverified);
+        self.sources.append(&mut other.sources);
+        other.accounts.into_iter().for_each(|account| self.add_account(account));
+        if !repeats_the_list {
+            self.classes.absorb(other.classes);
+        }
+    }
+
+    pub fn finish(mut self, criteria: &CompiledCriteria, builder: &RunBuilder) -> TaskResult {
+        self.add_logged_traces();
+        let mut run = self.settle_run(builder);
+        if self.classes.has_many_traces() {
+            run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
+        }
+        let proof = (run.verdict == Verdict::True).then(|| self.take_proof());
+        let classes = match self.only_trace {
+            Some(only_trace) if self.classes.has_one_trace() => only_trace,
+            _ => self.classes,
+        };
+        TaskResult {
+            findings: completed(classes.into_findings(criteria), &self.key, &run),
+            key: self.key,
+            in_sources: self.in_sources,
+            inputs: self.inputs,
+            sources: self.sources.into_iter().collect(),
+            proof,
+            unverified: if run.verdict == Verdict::Unknown { self.unverified } else { None },
+            run,
+        }
+    }
+
+    fn take_proof(&mut self) -> Proof {
+        Proof {
+            witnesses: std::mem::take(&mut self.proof_witnesses).into_iter().collect(),
+            invariants: std::mem::take(&mut self.invariants).into_iter().collect(),
+        }
+    }
+
+    fn add_logged_traces(&mut self) {
+        for (violation, classes) in std::mem::take(&mut self.logged) {
+            if self.traced.insert(violation) {
+                self.classes.absorb(classes);
+            }
+        }
+    }
+
+    fn settle_run(&mut self, builder: &RunBuilder) -> VerifierRun {
+        let says =
+            |verdict| self.accounts.iter().chain(&self.benchmark).any(|run| run.verdict == verdict);
+        if says(Verdict::True) && says(Verdict::False) {
+            builder.warn_of_conflict(&self.key);
+        }
+        let stated = VerifierRun::join(std::mem::take(&mut self.accounts)).unwrap_or_default();
+        let Some(benchmark) = self.benchmark.take() else { return stated };
+        let mut run = VerifierRun {
+            thoroughness: benchmark.thoroughness.max(stated.thoroughness),
+            checks: stated.checks,
+            ..benchmark
+        };
+        // BenchExec takes a bounded run for a proof, and a weak annotation for a bug.
+        let is_overstated = run.verdict == Verdict::True && !stated.verifier.name.is_empty()
+            || self.is_inconclusive;
+        match (run.verdict, stated.verdict) {
+            (Verdict::True, Verdict::False) => run.verdict = Verdict::False,
+            (_, Verdict::Unknown) if is_overstated => {
+                (run.verdict, run.status) = (Verdict::Unknown, stated.status);
+            }
+            // A run that was stopped may have left witnesses, but not all that it would have.
+            (Verdict::Unknown, _) => {
+                run.log_tail = self.log.take().map(|(_, log)| log.tail);
+                if run.log_tail.is_none() && !run.status.is_empty() {
+                    builder.warn(NO_LOGS, self.key.name.clone());
+                }
+            }
+            _ => {}
+        }
+        run
+    }
+}
+
+/// Gives a `false` without a witness its finding, and sorts the findings: by position, and then by
+/// what does not depend on how the files were read.
+fn completed(mut findings: Vec<Finding>, task: &TaskKey, run: &VerifierRun) -> Vec<Finding> {
+    let violated = run.violated();
+    match &mut findings[..] {
+        [] if run.verdict == Verdict::False => {
+            findings.push(Finding::without_trace(task.property.narrowed_by(&violated)));
+        }
+        // A status such as `false(valid-free)` speaks of one violation, so it must be this one.
+        [only] if only.property == violated.family() => only.property = violated,
+        _ => {}
+    }
+    for finding in &mut findings {
+        finding.is_within_bounds |= run.checks.as_ref().is_some_and(|checks| checks.are_bounded);
+    }
+    findings.sort_by_cached_key(|finding| {
+        let site = finding.site.as_ref().map(|site| (site.file.clone(), site.line));
+        let lines: Vec<u32> =
+            finding.description.anchors.iter().map(|anchor| anchor.line).collect();
+        let routes = fingerprint::of_routes(&finding.description);
+        (site, lines, routes, finding.property.clone(), finding.representative.clone())
+    });
+    findings
+}

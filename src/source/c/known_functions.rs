@@ -1,0 +1,45 @@
+//! Functions of the C library and of verifiers, known by name.
+
+const ERROR_FUNCTIONS: [&str; 4] =
+    ["reach_error", "__VERIFIER_error", "ldv_error", "__assert_fail"];
+const ALLOCATORS: [&str; 12] = [
+    "malloc",
+    "calloc",
+    "realloc",
+    "reallocarray",
+    "aligned_alloc",
+    "strdup",
+    "strndup",
+    "kmalloc",
+    "kzalloc",
+    "kcalloc",
+    "vmalloc",
+    "vzalloc",
+];
+const DEALLOCATORS: [&str; 4] = ["free", "realloc", "kfree", "vfree"];
+
+pub fn is_error_function(name: &str) -> bool {
+    ERROR_FUNCTIONS.contains(&name)
+}
+
+pub fn sounds_like_assert(name: &str) -> bool {
+    name.split('_').any(|part| part.eq_ignore_ascii_case("assert")) || name.ends_with("Assert")
+}
+
+pub fn allocates(name: &str) -> bool {
+    ALLOCATORS.contains(&name)
+}
+
+pub fn frees(name: &str) -> bool {
+    DEALLOCATORS.contains(&name)
+}
+
+/// The C library's functions that read or write through their arguments.
+pub fn accesses_memory(name: &str) -> bool {
+    let name = name.trim_start_matches("__builtin_");
+    ["mem", "str", "wcs"].iter().any(|prefix| name.starts_with(prefix))
+        || matches!(
+            name,
+            "sprintf" | "snprintf" | "bzero" | "bcopy" | "read" | "write" | "fread" | "fwrite"
+        )
+}

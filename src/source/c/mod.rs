@@ -1,0 +1,10 @@
+//! What is particular to C: its tokens, outline, statements and well-known functions.
+
+pub(super) mod arrays;
+pub(super) mod body;
+pub mod canonical;
+pub(super) mod expression;
+pub mod known_functions;
+pub(super) mod line_map;
+pub(super) mod outline;
+pub mod tokens;

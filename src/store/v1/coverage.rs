@@ -1,0 +1,86 @@
+//! The lines and functions that coverage files say were visited.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::coverage as model;
+use crate::store::convert::same_fields;
+use crate::store::{Convert, is_default};
+
+/// By property, and then by file: relative to the source root where it was found there.
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage(pub BTreeMap<String, BTreeMap<String, FileCoverage>>);
+
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FileCoverage {
+    /// The lines that have code, reached or not.
+    pub code: Lines,
+    /// Those of them that some run reached.
+    pub reached: Lines,
+    #[serde(skip_serializing_if = "is_default")]
+    pub functions: BTreeMap<String, FunctionCoverage>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FunctionCoverage {
+    pub line: u32,
+    pub reached: bool,
+}
+
+/// Line numbers, stored as ascending ranges such as `3-7,12`.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(with = "String")]
+pub struct Lines(model::Lines);
+
+impl From<Lines> for String {
+    fn from(lines: Lines) -> Self {
+        let spell = |&(first, last): &(u32, u32)| {
+            if first == last { first.to_string() } else { format!("{first}-{last}") }
+        };
+        lines.0.ranges().iter().map(spell).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl TryFrom<String> for Lines {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let range = |part: &str| {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
+        };
+        let ranges = text.split_terminator(',').map(range).collect::<Option<_>>();
+        ranges.map(model::Lines::joined).map(Self).ok_or("expected line ranges such as `3-7,12`")
+    }
+}
+
+impl Convert<model::Lines> for Lines {
+    fn convert(&self) -> model::Lines {
+        self.0.clone()
+    }
+}
+
+impl Convert<Lines> for model::Lines {
+    fn convert(&self) -> Lines {
+        Lines(self.clone())
+    }
+}
+
+impl Convert<model::Coverage> for Coverage {
+    fn convert(&self) -> model::Coverage {
+        model::Coverage(self.0.convert())
+    }
+}
+
+impl Convert<Coverage> for model::Coverage {
+    fn convert(&self) -> Coverage {
+        Coverage(self.0.convert())
+    }
+}
+
+same_fields!(FileCoverage, model::FileCoverage { code, reached, functions });
+same_fields!(FunctionCoverage, model::FunctionCoverage { line, reached });

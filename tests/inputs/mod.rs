@@ -1,0 +1,15 @@
+//! Every input format, clean and not, through the real binary.
+
+mod cbmc;
+mod containers;
+mod coverage;
+mod dialects;
+mod encodings;
+mod hostile;
+mod limits;
+mod mutation;
+mod packing;
+mod results;
+mod svlib;
+mod vvt;
+mod yaml;
