@@ -1,13 +1,14 @@
 //! What every reader yields. Text borrows from the file's contents where it can.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::check::Check;
 use super::finding::TraceAddress;
 use super::property::Property;
-use super::task::{Thoroughness, Verdict};
+use super::task::{Resources, Thoroughness, Verdict};
 use super::trace::{Step, Trace};
 
 /// What one file says about one task.
@@ -21,8 +22,8 @@ pub struct VerifierOutput<'a> {
     pub thoroughness: Thoroughness,
     /// Every check with its status, if the verifier lists them.
     pub checks: Option<Vec<Check<'a>>>,
-    /// The verifier cut paths off at a bound, and did not test whether they go on.
-    pub cuts_paths: bool,
+    pub premises: Premises,
+    pub resources: Resources,
     /// The source files that steps and facts refer to by index, as the verifier spelled them.
     pub files: Vec<String>,
     pub traces: Vec<Trace<'a>>,
@@ -37,6 +38,27 @@ pub struct VerifierOutput<'a> {
     pub caveats: Vec<&'static str>,
     /// Empty unless the file is an automaton.
     pub automaton: Automaton<'a>,
+}
+
+/// What a verifier says of the limits of its verdict.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Premises {
+    /// It cut paths off at a bound, and did not test whether they go on.
+    pub cuts_paths: bool,
+    /// The functions that ran as a stub, as their contract or without a body.
+    pub stubs: BTreeSet<String>,
+    /// Its own warnings about soundness, such as of an ignored quantifier, without positions.
+    pub warnings: BTreeSet<String>,
+    /// From an output that counts its checks and does not list them.
+    pub tally: Option<CheckTally>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct CheckTally {
+    pub checks: u32,
+    pub unreachable: u32,
+    pub covers: u32,
+    pub unsatisfied_covers: u32,
 }
 
 /// What it takes, besides the steps of the traces and the explored ones, to draw an automaton.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::check::FailedCheck;
 use super::property::Property;
 use super::value::Assumption;
 
@@ -16,6 +17,7 @@ pub struct Trace<'a> {
     pub message: Option<String>,
     /// The check that fails, without its position, if the verifier gives one trace for each.
     pub check: Option<String>,
+    pub failed: Option<FailedCheck>,
     /// Set when the path ends before the failing statement, as CBMC's do.
     pub remainder: Option<Remainder>,
     pub calls: Calls,

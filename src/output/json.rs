@@ -11,9 +11,8 @@ use crate::model::diff::{FindingChange, ProofChange, TaskChange};
 use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
-use crate::store::v1::{
-    self, AppliedMark, MarkRecord, Obstacle, Outcome, Problem, Resources, Warning,
-};
+use crate::store::v1::{self, AppliedMark, MarkRecord, Problem, Resources, Warning};
+use crate::store::v2::{Obstacle, Outcome};
 
 const DIFF_VERSION: u32 = 1;
 

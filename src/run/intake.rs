@@ -282,10 +282,11 @@ fn account(output: &VerifierOutput<'_>) -> VerifierRun {
             options: header.architecture.clone().unwrap_or_default(),
             ..Verifier::default()
         },
+        resources: output.resources,
         thoroughness: output.thoroughness,
         checks: output.checks.as_ref().map(|checks| CheckedProperties {
             properties: checks.iter().map(|check| check.property.clone()).collect(),
-            are_bounded: output.cuts_paths,
+            are_bounded: output.premises.cuts_paths,
         }),
         ..VerifierRun::default()
     }

@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
+use super::Clause;
 use super::c::arrays::{self, Arrays};
+use super::c::contracts;
 use super::c::line_map::LineMap;
 use super::c::outline::{Outline, declared_names};
 use super::c::tokens::{self, TokenKind};
@@ -24,6 +26,7 @@ pub struct SourceFile {
     line_starts: Vec<usize>,
     outline: OnceLock<Outline>,
     arrays: OnceLock<Arrays>,
+    clauses: OnceLock<Vec<Clause>>,
     line_map: OnceLock<LineMap>,
     line_hashes: OnceLock<LineHashes>,
     model_functions: OnceLock<Vec<String>>,
@@ -47,6 +50,7 @@ impl SourceFile {
             undecoded,
             outline: OnceLock::new(),
             arrays: OnceLock::new(),
+            clauses: OnceLock::new(),
             line_map: OnceLock::new(),
             line_hashes: OnceLock::new(),
             model_functions: OnceLock::new(),
@@ -77,6 +81,11 @@ impl SourceFile {
     pub(super) fn outline(&self) -> &Outline {
         self.outline
             .get_or_init(|| if self.is_c() { Outline::new(self) } else { Outline::default() })
+    }
+
+    /// The contracts in it, and the stubs and bounds of its harnesses.
+    pub fn clauses(&self) -> &[Clause] {
+        self.clauses.get_or_init(|| if self.is_c() { contracts::clauses(self) } else { Vec::new() })
     }
 
     pub(super) fn arrays(&self) -> &Arrays {

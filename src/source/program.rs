@@ -129,6 +129,11 @@ impl Program {
         &self.function(id).name
     }
 
+    /// Whether the sources themselves mark it as a harness, a stub or a helper of proofs.
+    pub fn is_proof_code(&self, id: FunctionId) -> bool {
+        self.function(id).is_proof_code
+    }
+
     pub fn file_of(&self, id: FunctionId) -> &SourceFile {
         &self.files[id.file as usize]
     }

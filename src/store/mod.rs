@@ -2,6 +2,7 @@
 
 mod convert;
 pub mod v1;
+pub mod v2;
 
 use std::path::Path;
 
@@ -10,11 +11,11 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 pub use self::convert::Convert;
-pub use self::v1::Snapshot;
+pub use self::v2::Snapshot;
 use crate::model::diff::Diff;
 use crate::model::text::decode;
 
-const SNAPSHOT_VERSION: u32 = 1;
+const SNAPSHOT_VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -44,7 +45,8 @@ pub fn load_snapshot(path: &Path) -> Result<Diff> {
 
 fn parse(text: &str, version: u32) -> Result<Diff> {
     let diff: Diff = match version {
-        1 => serde_json::from_str::<Snapshot>(text)?.convert(),
+        1 => serde_json::from_str::<v1::Snapshot>(text)?.convert(),
+        2 => serde_json::from_str::<Snapshot>(text)?.convert(),
         _ => bail!("there is no format version {version}"),
     };
     let mut ids = FxHashSet::default();

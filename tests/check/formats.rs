@@ -39,7 +39,14 @@ fn includes(new: &Value, old: &Value) -> bool {
 fn a_version_1_snapshot_is_read_whole() {
     let folder = version_1();
     folder.run("merge v1.json --fail-on none --today 2030-01-01").exits(0);
-    assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v1.json")));
+    let mut old = folder.json("v1.json");
+    old["version"] = 2.into();
+    for task in old["tasks"].as_array_mut().unwrap() {
+        if task.as_object_mut().unwrap().remove("gives_many_traces").is_some() {
+            task["run"]["thoroughness"] = "every-bug".into();
+        }
+    }
+    assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &old));
 }
 
 #[test]
@@ -61,14 +68,14 @@ fn fingerprints_have_not_moved_and_version_1_marks_apply() {
 #[test]
 fn a_file_of_a_newer_version_is_refused() {
     for (name, old, new) in [
-        ("v1.json", "\"version\":1,", "\"version\":2,\"tasks\":7,"),
-        ("proofwatch.toml", "version = 1", "version = 2\nnovelty = true"),
-        (".proofwatch/marks.toml", "version = 1", "version = 2\nnovelty = true"),
+        ("v1.json", "\"version\":1,", "\"version\":9,\"tasks\":7,"),
+        ("proofwatch.toml", "version = 1", "version = 9\nnovelty = true"),
+        (".proofwatch/marks.toml", "version = 1", "version = 9\nnovelty = true"),
     ] {
         let folder = version_1();
         folder.edit(name, old, new).run("check results --baseline v1.json").refuses(&[
             name,
-            "version 2",
+            "version 9",
             "upgrade",
         ]);
     }
@@ -94,7 +101,6 @@ fn the_published_schemas_are_current_and_fit_real_files() {
     for (name, file) in [
         ("config", config),
         ("diff", folder.diff()),
-        ("snapshot", folder.json("v1.json")),
         ("snapshot", folder.json("proofwatch-out/snapshot.json")),
     ] {
         schema(name).validate(&file).unwrap();

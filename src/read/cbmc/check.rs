@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::check::CheckStatus;
+use crate::model::check::{CheckClass, CheckStatus, FailedCheck};
 use crate::model::property::Property;
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl ListedCheck<'_> {
     }
 
     /// Empty for old versions, whose ids were such as `main.1`.
-    fn class(&self) -> &str {
+    fn class_in_id(&self) -> &str {
         let mut parts = self.id.rsplit('.').filter(|part| part.parse::<u32>().is_err());
         parts.next().filter(|_| parts.next().is_some()).unwrap_or_default()
     }
@@ -74,15 +74,42 @@ impl ListedCheck<'_> {
         }
     }
 
+    pub fn class(&self) -> CheckClass {
+        match (self.class_in_id(), self.property()) {
+            ("assigns" | "frees" | "loop_assigns", _) => CheckClass::Frame,
+            ("array_bounds", _) => CheckClass::Bounds,
+            ("pointer_arithmetic" | "pointer_primitives" | "pointer", _) => {
+                CheckClass::PointerArithmetic
+            }
+            ("undefined-shift", _) => CheckClass::Shift,
+            ("precondition", _) if !self.location.is_built_in() => CheckClass::Clause,
+            (_, Property::UnreachCall | Property::UnreachLabel) => CheckClass::Assertion,
+            (_, Property::CorrectAnnotations) => CheckClass::Clause,
+            (_, Property::ValidDeref | Property::ValidFree) => CheckClass::Pointer,
+            (_, Property::ValidMemtrack) => CheckClass::Leak,
+            (_, Property::NoOverflow) => CheckClass::Overflow,
+            (_, Property::NoDivisionByZero) => CheckClass::Division,
+            _ => CheckClass::Other,
+        }
+    }
+
+    pub fn failed(&self) -> FailedCheck {
+        FailedCheck {
+            class: self.class(),
+            fault: String::new(),
+            subject: self.subject().to_owned(),
+        }
+    }
+
     /// It tests that loops or recursion were unwound far enough, and not the program.
     pub fn is_bound(&self) -> bool {
-        matches!(self.class(), "unwind" | "recursion")
+        matches!(self.class_in_id(), "unwind" | "recursion")
             || self.description.starts_with("unwinding assertion loop")
             || self.description == "recursion unwinding assertion"
     }
 
     pub fn property(&self) -> Property {
-        match self.class() {
+        match self.class_in_id() {
             "assertion" if !self.location.is_built_in() => Property::UnreachCall,
             "error_label" => Property::UnreachLabel,
             "pointer_dereference"

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::check::{ListedCheck, Outcome, function_name};
 use super::trace::{Path, Places};
 use crate::model::check::Check;
-use crate::model::output::{Header, VerifierOutput};
+use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Thoroughness;
@@ -140,6 +140,7 @@ impl<'a, 'o> Results<'a, 'o> {
         if let Some(property) = property {
             let place: Step<'_> = self.places.step(&check.location);
             self.checks.push(Check {
+                class: check.class(),
                 property,
                 description: check.description.clone(),
                 function: function_name(check.location.function.clone()),
@@ -207,6 +208,7 @@ impl<'a, 'o> Results<'a, 'o> {
             property: property.clone(),
             message: Some(words.to_string()),
             check: Some(identity),
+            failed: Some(check.failed()),
             ..Trace::default()
         };
         let line = (check.location.file.clone(), check.location.line);
@@ -262,7 +264,7 @@ impl<'a, 'o> Results<'a, 'o> {
                 None => Thoroughness::FirstBug,
             },
             checks: Some(self.checks),
-            cuts_paths: self.seen.unsound_warning,
+            premises: Premises { cuts_paths: self.seen.unsound_warning, ..Premises::default() },
             status: doubt.map(|doubt| doubt.chars().take(MAX_STATUS_CHARS).collect()),
             files: self.places.files.names,
             traces: self.faults.into_values().collect(),

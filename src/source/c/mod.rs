@@ -3,6 +3,7 @@
 pub(super) mod arrays;
 pub(super) mod body;
 pub mod canonical;
+pub mod contracts;
 pub(super) mod expression;
 pub mod known_functions;
 pub(super) mod line_map;

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
+use super::contracts;
 use super::tokens::{self, Token, TokenKind};
 use crate::source::file::SourceFile;
 
@@ -33,6 +34,8 @@ pub struct Function {
     pub head: Range<usize>,
     /// From the opening brace to just after the closing one.
     pub braces: Range<usize>,
+    /// The sources themselves mark it as a harness, a stub or a helper of proofs.
+    pub is_proof_code: bool,
     body: OnceLock<Body>,
 }
 
@@ -122,6 +125,7 @@ impl<'a> Scanner<'a> {
         match token.text {
             "(" => {
                 let candidate = previous
+                    .filter(|word| state.name.is_none() || !contracts::is_contract_word(word.text))
                     .and_then(|word| Some((name_rank(word.text, state.parentheses)?, word)));
                 if candidate.is_some_and(|new| state.name.is_none_or(|old| outranks(new.0, old.0)))
                 {
@@ -171,6 +175,7 @@ impl<'a> Scanner<'a> {
                 last_line: self.file.line_at(token.offset),
                 head: name.offset..brace,
                 braces: brace..token.offset + 1,
+                is_proof_code: false,
                 body: OnceLock::new(),
             });
             self.state = State::default();

@@ -12,30 +12,23 @@ use crate::store::convert::same_fields;
 use crate::store::{Convert, is_default};
 
 /// All that a run found and how it compares: the next run's baseline.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 pub struct Snapshot {
-    pub version: u32,
     pub commit: Option<String>,
     pub branch: Option<String>,
     pub criteria: CriteriaByProperty,
-    /// Sorted by key.
     pub tasks: Vec<Task>,
-    /// The names in each source file that a task with findings is made of.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub names: BTreeMap<String, Names>,
-    /// What this run's coverage files say, summed.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub coverage: Coverage,
-    /// What became of each mark, sorted by name.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub marks: Vec<MarkRecord>,
-    /// Inputs that could not be read.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub problems: Vec<Problem>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub warnings: Vec<Warning>,
-    /// How many input files were not verifier output.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub unrelated_files: usize,
 }
 
@@ -58,24 +51,6 @@ pub struct Warning {
 impl Convert<Diff> for Snapshot {
     fn convert(&self) -> Diff {
         Diff {
-            commit: self.commit.clone(),
-            branch: self.branch.clone(),
-            criteria: self.criteria.convert(),
-            tasks: self.tasks.convert(),
-            names: self.names.convert(),
-            coverage: self.coverage.convert(),
-            marks: self.marks.convert(),
-            problems: self.problems.convert(),
-            warnings: self.warnings.iter().map(Convert::convert).collect(),
-            unrelated_files: self.unrelated_files,
-        }
-    }
-}
-
-impl Convert<Snapshot> for Diff {
-    fn convert(&self) -> Snapshot {
-        Snapshot {
-            version: 1,
             commit: self.commit.clone(),
             branch: self.branch.clone(),
             criteria: self.criteria.convert(),

@@ -28,61 +28,49 @@ pub enum Verdict {
     False,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 pub struct Task {
     pub key: TaskKey,
-    /// The task's name is a file in the sources.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub in_sources: bool,
-    /// The files that were verified, as far as they are known.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub inputs: Vec<String>,
-    /// The files of the program that its findings run through; keys of the snapshot's `names`.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub sources: Vec<String>,
-    /// What this run gave. Without it, the task is only carried over from the baseline.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub run: Option<Run>,
-    /// It has no result because a partial run left it out, and its last one was a verdict.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub is_left_out: bool,
-    /// The latest earlier run.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub previous: Option<Run>,
-    /// Some run gave several traces, so the verifier does not stop at its first counterexample.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub gives_many_traces: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub findings: Vec<Finding>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub proof: Option<Proof>,
-    /// What the latest run that gave up left unverified.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub unverified: Option<Unverified>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub mark: Option<AppliedMark>,
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 pub struct Run {
     pub verdict: Verdict,
-    /// The verifier's or BenchExec's words, such as `TIMEOUT` or `false(valid-free)`.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub status: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub expected: Option<Expected>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub verifier: Verifier,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub resources: Resources,
-    /// The verifier found bugs but left other checks open, so there may be more.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub is_incomplete: bool,
-    /// If the verifier lists them.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub checks: Option<Checks>,
-    /// The end of the log, kept when there is no verdict.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub log_tail: Option<String>,
 }
 
@@ -131,13 +119,12 @@ pub struct Resources {
 }
 
 /// A `true` verdict, with what its correctness witnesses say.
-#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 pub struct Proof {
     pub state: State,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub witnesses: Vec<String>,
-    /// The first few distinct invariants, shortened.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub invariants: Vec<Invariant>,
 }
 
@@ -175,27 +162,6 @@ impl Convert<diff::TaskChange> for Task {
     }
 }
 
-impl Convert<Task> for diff::TaskChange {
-    fn convert(&self) -> Task {
-        Task {
-            key: self.key.convert(),
-            in_sources: self.in_sources,
-            inputs: self.inputs.clone(),
-            sources: self.sources.clone(),
-            run: self.run().map(Convert::convert),
-            is_left_out: self.is_left_out(),
-            previous: self.previous.convert(),
-            gives_many_traces: self
-                .latest_run()
-                .is_some_and(|run| run.thoroughness == Thoroughness::EveryBug),
-            findings: self.findings.convert(),
-            proof: self.proof.convert(),
-            unverified: self.unverified.convert(),
-            mark: self.mark.convert(),
-        }
-    }
-}
-
 impl Run {
     fn to_model(&self, gives_many_traces: bool) -> model::VerifierRun {
         model::VerifierRun {
@@ -209,21 +175,6 @@ impl Run {
                 (false, true) => Thoroughness::EveryBug,
                 (false, false) => Thoroughness::FirstBug,
             },
-            checks: self.checks.convert(),
-            log_tail: self.log_tail.clone(),
-        }
-    }
-}
-
-impl Convert<Run> for model::VerifierRun {
-    fn convert(&self) -> Run {
-        Run {
-            verdict: self.verdict.convert(),
-            status: self.status.clone(),
-            expected: self.expected.convert(),
-            verifier: self.verifier.convert(),
-            resources: self.resources.convert(),
-            is_incomplete: self.is_incomplete(),
             checks: self.checks.convert(),
             log_tail: self.log_tail.clone(),
         }
@@ -251,16 +202,6 @@ impl Convert<diff::ProofChange> for Proof {
             invariants: self.invariants.convert(),
         };
         diff::ProofChange { proof, state: self.state.convert() }
-    }
-}
-
-impl Convert<Proof> for diff::ProofChange {
-    fn convert(&self) -> Proof {
-        Proof {
-            state: self.state.convert(),
-            witnesses: self.witnesses.clone(),
-            invariants: self.invariants.convert(),
-        }
     }
 }
 

@@ -1,0 +1,142 @@
+//! A finding, with all that the comparison added.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Matching, Replay, State};
+use crate::model::{diff, finding as model};
+use crate::store::convert::same_fields;
+use crate::store::v1::{AppliedMark, Description, Site, TraceStep};
+use crate::store::{Convert, is_default};
+
+/// A class of equivalent traces in one task.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    /// Taken from the fingerprint when first seen, then carried along every match.
+    pub id: String,
+    pub fingerprint: String,
+    pub state: State,
+    /// The narrowest property that the evidence allows.
+    pub property: String,
+    /// The verifier's description of the violation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: Option<String>,
+    /// A hash of the check that fails, from a verifier that gives one trace for each check.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub check: Option<String>,
+    /// A run that cut paths off found it, so such a run can also show that it is gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_within_bounds: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub site: Option<Site>,
+    pub description: Description,
+    /// The steps of the representative trace that matter most.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub steps: Vec<TraceStep>,
+    /// How many steps the representative has in all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub length: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub representative: Option<TraceAddress>,
+    /// Every member's file, spelled as found under the given path.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub witnesses: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub traces: usize,
+    /// How many of the traces said less than the others, and fit this finding alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sparse_traces: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub matching: Option<Matching>,
+    /// Another finding had the same line first, so this one's alert needs a hash of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shares_line: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mark: Option<AppliedMark>,
+    /// Its mark knows it as fixed, and this run brought it back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_returned: bool,
+    /// What came of running it as a test, if this run did.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replay: Option<Replay>,
+}
+
+/// All that it takes to read a trace again.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TraceAddress {
+    pub witness: String,
+    /// Which of the file's outputs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output: usize,
+    /// Which of that output's traces.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub index: usize,
+    /// The site, if it comes from the verifier's log and not from the witness.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub logged_site: Option<LoggedSite>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LoggedSite {
+    pub file: Option<String>,
+    pub line: u32,
+}
+
+impl Convert<diff::FindingChange> for Finding {
+    fn convert(&self) -> diff::FindingChange {
+        diff::FindingChange {
+            finding: model::Finding {
+                property: self.property.convert(),
+                message: self.message.clone(),
+                check: self.check.clone(),
+                is_within_bounds: self.is_within_bounds,
+                site: self.site.convert(),
+                description: self.description.convert(),
+                steps: self.steps.convert(),
+                length: self.length,
+                representative: self.representative.convert(),
+                witnesses: self.witnesses.clone(),
+                traces: self.traces,
+                sparse_traces: self.sparse_traces,
+                replay: self.replay.convert(),
+            },
+            id: self.id.clone(),
+            fingerprint: self.fingerprint.clone(),
+            state: self.state.convert(),
+            matching: self.matching.convert(),
+            shares_line: self.shares_line,
+            mark: self.mark.convert(),
+            has_returned: self.has_returned,
+        }
+    }
+}
+
+impl Convert<Finding> for diff::FindingChange {
+    fn convert(&self) -> Finding {
+        Finding {
+            id: self.id.clone(),
+            fingerprint: self.fingerprint.clone(),
+            state: self.state.convert(),
+            property: self.property.convert(),
+            message: self.message.clone(),
+            check: self.check.clone(),
+            is_within_bounds: self.is_within_bounds,
+            site: self.site.convert(),
+            description: self.description.convert(),
+            steps: self.steps.convert(),
+            length: self.length,
+            representative: self.representative.convert(),
+            witnesses: self.witnesses.clone(),
+            traces: self.traces,
+            sparse_traces: self.sparse_traces,
+            matching: self.matching.convert(),
+            shares_line: self.shares_line,
+            mark: self.mark.convert(),
+            has_returned: self.has_returned,
+            replay: self.replay.convert(),
+        }
+    }
+}
+
+same_fields!(TraceAddress, model::TraceAddress { witness, output, index, logged_site });
+same_fields!(LoggedSite, model::LoggedSite { file, line });

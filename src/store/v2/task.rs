@@ -1,0 +1,160 @@
+//! A task, with its runs and its proof.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, State};
+use crate::model::{diff, task as model};
+use crate::store::convert::{same_fields, same_variants};
+use crate::store::v1::{
+    AppliedMark, Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier,
+};
+use crate::store::{Convert, is_default};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Task {
+    pub key: TaskKey,
+    /// The task's name is a file in the sources.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_sources: bool,
+    /// The files that were verified, as far as they are known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inputs: Vec<String>,
+    /// The files of the program that its findings run through; keys of the snapshot's `names`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: Vec<String>,
+    /// What this run gave. Without it, the task is only carried over from the baseline.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub run: Option<Run>,
+    /// It has no result because a partial run left it out, and its last one was a verdict.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_left_out: bool,
+    /// The latest earlier run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous: Option<Run>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proof: Option<Proof>,
+    /// What the latest run that gave up left unverified.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unverified: Option<Unverified>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mark: Option<AppliedMark>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    pub verdict: Verdict,
+    /// The verifier's or BenchExec's words, such as `TIMEOUT` or `false(valid-free)`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected: Option<Expected>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verifier: Verifier,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resources: Resources,
+    pub thoroughness: Thoroughness,
+    /// If the verifier lists them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: Option<Checks>,
+    /// The end of the log, kept when there is no verdict.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log_tail: Option<String>,
+}
+
+/// How far the verifier looked for bugs.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Thoroughness {
+    FirstBug,
+    EveryBug,
+    /// It found bugs but left other checks open, so there may be more.
+    Unfinished,
+}
+
+/// A `true` verdict, with what its correctness witnesses say.
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Proof {
+    pub state: State,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub witnesses: Vec<String>,
+    /// The first few distinct invariants, shortened.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub invariants: Vec<Invariant>,
+}
+
+impl Convert<diff::TaskChange> for Task {
+    fn convert(&self) -> diff::TaskChange {
+        diff::TaskChange {
+            key: self.key.convert(),
+            in_sources: self.in_sources,
+            inputs: self.inputs.clone(),
+            sources: self.sources.clone(),
+            presence: match &self.run {
+                Some(ran) => diff::Presence::Ran(Box::new(ran.convert())),
+                None if self.is_left_out => diff::Presence::LeftOut,
+                None => diff::Presence::Missing,
+            },
+            previous: self.previous.convert(),
+            findings: self.findings.convert(),
+            proof: self.proof.convert(),
+            unverified: self.unverified.convert(),
+            mark: self.mark.convert(),
+        }
+    }
+}
+
+impl Convert<Task> for diff::TaskChange {
+    fn convert(&self) -> Task {
+        Task {
+            key: self.key.convert(),
+            in_sources: self.in_sources,
+            inputs: self.inputs.clone(),
+            sources: self.sources.clone(),
+            run: self.run().map(Convert::convert),
+            is_left_out: self.is_left_out(),
+            previous: self.previous.convert(),
+            findings: self.findings.convert(),
+            proof: self.proof.convert(),
+            unverified: self.unverified.convert(),
+            mark: self.mark.convert(),
+        }
+    }
+}
+
+impl Convert<diff::ProofChange> for Proof {
+    fn convert(&self) -> diff::ProofChange {
+        let proof = model::Proof {
+            witnesses: self.witnesses.clone(),
+            invariants: self.invariants.convert(),
+        };
+        diff::ProofChange { proof, state: self.state.convert() }
+    }
+}
+
+impl Convert<Proof> for diff::ProofChange {
+    fn convert(&self) -> Proof {
+        Proof {
+            state: self.state.convert(),
+            witnesses: self.witnesses.clone(),
+            invariants: self.invariants.convert(),
+        }
+    }
+}
+
+same_fields!(
+    Run,
+    model::VerifierRun {
+        verdict,
+        status,
+        expected,
+        verifier,
+        resources,
+        thoroughness,
+        checks,
+        log_tail
+    }
+);
+same_variants!(Thoroughness, model::Thoroughness { FirstBug, EveryBug, Unfinished });
