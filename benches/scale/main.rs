@@ -1,5 +1,7 @@
 //! Times `proofwatch check` beside a bare XML loop, and shows how it grows on each axis.
 
+#![allow(clippy::print_stdout, reason = "the figures are its output")]
+
 mod axes;
 mod formats;
 mod graphml;

@@ -1,6 +1,6 @@
 //! The half of the work that `check` and `merge` share: comparing and reporting.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -67,7 +67,14 @@ impl CompareArguments {
         let commit = given(self.commit).or_else(|| ci::commit(root));
         let link_base = self.link_base.or_else(|| ci::link_base(commit.as_deref()?)?.parse().ok());
         let template = self.summary_template.as_ref().or(config.summary_template.as_ref());
+        let real = |path: &Path| path.canonicalize().ok();
+        let replaced = [real(&self.out), real(&self.out.join("snapshot.json"))];
         Ok(CompareOptions {
+            replaces_baseline: self
+                .baseline
+                .as_deref()
+                .and_then(real)
+                .is_some_and(|baseline| replaced.contains(&Some(baseline))),
             baseline: self
                 .baseline
                 .as_deref()
@@ -105,7 +112,7 @@ impl CompareArguments {
 }
 
 /// Shows the report, and gives the exit code for it.
-pub fn conclude(report: &Report, out: &std::path::Path) -> Result<Exit> {
+pub fn conclude(report: &Report, out: &Path) -> Result<Exit> {
     print_diagnostics(&terminal::diagnostics(&report.diff));
     print(terminal::report(report, out))?;
     Ok(if !report.diff.problems.is_empty() {

@@ -127,7 +127,7 @@ impl Plan {
             format!("Add {RESULTS}/ and proofwatch-out/ to .gitignore."),
         ];
         if self.forge == Kind::Gitlab {
-            let pipeline = std::fs::read_to_string(root.join(GITLAB_PIPELINE)).unwrap_or_default();
+            let pipeline = crate::read::read_text(&root.join(GITLAB_PIPELINE)).unwrap_or_default();
             if !pipeline.contains(GITLAB_JOBS) {
                 steps.push(format!(
                     "Add `- local: {GITLAB_JOBS}` under `include:` in {GITLAB_PIPELINE}. Its jobs \

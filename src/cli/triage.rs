@@ -11,7 +11,7 @@ use crate::compare::marks::{self, Marks, Reach};
 use crate::model::diff::Diff;
 use crate::model::mark::{Mark, MarkRecord, MarkScope};
 use crate::output::terminal::{BOLD, Screen};
-use crate::output::write_atomically;
+use crate::output::{FolderLock, write_atomically};
 use crate::read::marks::MarksFile;
 use crate::source::SourceTree;
 use crate::store::load_snapshot;
@@ -32,6 +32,8 @@ pub struct Triage {
     pub today: Date,
     tree: SourceTree,
     named_snapshot: Option<PathBuf>,
+    /// Held from reading the marks to writing them, so that parallel commands lose nothing.
+    _lock: FolderLock,
 }
 
 impl TriageArguments {
@@ -39,6 +41,7 @@ impl TriageArguments {
         let root = self.root.path();
         Ok(Triage {
             tree: SourceTree::open(&root)?,
+            _lock: FolderLock::wait_for(&root),
             file: MarksFile::open(&root)?,
             today: self.today.date(),
             named_snapshot: self.snapshot.clone(),

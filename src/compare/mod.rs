@@ -37,6 +37,8 @@ const OTHER_CRITERIA: &str = "The baseline was made with other criteria, so find
 
 const NO_TASK_IN_COMMON: &str = "None of this run's tasks is in the baseline. Check that it is the right \
     baseline, and that --source-root and the results folder are given as they were for it.";
+const OUTLIVED: &str = "These tasks have results, but their files are gone from the sources. The \
+    results may be left from an earlier run; empty their folder before verifying.";
 const NO_VERDICT: &str =
     "No task has a verdict. Check that the verifier runs, and has time enough.";
 
@@ -62,6 +64,12 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     let mut warnings = std::mem::take(&mut run.warnings);
     carry_warning.into_iter().for_each(|it| warnings.add(&it.message, it.subjects));
     caveats(&run, baseline, &links).for_each(|message| warnings.add(message, []));
+    for (link, task) in links.iter().zip(&new) {
+        let before = link.map(|link| &old[link.earlier]).filter(|it| it.key.name == task.key.name);
+        if before.is_some_and(|before| checkout.has_lost(before)) {
+            warnings.add(OUTLIVED, [task.key.name.clone()]);
+        }
+    }
 
     let results = std::mem::take(&mut run.tasks).into_par_iter().zip(&links);
     let paired: Vec<PairedTask> =

@@ -266,7 +266,8 @@ fn client(timeout: Duration) -> anyhow::Result<reqwest::Client> {
         .context("cannot set up HTTPS; are the system's CA certificates installed?")
 }
 
-/// Uses octocrab's untyped calls: its typed ones hide the headers that rate limits are read from.
+/// Uses octocrab's untyped calls. Its typed ones hide the headers that rate limits are read from,
+/// and their models lack what trust rests on: a run's workflow file and an artifact's digest.
 async fn send_with_octocrab(
     octocrab: &Octocrab,
     request: &Request<'_>,

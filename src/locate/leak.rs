@@ -68,12 +68,12 @@ impl<'s> Heap<'s, '_> {
                     let passed =
                         arguments.into_iter().flatten().zip(&body.locals[..body.parameters]);
                     passed.for_each(|(argument, parameter)| {
-                        self.share(holder(argument), Some(parameter))
+                        self.share(holder(argument), Some(parameter));
                     });
                 }
                 // Inside a macro, the argument is the macro's.
                 _ if known_functions::frees(&call.name) => {
-                    self.free(holder(arguments.as_ref().map_or(&words, |it| it[0])))
+                    self.free(holder(arguments.as_ref().map_or(&words, |it| it[0])));
                 }
                 _ => {}
             }

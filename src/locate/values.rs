@@ -2,6 +2,7 @@
 
 use crate::model::text::shorten;
 use crate::model::trace::Step;
+use crate::model::value::{Assumption, RESULT};
 
 const MAX_VALUES_CHARS: usize = 160;
 
@@ -11,25 +12,16 @@ const INTERNAL: [&str; 7] =
 
 /// Such as `len = 0, buf = 0`.
 pub fn readable(step: &Step<'_>) -> Option<String> {
-    let conjuncts = step
-        .assumption
-        .as_deref()?
-        .split(';')
-        .map(str::trim)
-        .filter(|it| !matches!(*it, "" | "1" | "true"));
+    let facts: Box<dyn Iterator<Item = String>> = match step.assumption.as_ref()? {
+        Assumption::Values(values) => {
+            Box::new(values.iter().filter_map(|it| equation(&it.subject, &it.literal, step)))
+        }
+        Assumption::Text(text) => {
+            Box::new(text.split(';').filter_map(|it| conjunct(it.trim(), step)))
+        }
+    };
     let mut text = String::new();
-    for conjunct in conjuncts {
-        let fact = match conjunct.split_once(" == ").or_else(|| conjunct.split_once(" = ")) {
-            Some((name, value)) if !conjunct.contains("&&") && !conjunct.contains("||") => {
-                let Some(name) = readable_name(name, step) else { continue };
-                let bare = value
-                    .strip_prefix('(')
-                    .and_then(|it| it.strip_suffix(')'))
-                    .filter(|it| !it.contains(['(', ')']));
-                format!("{name} = {}", readable_value(bare.unwrap_or(value)))
-            }
-            _ => conjunct.to_owned(),
-        };
+    for fact in facts {
         text.extend([if text.is_empty() { "" } else { ", " }, &fact]);
         if text.len() > MAX_VALUES_CHARS {
             break;
@@ -38,14 +30,29 @@ pub fn readable(step: &Step<'_>) -> Option<String> {
     Some(shorten(&text, MAX_VALUES_CHARS)).filter(|text| !text.is_empty())
 }
 
+fn conjunct(text: &str, step: &Step<'_>) -> Option<String> {
+    match text.split_once(" == ").or_else(|| text.split_once(" = ")) {
+        Some((name, value)) if !text.contains("&&") && !text.contains("||") => {
+            equation(name, value, step)
+        }
+        _ => (!matches!(text, "" | "1" | "true")).then(|| text.to_owned()),
+    }
+}
+
+fn equation(name: &str, value: &str, step: &Step<'_>) -> Option<String> {
+    let inside = value.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let bare = inside.filter(|it| !it.contains(['(', ')'])).unwrap_or(value);
+    Some(format!("{} = {}", readable_name(name, step)?, readable_value(bare)))
+}
+
 fn readable_name(name: &str, step: &Step<'_>) -> Option<String> {
     if let Some(function) = name.strip_prefix("return_value_") {
         return Some(format!("{}()", function.split('$').next()?));
     }
-    match step.result_of.as_deref().filter(|_| name == "\\result") {
+    match step.result_of.as_deref().filter(|_| name == RESULT) {
         // CBMC names the caller here, not the function that gave the result.
         Some(function) if step.scope.as_deref() != Some(function) => Some(format!("{function}()")),
-        _ if name == "\\result" => Some("result".to_owned()),
+        _ if name == RESULT => Some("result".to_owned()),
         _ => (!INTERNAL.iter().any(|part| name.contains(part))).then(|| name.to_owned()),
     }
 }

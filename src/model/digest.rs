@@ -1,15 +1,6 @@
 //! Hashes that are stored, and so must be the same on every machine and in every release.
 
-use std::fmt::Write;
-
 use sha2::{Digest, Sha256};
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
-}
 
 /// SHA-256 over parts that cannot run into each other.
 pub fn sha256_of<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
@@ -18,7 +9,7 @@ pub fn sha256_of<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    hex(&hasher.finalize())
+    hex::encode(hasher.finalize())
 }
 
 /// 32-bit FNV-1a, for the many short texts where a rare collision only costs a match.

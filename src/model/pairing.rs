@@ -1,34 +1,25 @@
 //! One-to-one pairing of two small sets, such as the threads of two traces.
 
-use std::collections::VecDeque;
+use pathfinding::directed::edmonds_karp::{SparseCapacity, edmonds_karp};
 
 /// The size of a largest pairing in which each pair `fits`.
 pub fn most_pairs(left: usize, right: usize, fits: impl Fn(usize, usize) -> bool) -> usize {
-    let mut partner_of_right: Vec<Option<usize>> = vec![None; right];
-    let mut partner_of_left: Vec<Option<usize>> = vec![None; left];
-    for start in 0..left {
-        // Search for a chain of swaps that frees a partner. Sets mostly come in the same order.
-        let mut reached_from = vec![None; right];
-        let mut queue = VecDeque::from([start]);
-        let mut free = None;
-        while let Some(a) = queue.pop_front().filter(|_| free.is_none()) {
-            for b in (0..right).map(|offset| (a + offset) % right) {
-                if reached_from[b].is_none() && fits(a, b) {
-                    reached_from[b] = Some(a);
-                    let Some(other) = partner_of_right[b] else {
-                        free = Some(b);
-                        break;
-                    };
-                    queue.push_back(other);
-                }
-            }
-        }
-        while let Some((b, a)) = free.and_then(|b| Some((b, reached_from[b]?))) {
-            partner_of_right[b] = Some(a);
-            free = partner_of_left[a].replace(b);
-        }
+    // Sets mostly come in the same order, and then nothing need be searched.
+    let fewer = left.min(right);
+    if (0..fewer).all(|index| fits(index, index)) {
+        return fewer;
     }
-    partner_of_left.iter().flatten().count()
+    let pairs = (0..left).flat_map(|a| (0..right).map(move |b| (a, b)));
+    let pairs: Vec<_> = pairs.filter(|&(a, b)| fits(a, b)).map(|(a, b)| (a, left + b)).collect();
+    if pairs.len() < 2 {
+        return pairs.len();
+    }
+    // It is the greatest flow from a source before the left set to a sink behind the right one.
+    let (source, sink) = (left + right, left + right + 1);
+    let ends = (0..left).map(|a| (source, a)).chain((left..source).map(|b| (b, sink)));
+    let capacities = ends.chain(pairs).map(|edge| (edge, 1));
+    let vertices: Vec<usize> = (0..=sink).collect();
+    edmonds_karp::<_, isize, _, SparseCapacity<_>>(&vertices, &source, &sink, capacities).1 as usize
 }
 
 #[cfg(test)]

@@ -76,9 +76,11 @@ impl Warnings {
             index
         });
         let known = &mut self.0[index].subjects;
-        known.extend(subjects);
-        known.sort_unstable();
-        known.dedup();
+        for subject in subjects {
+            if let Err(place) = known.binary_search(&subject) {
+                known.insert(place, subject);
+            }
+        }
     }
 }
 

@@ -97,6 +97,13 @@ pub enum HintLevel {
     Detail,
 }
 
+impl Step<'_> {
+    /// The assumption, if the format gives it as C text.
+    pub fn assumption_text(&self) -> Option<&str> {
+        self.assumption.as_ref()?.text()
+    }
+}
+
 impl Trace<'_> {
     /// What it violates: by its own word, else the `specification` of its task.
     pub fn property_within<'p>(&'p self, specification: &'p Property) -> &'p Property {

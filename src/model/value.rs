@@ -2,26 +2,38 @@
 
 use std::borrow::Cow;
 
-/// C text, as witness formats give it: conditions or assignments, each ended by `;`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Assumption<'a>(pub Cow<'a, str>);
+/// Stands for the value that a call gives back.
+pub const RESULT: &str = "\\result";
 
-impl<'a> From<Cow<'a, str>> for Assumption<'a> {
-    fn from(text: Cow<'a, str>) -> Self {
-        Self(text)
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub enum Assumption<'a> {
+    /// From a verifier that names each variable and its value.
+    Values(Vec<Value<'a>>),
+    /// C text, as witness formats give it: conditions or assignments, each ended by `;`.
+    Text(Cow<'a, str>),
 }
 
-impl From<String> for Assumption<'_> {
-    fn from(text: String) -> Self {
-        Self(text.into())
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value<'a> {
+    /// A variable, a part of one such as `header.len`, or [`RESULT`].
+    pub subject: Cow<'a, str>,
+    /// In C's notation.
+    pub literal: Cow<'a, str>,
 }
 
-impl std::ops::Deref for Assumption<'_> {
-    type Target = str;
+impl Assumption<'_> {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Values(_) => None,
+            Self::Text(text) => Some(text),
+        }
+    }
 
-    fn deref(&self) -> &str {
-        &self.0
+    /// The variable that it speaks of first.
+    pub fn first_subject(&self) -> Option<&str> {
+        match self {
+            Self::Values(values) => values.first().map(|value| &*value.subject),
+            Self::Text(text) => text.split(' ').next(),
+        }
     }
 }

@@ -151,14 +151,14 @@ impl<'a> Changes<'a> {
         match task.proof.as_ref().map(|proof| &proof.state) {
             None => {}
             Some(State::New | State::Unchanged) if task.is_excused() => {
-                self.counts.proofs_untrusted += 1
+                self.counts.proofs_untrusted += 1;
             }
             Some(State::New) => self.proofs_new.push(task),
             Some(State::Unchanged) => self.counts.proofs_unchanged += 1,
             Some(State::Absent { reason: AbsentReason::Removed }) => self.proofs_removed.push(task),
             Some(State::Absent { .. }) => self.proofs_lost.push(task),
             Some(State::Undecided { fresh: true, .. }) if !task.is_excused() => {
-                self.proofs_lost.push(task)
+                self.proofs_lost.push(task);
             }
             Some(State::Undecided { .. }) => self.counts.still_undecided += 1,
         }

@@ -3,6 +3,7 @@
 mod changes;
 mod code_quality;
 pub mod explain;
+mod folder;
 pub mod html;
 pub mod inspect;
 pub mod json;
@@ -16,12 +17,12 @@ pub mod text;
 mod unverified;
 pub mod words;
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
+pub use self::folder::{FolderLock, write_atomically};
 pub use self::sarif::AlertIdentity;
 pub use self::summary::Template;
 use crate::compare::FailOn;
@@ -60,32 +61,14 @@ const OUTPUTS: [(&str, Render); 7] = [
     ("junit.xml", junit::render),
 ];
 
-/// Renders everything before it writes anything, so that an error leaves no mix of two runs.
-pub fn write_all(report: &Report, page: Option<Vec<u8>>, folder: &Path) -> Result<()> {
-    let rendered: Vec<Vec<u8>> =
-        OUTPUTS.par_iter().map(|output| output.1(report)).collect::<Result<_>>()?;
-    html::replace(folder, page.as_deref())?;
-    replay::write_tests(&report.diff, folder)?;
-    OUTPUTS
-        .iter()
-        .zip(rendered)
-        .try_for_each(|(output, bytes)| write_atomically(&folder.join(output.0), &bytes))
-}
-
-/// Readers see the old file or the new one, never a part. Missing folders are made.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder =
-            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        // Unlike tempfile's own 0600, a plain `create` honours the umask.
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| {
-        format!("cannot write {}; choose a folder that you may write to", path.display())
-    })
+/// Puts all outputs into `out`, in place of those of the run before.
+pub fn write_all(report: &Report, page: Option<Vec<u8>>, out: &Path) -> Result<()> {
+    let render = |(name, render): &(&str, Render)| Ok(((*name).to_owned(), render(report)?));
+    let mut files: Vec<(String, Vec<u8>)> =
+        OUTPUTS.par_iter().map(render).collect::<Result<_>>()?;
+    files.extend(page.map(|page| (html::FILE_NAME.to_owned(), page)));
+    files.extend(replay::test_files(&report.diff));
+    // They would pass for this run's.
+    let outdated = || html::earlier_page(out).into_iter().chain(replay::earlier_tests(out));
+    folder::replace_together(out, &files, || outdated().collect())
 }

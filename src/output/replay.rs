@@ -71,14 +71,26 @@ fn folder(finding: &FindingChange) -> Option<String> {
     is_plain.then(|| format!("replay/{}", finding.id))
 }
 
-pub fn write_tests(diff: &Diff, out: &Path) -> Result<()> {
+/// The names and contents of the tests' files, for the output folder.
+pub fn test_files(diff: &Diff) -> Vec<(String, Vec<u8>)> {
+    let mut files = Vec::new();
     for (_, finding) in diff.findings() {
         let test = finding.replay.as_ref().and_then(|replay| replay.test.as_ref());
         if let Some((test, folder)) = test.zip(folder(finding)) {
-            write_test(test, &out.join(folder))?;
+            files.push((format!("{folder}/{HARNESS}"), test.harness.clone().into_bytes()));
+            files.push((format!("{folder}/{SCRIPT}"), test.script.clone().into_bytes()));
         }
     }
-    Ok(())
+    files
+}
+
+/// The names of the files that earlier checks may have written into `out` for their tests.
+pub fn earlier_tests(out: &Path) -> Vec<String> {
+    let entries = out.join("replay").read_dir().into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    ids.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .flat_map(|id| [HARNESS, SCRIPT].map(|file| format!("replay/{id}/{file}")))
+        .collect()
 }
 
 pub fn write_test(test: &Test, folder: &Path) -> Result<()> {

@@ -73,7 +73,7 @@ pub fn report(report: &Report, out: &Path) -> String {
     let mut screen = Screen::default();
     screen.each(&changes.new, new_entry);
     screen.each(&changes.returned, |screen, entry| {
-        old_entry(screen, RED, "fixed bug is back:", entry)
+        old_entry(screen, RED, "fixed bug is back:", entry);
     });
     screen.each(&changes.undecided, |screen, entry| old_entry(screen, YELLOW, "undecided:", entry));
     screen.each(&changes.proofs_lost, |screen, task| {
@@ -101,13 +101,13 @@ pub fn report(report: &Report, out: &Path) -> String {
     let proofs_new = if report.baseline.is_some() { &changes.proofs_new[..] } else { &[] };
     screen.each(proofs_new, |screen, task| screen.row(GREEN, "newly proved:", &name(task)));
     screen.each(&changes.proofs_removed, |screen, task| {
-        screen.row(BOLD, "proof removed with its task:", &name(task))
+        screen.row(BOLD, "proof removed with its task:", &name(task));
     });
     screen.each(&changes.new_but_marked, |screen, entry| {
-        old_entry(screen, BOLD, "new, but marked:", entry)
+        old_entry(screen, BOLD, "new, but marked:", entry);
     });
     screen.each(&changes.new_but_expected, |screen, entry| {
-        old_entry(screen, BOLD, "new, but expected:", entry)
+        old_entry(screen, BOLD, "new, but expected:", entry);
     });
     for (style, label, records) in
         [(BOLD, "mark added:", &changes.marks_added), (YELLOW, "mark:", &changes.marks_in_trouble)]
@@ -161,7 +161,7 @@ pub fn diagnostics(diff: &Diff) -> String {
         }
     }
     screen.each(&diff.problems, |screen, problem| {
-        screen.row(RED, "error:", &format!("{}: {}", problem.path, problem.message))
+        screen.row(RED, "error:", &format!("{}: {}", problem.path, problem.message));
     });
     screen.into_text()
 }

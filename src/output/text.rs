@@ -1,5 +1,7 @@
 //! Keeps text from users and verifiers as text, wherever it goes.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// One line that neither a terminal nor a CI runner takes for a command.
 pub fn terminal(text: &str) -> String {
     let line = one_line(text);
@@ -32,7 +34,7 @@ pub fn markdown(text: &str) -> String {
             '&' => escaped.push_str("&amp;"),
             '/' if escaped.trim_start().is_empty() => escaped.push_str("&#47;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' | '{' | '}' => {
-                escaped.extend(['\\', character])
+                escaped.extend(['\\', character]);
             }
             _ => escaped.push(character),
         }
@@ -69,10 +71,7 @@ fn longest_backtick_run(text: &str) -> usize {
 
 /// A path as a relative URI.
 pub fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, RESERVED).to_string()
 }

@@ -145,7 +145,7 @@ pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
     match &finding.site {
         Some(site) if site.inferred => text += " The line is inferred from the sources.",
         Some(site) if location(task, finding).0 != site.file.as_deref().unwrap_or_default() => {
-            text += &format!(" It is at {}.", site.position())
+            text += &format!(" It is at {}.", site.position());
         }
         Some(_) => {}
         None => text += &format!(" {}.", capitalized(unlocated(finding))),

@@ -18,9 +18,14 @@ use crate::model::run::Run;
 use crate::output::{self, Presentation, Report};
 use crate::run::{self, ReadOptions};
 
+const REPLACES_BASELINE: &str = "The baseline is in the output folder, so each check replaces it, \
+    and one that is run again passes on the bugs that failed it. Keep the baseline in another folder.";
+
 /// How a run is compared and reported.
 pub struct CompareOptions {
     pub baseline: Option<Diff>,
+    /// The baseline is the snapshot that this run will write over.
+    pub replaces_baseline: bool,
     pub marks: Vec<Mark>,
     pub today: Date,
     pub commit: Option<String>,
@@ -60,7 +65,10 @@ pub fn merge(
     render(diff, options, &[], reading)
 }
 
-fn compare(run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
+fn compare(mut run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
+    if options.replaces_baseline {
+        run.warnings.add(REPLACES_BASELINE, []);
+    }
     let commit = options.commit.clone().or(run.commit);
     let branch = options.branch.clone().or(run.branch);
     let policy = Policy {

@@ -13,10 +13,11 @@ use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{Finding, TraceAddress};
 use crate::model::output::VerifierOutput;
+use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::replay::{Obstacle, Outcome, Replay};
 use crate::model::state::State;
-use crate::model::{digest, paths};
+use crate::model::text::decode;
 use crate::read::{self, InputFile, TaskDefinition};
 use crate::replay::{
     Analysed, Blocked, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
@@ -212,8 +213,7 @@ impl<'a> Replayer<'a> {
         let tree = self.tree();
         let file = tree.resolve(Some(name).filter(|it| it.ends_with(".yml"))?, &[])?;
         let definition =
-            TaskDefinition::read(&read::decode(tree.read(&file)?), &self.read_options.limits)
-                .ok()?;
+            TaskDefinition::read(&decode(&tree.read(&file)?), &self.read_options.limits).ok()?;
         let beside = |path: &str| paths::join(paths::folder(&file), path);
         let property = match definition.property_files().collect::<Vec<_>>()[..] {
             [only] => tree.file(&beside(only)).map(|it| Property::from_specification(&it.text)),
@@ -272,7 +272,7 @@ impl<'a> Replayer<'a> {
         let outside = self.own_tree.as_ref().map(|tree| tree.root().join(file));
         Source {
             path: outside.map_or_else(|| file.to_owned(), |it| it.to_string_lossy().into_owned()),
-            sha256: digest::hex(&Sha256::digest(self.tree().read(file).unwrap_or_default())),
+            sha256: hex::encode(Sha256::digest(self.tree().read(file).unwrap_or_default())),
         }
     }
 }

@@ -5,12 +5,12 @@ use std::cell::Cell;
 use std::io::{self, BufReader, Read, Seek};
 
 use anyhow::{Context, Error, Result};
-use tempfile::SpooledTempFile;
 use zip::result::ZipError;
 
 use super::limits::{Limits, exceeded};
-use super::load::{CUT_SHORT, Content, Counting, Entry, MAX_UNCHECKED_BYTES};
+use super::load::{Content, Counting, Entry, spool};
 use crate::model::paths;
+use crate::model::text::decode;
 
 const BAD_ZIP: &str = "a damaged zip archive; make or download it again";
 const ODD_ZIP: &str = "an encrypted or unusually compressed zip archive; unpack it first";
@@ -44,13 +44,12 @@ impl<'a> Unpacking<'a> {
         if is_tar(&content.start) {
             self.tar(name, content, depth + 1)
         } else if is_zip(&content.start) {
-            let mut spool = SpooledTempFile::new(MAX_UNCHECKED_BYTES);
             let limit = self.limits.file_bytes();
-            let mut content = content.into_reader().take(limit.saturating_add(1));
-            if io::copy(&mut content, &mut spool).context(CUT_SHORT)? > limit {
+            let (spooled, size) = spool(content.into_reader(), limit.saturating_add(1))?;
+            if size > limit {
                 return Err(self.limits.file_too_large());
             }
-            self.zip(name, BufReader::new(spool), depth + 1)
+            self.zip(name, BufReader::new(spooled), depth + 1)
         } else {
             // An archive's index says nothing about a file that is compressed on its own.
             let inflated = Cell::new(0);
@@ -107,7 +106,7 @@ impl<'a> Unpacking<'a> {
         size: u64,
         depth: usize,
     ) -> Result<()> {
-        let own_name = paths::without_parents(&super::encoding::decode(own_name));
+        let own_name = paths::without_parents(&decode(&own_name));
         // macOS adds a `._` twin with each file's attributes.
         if paths::file_name(&own_name).starts_with("._") {
             return Ok(());

@@ -153,7 +153,7 @@ fn measure(resources: &mut Resources, title: &str, value: &str) {
         "walltime" => resources.wall_seconds = seconds,
         "memory" | "memUsage" => resources.memory_bytes = Some(bytes),
         "blkio-read" | "blkio-write" => {
-            resources.disk_bytes = Some(bytes.saturating_add(resources.disk_bytes.unwrap_or(0)))
+            resources.disk_bytes = Some(bytes.saturating_add(resources.disk_bytes.unwrap_or(0)));
         }
         _ => {}
     }

@@ -124,9 +124,8 @@ impl<'a> Parser<'a> {
 fn transition<'a>(words: &[&'a str]) -> Result<Transition<'a>> {
     let arrow = words.iter().position(|word| *word == "->").context("a transition has no `->`")?;
     let (trigger, effect) = words.split_at(arrow);
-    let target = match effect {
-        [.., "GOTO", target] => target,
-        _ => bail!("a transition does not end in GOTO and a state"),
+    let [.., "GOTO", target] = effect else {
+        bail!("a transition does not end in GOTO and a state")
     };
     let inside = |words: &[&'a str], keyword, marks: [char; 2]| {
         let word = words.windows(2).find(|pair| pair[0] == keyword)?[1];

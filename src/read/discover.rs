@@ -34,6 +34,11 @@ pub fn discover(
     let mut seen = FxHashSet::default();
     let (mut files, mut problems) = (Vec::new(), Vec::new());
     for argument in arguments {
+        // A pipe has no real path, and is read only if the user names it.
+        if argument.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file()) {
+            files.push(InputFile::new(argument));
+            continue;
+        }
         let real_root = argument.canonicalize().with_context(|| {
             format!(
                 "cannot read {}; pass the files or folders that the verifier wrote",

@@ -30,6 +30,9 @@ impl Format {
             .or_else(|| vvt::recognizes(&name, start).then_some(Self::Vvt));
         // A witness that was cut short must not pass for an unrelated file.
         match format {
+            None if start.contains('\0') && is_named_like_text(&name) => bail!(
+                "named like text, but full of zero bytes; if the verifier was not killed, save it as UTF-8, or as UTF-16 with a byte-order mark"
+            ),
             None if name.ends_with(".graphml") => bail!(
                 "named like a witness, but empty, cut short or not GraphML; run the verifier again or remove the file"
             ),
@@ -69,6 +72,13 @@ fn is_stump_of_witness(name: &str, start: &str) -> bool {
         _ => false,
     };
     is_named && is_stump
+}
+
+/// Such a file may be a result that cannot be read, and its task must not go missing in silence.
+fn is_named_like_text(name: &str) -> bool {
+    const EXTENSIONS: [&str; 9] =
+        ["graphml", "json", "xml", "yml", "yaml", "svlib", "log", "txt", "info"];
+    name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
 fn is_foreign_archive(name: &str) -> bool {

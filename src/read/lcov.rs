@@ -33,7 +33,7 @@ pub fn read(text: &str) -> Result<Vec<FileRecord<'_>>> {
             ((key @ ("DA" | "FN" | "FNDA"), fields), Some(record)) => {
                 record.add(key, fields).with_context(|| {
                     format!("line {}: a malformed `{key}` entry; {ADVICE}", index + 1)
-                })?
+                })?;
             }
             _ => {}
         }

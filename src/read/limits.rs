@@ -24,6 +24,8 @@ pub struct Limits {
     pub yaml_aliases: usize,
     /// How deep SV-LIB's parentheses may lie in each other.
     pub svlib_nesting: usize,
+    /// How many steps the paths of one GraphML witness may repeat, where they share their starts.
+    pub repeated_steps: usize,
 }
 
 impl Default for Limits {
@@ -36,6 +38,7 @@ impl Default for Limits {
             yaml_nesting: 64,
             yaml_aliases: 10_000_000,
             svlib_nesting: 50_000,
+            repeated_steps: 500_000,
         }
     }
 }

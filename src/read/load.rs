@@ -2,24 +2,23 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, Write};
 
 use anyhow::{Context, Result};
 use tempfile::SpooledTempFile;
 
 use super::archive::{self, Unpacking};
 use super::discover::InputFile;
-use super::encoding::{decode, with_unix_line_ends};
 use super::limits::Limits;
+use crate::model::text::decode;
 
 /// How much of a file tells its format.
 const START_BYTES: u64 = 64 * 1024;
 /// More than this waits on disk while its size is not known to be within the limit.
-pub const MAX_UNCHECKED_BYTES: usize = 32_000_000;
+const MAX_UNCHECKED_BYTES: usize = 32_000_000;
 /// Four times what `xz -9` needs.
 const MAX_XZ_MEMORY_KB: u32 = 270_000;
-pub const CUT_SHORT: &str =
-    "cannot be read to its end; it is cut short or damaged, so make it again";
+const CUT_SHORT: &str = "cannot be read to its end; it is cut short or damaged, so make it again";
 
 /// A file, or a file in an archive, of which only the start has been read.
 pub struct Entry<'a> {
@@ -71,6 +70,8 @@ impl InputFile {
         visit: impl FnOnce(Entry<'_>) -> T,
     ) -> Option<T> {
         let (mut visit, mut result) = (Some(visit), None);
+        // A pipe gives its bytes once, and would keep us waiting for more.
+        self.path.is_file().then_some(())?;
         // The archive's own faults were reported when it was first read.
         let _ = self.for_each_entry(limits, &mut |entry| {
             if let Some(visit) = visit.take_if(|_| entry.name() == name) {
@@ -83,22 +84,18 @@ impl InputFile {
 
 impl<'a> Content<'a> {
     pub fn open(stored: impl Read + 'a, size: Option<u64>) -> Result<Self> {
-        let mut content = Self::plain(Box::new(stored), size)?;
-        // A download may be compressed a second time.
-        for _ in 0..2 {
-            let decoder: fn(Box<dyn BufRead + 'a>) -> Box<dyn Read + 'a> = match content.start[..] {
-                [0x1f, 0x8b, ..] => |it| Box::new(flate2::bufread::MultiGzDecoder::new(it)),
-                [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-                    |it| Box::new(bzip2::bufread::MultiBzDecoder::new(it))
-                }
-                [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
-                    |it| Box::new(lzma_rust2::XzReader::new_mem_limit(it, true, MAX_XZ_MEMORY_KB))
-                }
-                _ => break,
-            };
-            content = Self::plain(decoder(Box::new(BufReader::new(content.into_reader()))), None)?;
-        }
-        Ok(content)
+        let content = Self::plain(Box::new(stored), size)?;
+        let decoder: fn(Box<dyn BufRead + 'a>) -> Box<dyn Read + 'a> = match content.start[..] {
+            [0x1f, 0x8b, ..] => |it| Box::new(flate2::bufread::MultiGzDecoder::new(it)),
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
+                |it| Box::new(bzip2::bufread::MultiBzDecoder::new(it))
+            }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                |it| Box::new(lzma_rust2::XzReader::new_mem_limit(it, true, MAX_XZ_MEMORY_KB))
+            }
+            _ => return Ok(content),
+        };
+        Self::plain(decoder(Box::new(BufReader::new(content.into_reader()))), None)
     }
 
     fn plain(mut rest: Box<dyn Read + 'a>, size: Option<u64>) -> Result<Self> {
@@ -129,10 +126,8 @@ impl<'a> Content<'a> {
             Some(size) => size,
             None => {
                 let room = limits.file_bytes().saturating_add(1).saturating_sub(bytes.len() as u64);
-                let mut spool = SpooledTempFile::new(MAX_UNCHECKED_BYTES);
-                let copied = io::copy(&mut rest.take(room), &mut spool).context(CUT_SHORT)?;
-                spool.rewind()?;
-                rest = Box::new(spool);
+                let (spooled, copied) = spool(rest, room)?;
+                rest = Box::new(spooled);
                 copied + bytes.len() as u64
             }
         };
@@ -158,13 +153,31 @@ impl<'a> Entry<'a> {
         self.name
     }
 
-    /// The whole text, unless `wanted` refuses the start of it.
-    pub fn text_if(self, wanted: impl FnOnce(&str) -> bool) -> Result<Option<String>> {
-        let text = |bytes| with_unix_line_ends(decode(bytes));
+    /// All its bytes, unless `wanted` refuses the text that it starts with.
+    pub fn bytes_if(self, wanted: impl FnOnce(&str) -> bool) -> Result<Option<Vec<u8>>> {
         let content = self.content?;
-        if !wanted(&text(content.start.clone())) {
-            return Ok(None);
-        }
-        content.into_bytes(self.limits).map(text).map(Some)
+        wanted(&decode(&content.start)).then(|| content.into_bytes(self.limits)).transpose()
     }
+}
+
+/// Sets up to `limit` bytes aside, on disk if they are many, and tells how many there were.
+pub fn spool(source: impl Read, limit: u64) -> Result<(SpooledTempFile, u64)> {
+    let no_room = || {
+        let folder = std::env::temp_dir();
+        format!(
+            "cannot be unpacked into the temporary folder {}; make room there, or set TMPDIR",
+            folder.display()
+        )
+    };
+    let mut source = BufReader::with_capacity(START_BYTES as usize, source.take(limit));
+    let mut spool = SpooledTempFile::new(MAX_UNCHECKED_BYTES);
+    let mut size = 0;
+    while let piece @ [_, ..] = source.fill_buf().context(CUT_SHORT)? {
+        spool.write_all(piece).with_context(no_room)?;
+        let length = piece.len();
+        source.consume(length);
+        size += length as u64;
+    }
+    spool.rewind().with_context(no_room)?;
+    Ok((spool, size))
 }

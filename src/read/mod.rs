@@ -6,7 +6,6 @@ mod cbmc;
 pub mod conditions;
 mod definition;
 mod discover;
-mod encoding;
 mod esbmc;
 mod format;
 mod graphml;
@@ -33,7 +32,6 @@ use regex::Regex;
 pub use benchexec::{BenchRun, Benchmark};
 pub use definition::TaskDefinition;
 pub use discover::{InputFile, discover};
-pub use encoding::decode;
 pub use lcov::FileRecord;
 pub use limits::Limits;
 pub use load::Entry;
@@ -44,6 +42,7 @@ use self::format::{Format, is_prose};
 use self::origin::Origin;
 use crate::model::finding::TraceAddress;
 use crate::model::output::VerifierOutput;
+use crate::model::text::decode;
 use crate::source::SourceTree;
 
 const NO_WITNESS: &str =
@@ -68,12 +67,14 @@ pub fn read<T>(
 ) -> Result<T> {
     let name = entry.name();
     let mut format = Ok(None);
-    let text = entry.text_if(|start| {
+    let bytes = entry.bytes_if(|start| {
         format = Format::of(name, start);
         matches!(format, Ok(Some(_)))
     })?;
-    match format?.zip(text) {
-        Some((format, text)) => visit(parse(&text, format, Origin { name, tree, limits })?),
+    match format?.zip(bytes) {
+        Some((format, bytes)) => {
+            visit(parse(&decode(&bytes), format, Origin { name, tree, limits })?)
+        }
         None => visit(Document::Unrelated),
     }
 }
@@ -83,7 +84,7 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::BenchExec => return benchexec::read(text).map(Document::Benchmark),
         Format::Lcov => return lcov::read(text).map(Document::Coverage),
         Format::Conditions => return conditions::read(text).map(Document::Conditions),
-        Format::GraphMl => graphml::read(text)?,
+        Format::GraphMl => graphml::read(text, origin.limits)?,
         Format::Yaml => Some(yaml::read(text, origin)?),
         Format::SvLib => svlib::read(text, origin)?,
         Format::Vvt => Some(vvt::read(text)),
@@ -157,7 +158,7 @@ impl Entry<'_> {
     /// As far as its start tells.
     fn holds_witness(self) -> bool {
         let (name, mut format) = (self.name(), None);
-        let _ = self.text_if(|start| {
+        let _ = self.bytes_if(|start| {
             format = Format::of(name, start).ok().flatten();
             false
         });

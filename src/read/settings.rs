@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
-use super::encoding::decode;
 use crate::model::property::Property;
+use crate::model::text::decode;
 
 /// A misspelt property is an error here, where in a verifier's output it is just another property.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -21,7 +21,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| {
         format!("cannot read {}; check its path and permissions", path.display())
     })?;
-    Ok(decode(bytes))
+    Ok(decode(&bytes).into_owned())
 }
 
 /// An error shows the line that has the mistake.

@@ -11,7 +11,7 @@ pub fn read_into(header: &mut Header, text: &str) {
         let words = tokens::split(line);
         match words.as_slice() {
             ["CHECK", "(", "init", "(", entry, ..] => {
-                header.entry_function = Some((*entry).to_owned())
+                header.entry_function = Some((*entry).to_owned());
             }
             _ => header.model_functions.extend(watched_functions(&words).map(str::to_owned)),
         }

@@ -2,7 +2,6 @@
 //! A DOCTYPE is passed over: no DTD or entity is ever loaded.
 
 use std::borrow::Cow;
-use std::io::BufRead;
 
 use anyhow::{Error, Result, anyhow};
 use quick_xml::events::attributes::Attributes;
@@ -24,7 +23,7 @@ pub struct Tag<'a> {
 
 /// The first tag, if the text starts like XML.
 pub fn root_tag(start: &str) -> Option<Tag<'_>> {
-    let start = start.trim_start_matches('\u{feff}').trim_start();
+    let start = start.trim_start();
     start.starts_with('<').then(|| Xml::new(start).root().ok())?
 }
 
@@ -88,11 +87,6 @@ impl<'a> Xml<'a> {
     /// What follows the last tag.
     pub fn rest(&self) -> &'a str {
         &self.input[self.input.len() - self.reader.get_ref().len()..]
-    }
-
-    /// For whole elements that the caller has read from [`Self::rest`] by itself.
-    pub fn pass_over(&mut self, length: usize) {
-        self.reader.stream().consume(length);
     }
 
     pub fn skip(&mut self, tag: &Tag<'_>) -> Result<()> {

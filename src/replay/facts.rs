@@ -3,6 +3,7 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use super::number::{Number, without_casts};
+use crate::model::value::{Assumption, Value};
 use crate::source::c::tokens::{self, split_at_top};
 
 /// Conditions that are nested deeper say nothing.
@@ -53,8 +54,20 @@ pub fn solution(facts: &[Fact], fits: impl Fn(Number) -> bool) -> Option<Number>
     candidates.find(|value| fits(*value) && facts.iter().all(|fact| fact.allows(*value)))
 }
 
-/// An assumption is a list of conditions; CBMC and ESBMC write assignments instead.
-pub fn of_assumption(text: &str) -> Vec<Fact> {
+pub fn of_assumption(assumption: &Assumption<'_>) -> Vec<Fact> {
+    let equation = |value: &Value<'_>| Fact {
+        subject: subject(&tokens::split(&value.subject)),
+        operator: "==",
+        operand: Number::parse(&tokens::split(&value.literal)),
+    };
+    match assumption {
+        Assumption::Values(values) => values.iter().map(equation).collect(),
+        Assumption::Text(text) => of_text(text),
+    }
+}
+
+/// The text is a list of conditions; CBMC and ESBMC write assignments instead.
+fn of_text(text: &str) -> Vec<Fact> {
     let mut facts = Vec::new();
     for conjunct in tokens::split(text).split(|word| *word == ";") {
         match split_at_top(conjunct, "=")[..] {

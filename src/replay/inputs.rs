@@ -207,7 +207,7 @@ impl Recovery<'_> {
     fn fails_by_step_count(&self, visit: &Visit<'_>) -> Option<bool> {
         let index = *visit.steps.first().filter(|_| !visit.is_condition && !visit.is_call)?;
         let step = &self.trace.steps[index];
-        step.assumption.as_deref().filter(|it| it.starts_with("malloc_size "))?;
+        step.assumption.as_ref()?.first_subject().filter(|it| *it == "malloc_size")?;
         let (instruction, length) = match self.trace.steps.get(index + 1) {
             Some(next) if next.ordinal.is_some() => {
                 let is_here = self.files.position(next).function == visit.function;
@@ -251,5 +251,5 @@ fn allocation(input: Input, fails: bool) -> Input {
 }
 
 fn assumed(step: &Step<'_>) -> Vec<Fact> {
-    facts::of_assumption(step.assumption.as_deref().unwrap_or_default())
+    step.assumption.as_ref().map(facts::of_assumption).unwrap_or_default()
 }

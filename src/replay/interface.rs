@@ -53,9 +53,10 @@ impl Interface {
         let mut names: BTreeSet<&str> =
             program.files().iter().flat_map(|it| names_in(it)).collect();
         if files.is_empty() {
-            let steps = trace.steps.iter().flat_map(|it| {
-                [it.result_of.as_deref(), it.assumption.as_deref(), it.text.as_deref()]
-            });
+            let steps = trace
+                .steps
+                .iter()
+                .flat_map(|it| [it.result_of.as_deref(), it.assumption_text(), it.text.as_deref()]);
             let words = steps.flatten().flat_map(|text| tokens::split(text));
             names.extend(words.map(|it| it.strip_prefix("return_value_").unwrap_or(it)));
             names.extend(["__VERIFIER_assume", "__VERIFIER_error"]);

@@ -106,7 +106,7 @@ pub fn without_casts<'a, 't>(mut words: &'a [&'t str]) -> &'a [&'t str] {
         };
         match inside.split_at(inside.iter().take_while(is_in_type).count()) {
             ([first, ..], [")", rest @ ..]) if *first != "*" && starts_operand(rest) => {
-                words = rest
+                words = rest;
             }
             _ => return words,
         }

@@ -1,11 +1,12 @@
 //! The statements that a trace runs through, with those that it skips between two steps.
 
-use std::collections::VecDeque;
+use pathfinding::directed::bfs::bfs;
 
 use super::case::Place;
 use super::facts;
 use crate::locate::ResolvedFiles;
 use crate::model::trace::{Step, Trace};
+use crate::model::value::{Assumption, RESULT};
 use crate::source::c::tokens;
 use crate::source::{Body, FunctionId, StatementKind, Target};
 
@@ -106,10 +107,9 @@ impl<'t> Router<'t> {
             goals.retain(is_condition);
         }
         let has_call = |it: &u32| !self.files.program.linked(function, *it).calls.is_empty();
-        let gives_result = step
-            .assumption
-            .as_ref()
-            .is_some_and(|it| it.starts_with("\\result") || it.starts_with("return_value_"));
+        let subject = step.assumption.as_ref().and_then(Assumption::first_subject);
+        let gives_result =
+            subject.is_some_and(|it| it.starts_with(RESULT) || it.starts_with("return_value_"));
         if gives_result && goals.iter().any(has_call) {
             goals.retain(has_call);
         }
@@ -210,24 +210,15 @@ fn shortest_path(
     goals: &[u32],
     barred: Option<u32>,
 ) -> Option<Vec<u32>> {
-    let exits = body.statement(from).next.iter();
-    let exits = exits.filter(|it| outcome.is_none() || it.1.is_none() || it.1 == outcome);
-    let mut queue: VecDeque<(u32, Option<u32>)> = exits.map(|it| (it.0, None)).collect();
-    let mut before = rustc_hash::FxHashMap::default();
-    while let Some((statement, previous)) = queue.pop_front() {
-        if before.contains_key(&statement) {
-            continue;
-        }
-        before.insert(statement, previous);
-        if goals.contains(&statement) {
-            let mut path: Vec<u32> =
-                std::iter::successors(Some(statement), |it| before[it]).collect();
-            path.reverse();
-            return Some(path);
-        }
-        if Some(statement) != barred {
-            queue.extend(body.statement(statement).next.iter().map(|it| (it.0, Some(statement))));
-        }
-    }
-    None
+    // `None` stands for `from` as the path leaves it, since a loop may lead back there.
+    let successors = |at: &Option<u32>| {
+        let is_open = |branch: &&(u32, Option<bool>)| match at {
+            None => outcome.is_none() || branch.1.is_none() || branch.1 == outcome,
+            Some(_) => *at != barred,
+        };
+        let next = body.statement(at.unwrap_or(from)).next.iter().filter(is_open);
+        next.map(|branch| Some(branch.0)).collect::<Vec<_>>()
+    };
+    let path = bfs(&None, successors, |at| at.is_some_and(|at| goals.contains(&at)))?;
+    Some(path.into_iter().flatten().collect())
 }

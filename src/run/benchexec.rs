@@ -12,7 +12,8 @@ use crate::model::output::Header;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{TaskKey, Verdict, VerifierRun};
-use crate::read::{self, BenchRun, Benchmark, TaskDefinition};
+use crate::model::text::decode;
+use crate::read::{BenchRun, Benchmark, TaskDefinition};
 
 const INTERRUPTED: &str =
     "BenchExec did not finish these runs, so some of their tasks have no verdict.";
@@ -274,10 +275,10 @@ impl Resolver<'_> {
         let says_all = original.property_file.is_some() && !original.files.is_empty();
         match found {
             Some(file) if file.ends_with(".yml") && !says_all => {
-                self.complete(&mut resolved, &file)
+                self.complete(&mut resolved, &file);
             }
             Some(file) if !file.ends_with(".yml") && resolved.inputs.is_empty() => {
-                resolved.inputs.push(file)
+                resolved.inputs.push(file);
             }
             _ => {}
         }
@@ -303,8 +304,7 @@ impl Resolver<'_> {
 
     fn complete(&self, resolved: &mut Resolved<'_>, file: &str) {
         let bytes = self.options.tree.read(file).unwrap_or_default();
-        let Ok(definition) = TaskDefinition::read(&read::decode(bytes), &self.options.limits)
-        else {
+        let Ok(definition) = TaskDefinition::read(&decode(&bytes), &self.options.limits) else {
             return self.builder.warn(BAD_DEFINITION, file.to_owned());
         };
         if resolved.inputs.is_empty() {

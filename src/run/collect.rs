@@ -16,6 +16,7 @@ use super::builder::RunBuilder;
 use super::intake::Intake;
 use crate::model::names::Names;
 use crate::model::run::{Problem, Run};
+use crate::model::text::decode;
 use crate::read::{self, Benchmark, Document, Entry, InputFile};
 
 /// Fewer files than this are read too quickly for a progress bar to help.
@@ -121,8 +122,8 @@ impl Collector<'_> {
             return Ok(());
         }
         if let Some(task) = runs.task_of_log(name) {
-            let text = entry.text_if(|_| true)?;
-            self.intake.add_log(name, task, &text.unwrap_or_default());
+            let bytes = entry.bytes_if(|_| true)?.unwrap_or_default();
+            self.intake.add_log(name, task, &decode(&bytes));
         } else if !runs.has_log(name) && !name.ends_with(".log") {
             self.read_document(entry, Some(runs))?;
         } else if !runs.has_log(name) {
@@ -137,7 +138,7 @@ impl Collector<'_> {
             match document {
                 Document::Outputs(outputs) => self.intake.add_outputs(name, outputs, runs),
                 Document::Conditions(automaton) => {
-                    self.intake.add_conditions(name, &automaton, runs)
+                    self.intake.add_conditions(name, &automaton, runs);
                 }
                 Document::Coverage(records) => self.intake.add_coverage(name, &records, runs),
                 Document::Benchmark(benchmark) if runs.is_none() => {

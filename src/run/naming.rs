@@ -1,11 +1,11 @@
 //! The names of tasks that BenchExec does not account for. Moving or packing the results must
 //! rename nothing.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use crate::model::output::Header;
 use crate::model::paths;
@@ -54,7 +54,8 @@ pub struct Naming<'a> {
     tree: &'a SourceTree,
     /// The folder that holds all arguments. Tasks are named from there, so it can move.
     results_folder: String,
-    proof_folders: OnceLock<BTreeSet<String>>,
+    /// By their last name.
+    proof_folders: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
 impl<'a> Naming<'a> {
@@ -142,8 +143,15 @@ impl<'a> Naming<'a> {
 
     /// The one proof of the sources whose folder ends most like `folder`.
     fn proof_folder_like(&self, folder: &str) -> Option<String> {
-        let proofs = (!folder.is_empty())
-            .then(|| self.proof_folders.get_or_init(|| self.tree.proof_folders()))?;
+        let index = || {
+            let mut index: FxHashMap<String, Vec<String>> = FxHashMap::default();
+            for proof in self.tree.proof_folders() {
+                index.entry(paths::file_name(&proof).to_owned()).or_default().push(proof);
+            }
+            index
+        };
+        let name = Some(paths::file_name(folder)).filter(|name| !name.is_empty())?;
+        let proofs = self.proof_folders.get_or_init(index).get(name)?;
         // An archive of the checkout has a folder of its own around it.
         let mut fitting = proofs.iter().filter(|proof| {
             paths::ends_with(proof, folder)
@@ -162,6 +170,10 @@ fn unpacked(name: &str) -> Option<&str> {
 /// What a file's name says about its task: `parse` for `parse.cbmc.json`, nothing for `result.xml`.
 pub fn own_name(file: &str) -> Option<String> {
     const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
+    // A shell numbers its pipes as it likes.
+    if file == "/dev/stdin" || paths::folder(file).ends_with("/fd") && paths::is_absolute(file) {
+        return None;
+    }
     let stem = TIME_STAMP.replace_all(paths::stem(paths::uncompressed(file)), "");
     let is_plain = |word: &str| PLAIN_WORDS.iter().any(|plain| plain.eq_ignore_ascii_case(word));
     // `parse_json` and `parse_xml` are two tasks, so only whole parts between dots go.

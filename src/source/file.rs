@@ -12,8 +12,8 @@ use super::c::line_map::LineMap;
 use super::c::outline::{Outline, declared_names};
 use super::c::tokens::{self, TokenKind};
 use super::line_hash::LineHashes;
-use crate::model::digest;
 use crate::model::names::{NameSet, Names};
+use crate::model::text::decode;
 
 const C_EXTENSIONS: [&str; 5] = ["c", "h", "i", "inc", "cil"];
 
@@ -36,12 +36,14 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: &str, bytes: Vec<u8>) -> Self {
-        let (text, undecoded) = match String::from_utf8(bytes) {
-            Ok(text) => (text, None),
-            Err(error) => {
-                (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(error.into_bytes()))
+        let mut text = decode(&bytes).into_owned();
+        // Compilers end a line at a carriage return that stands alone, too.
+        for at in memchr::memchr_iter(b'\r', text.as_bytes()).collect::<Vec<_>>() {
+            if text.as_bytes().get(at + 1) != Some(&b'\n') {
+                text.replace_range(at..=at, "\n");
             }
-        };
+        }
+        let undecoded = Some(bytes).filter(|bytes| bytes != text.as_bytes());
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
         Self {
             path: path.to_owned(),
@@ -117,11 +119,11 @@ impl SourceFile {
             let unix = self.text.replace("\r\n", "\n");
             let windows = unix.replace('\n', "\r\n");
             let both = |bytes: &[u8]| {
-                [digest::hex(&Sha256::digest(bytes)), digest::hex(&Sha1::digest(bytes))]
+                [hex::encode(Sha256::digest(bytes)), hex::encode(Sha1::digest(bytes))]
             };
             [bytes, unix.as_bytes(), windows.as_bytes()].into_iter().flat_map(both).collect()
         };
-        self.sha256.get_or_init(|| digest::hex(&Sha256::digest(bytes))).eq_ignore_ascii_case(hash)
+        self.sha256.get_or_init(|| hex::encode(Sha256::digest(bytes))).eq_ignore_ascii_case(hash)
             || self.other_hashes.get_or_init(others).iter().any(|it| it.eq_ignore_ascii_case(hash))
     }
 

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use elsa::sync::FrozenMap;
+use rustc_hash::FxHashSet;
 
 use super::c::body::Body;
 use super::c::expression::{Effects, Evaluation};
@@ -31,9 +32,9 @@ impl FunctionId {
 pub struct Program {
     /// Sorted by path.
     files: Vec<Arc<SourceFile>>,
-    by_name: OnceLock<FxHashMap<String, Vec<FunctionId>>>,
-    /// For each file and function, what each statement does.
-    linked: Vec<Vec<OnceLock<Vec<Linked>>>>,
+    /// What each statement does, for the functions that were asked about. Many programs share a
+    /// large library, so nothing here may grow with the size of the files.
+    linked: FrozenMap<FunctionId, Vec<Linked>>,
     call_graph: OnceLock<CallGraph>,
 }
 
@@ -64,15 +65,7 @@ pub enum Target {
 
 impl Program {
     pub(super) fn new(files: Vec<Arc<SourceFile>>) -> Self {
-        let cells = |file: &Arc<SourceFile>| {
-            file.outline().functions.iter().map(|_| OnceLock::new()).collect()
-        };
-        Self {
-            linked: files.iter().map(cells).collect(),
-            files,
-            by_name: OnceLock::new(),
-            call_graph: OnceLock::new(),
-        }
+        Self { files, linked: FrozenMap::new(), call_graph: OnceLock::new() }
     }
 
     pub fn files(&self) -> &[Arc<SourceFile>] {
@@ -90,9 +83,11 @@ impl Program {
 
     /// The function called `name`, as seen from inside `caller`: one in its own file comes first.
     pub fn function_named(&self, name: &str, caller: Option<FunctionId>) -> Option<FunctionId> {
-        let candidates = self.by_name.get_or_init(|| self.index()).get(name)?;
-        let in_same_file = candidates.iter().find(|it| Some(it.file) == caller.map(|it| it.file));
-        in_same_file.or(candidates.first()).copied()
+        let in_file = |file: u32| {
+            let index = *self.files[file as usize].outline().by_name.get(name)?;
+            Some(FunctionId { file, index })
+        };
+        caller.map(|it| it.file).into_iter().chain(0..self.files.len() as u32).find_map(in_file)
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
@@ -103,14 +98,6 @@ impl Program {
     pub fn includes(&self, path: &str) -> bool {
         let mut includes = self.files.iter().flat_map(|file| &file.outline().includes);
         includes.any(|include| paths::ends_with(path, &paths::without_parents(include)))
-    }
-
-    fn index(&self) -> FxHashMap<String, Vec<FunctionId>> {
-        let mut by_name: FxHashMap<String, Vec<FunctionId>> = FxHashMap::default();
-        for (id, function) in (0..self.files.len()).flat_map(|file| self.functions_of(file)) {
-            by_name.entry(function.name.clone()).or_default().push(id);
-        }
-        by_name
     }
 
     pub(super) fn functions_of(
@@ -154,7 +141,8 @@ impl Program {
             };
             self.body(id).statements.iter().map(link).collect()
         };
-        &self.linked[id.file as usize][id.index as usize].get_or_init(link_all)[statement as usize]
+        let all = self.linked.get(&id).unwrap_or_else(|| self.linked.insert(id, link_all()));
+        &all[statement as usize]
     }
 
     fn link(&self, callee: Option<&str>, caller: FunctionId, linked: &mut Linked, depth: usize) {

@@ -131,7 +131,7 @@ fn nothing_can_pose_as_main() {
         }
         record(&fake, commit, "another workflow", |run| run.workflow = "other.yml");
         record(&fake, commit, "another category", |run| {
-            run.artifacts[0].name = "proofwatch-arm".into()
+            run.artifacts[0].name = "proofwatch-arm".into();
         });
     }
     let job = Job::pull_request(&fake, &sha('f'));

@@ -12,9 +12,6 @@ fn saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-8 with a mark", marked.clone().into_bytes()),
         ("PowerShell", utf16(&format!("\u{feff}{crlf}"), u16::to_le_bytes)),
         ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16LE without a mark", utf16(text, u16::to_le_bytes)),
-        ("UTF-32", marked.chars().flat_map(|it| u32::from(it).to_le_bytes()).collect()),
-        ("Latin-1", text.chars().map(|it| u8::try_from(it).unwrap()).collect()),
         ("CRLF", crlf.into_bytes()),
         ("blank lines", format!("\n\n{text}\n\n").into_bytes()),
     ]
@@ -39,7 +36,39 @@ fn every_format_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn so_does_the_configuration() {
+fn an_encoding_that_is_not_read_is_named_and_never_green() {
+    let folder = checkout();
+    for (name, text) in violations() {
+        let utf32 =
+            format!("\u{feff}{text}").chars().flat_map(|it| u32::from(it).to_le_bytes()).collect();
+        for bytes in [utf16(&text, u16::to_le_bytes), utf32] {
+            folder
+                .write(name, bytes)
+                .run(&format!("check {name}"))
+                .refuses(&["zero bytes", "UTF-8"]);
+        }
+    }
+}
+
+#[test]
+fn sources_give_the_same_findings_however_they_were_saved() {
+    let folder = Folder::new();
+    let source = sample("yaml/tank.c").replacen('\n', " /* Gérard */\n", 1);
+    folder.write("r/witness.yml", sample("yaml/violation.yml"));
+    folder.write("tank.c", &source).run("check r --out a").exits(1);
+    let latin1 = source.chars().map(|it| u8::try_from(it).unwrap()).collect();
+    let mut ways = saved(&source);
+    ways.retain(|way| way.0 != "blank lines");
+    ways.extend([("Latin-1", latin1), ("CR", source.replace('\n', "\r").into_bytes())]);
+    for (way, bytes) in ways {
+        folder.write("tank.c", bytes).run("check r --out b --baseline a").exits(0);
+        let finding = |out: &str| folder.json(&format!("{out}/diff.json"))["findings"][0].clone();
+        assert_eq!(finding("b")["fingerprint"], finding("a")["fingerprint"], "{way}");
+    }
+}
+
+#[test]
+fn the_configuration_reads_the_same_however_it_was_saved() {
     let folder = checkout();
     folder.write("r/witness.yml", sample("yaml/violation.yml"));
     for (_, bytes) in saved("# Gérard's\nfail-on = [\"none\"]\n") {

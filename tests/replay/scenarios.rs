@@ -1,5 +1,7 @@
 //! CBMC's real witnesses. With `--nocapture`, these print the figures in docs/replay.md.
 
+#![allow(clippy::print_stdout, reason = "the manual quotes these counts")]
+
 use std::collections::BTreeMap;
 
 use serde_json::Value;

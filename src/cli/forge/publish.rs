@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let comment = Comment {
         category: &outcome.category,
         preface: None,
-        summary: &String::from_utf8_lossy(&summary),
+        summary: &crate::model::text::decode(&summary),
         report: args.report_url.as_ref(),
     };
     // These need no token, so they come first and survive whatever happens to the comment.

@@ -139,11 +139,7 @@ impl Artifact {
     /// Artifacts from before version 4 of the uploader have no digest.
     fn matches(&self, bytes: &[u8]) -> bool {
         let stated = self.digest.as_ref().and_then(|digest| digest.strip_prefix("sha256:"));
-        stated.is_none_or(|stated| {
-            let actual: String =
-                Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-            stated.eq_ignore_ascii_case(&actual)
-        })
+        stated.is_none_or(|stated| stated.eq_ignore_ascii_case(&hex::encode(Sha256::digest(bytes))))
     }
 }
 

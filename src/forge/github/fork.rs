@@ -92,7 +92,7 @@ async fn results_of(
     };
     let outcome = Outcome::parse(&archive.read(DIFF)?)
         .with_context(|| format!("cannot use {DIFF} in artifact {}", artifact.id))?;
-    let summary = String::from_utf8_lossy(&archive.read(SUMMARY)?).into_owned();
+    let summary = crate::model::text::decode(&archive.read(SUMMARY)?).into_owned();
     Ok(Some((outcome, summary)))
 }
 

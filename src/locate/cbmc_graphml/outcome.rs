@@ -41,7 +41,7 @@ fn value_of(operand: &[&str], steps: &[Step<'_>]) -> Option<i128> {
         _ => return None,
     };
     let mut stated = steps.iter().rev().enumerate().filter_map(|(back, step)| {
-        let (variable, value) = step.assumption.as_deref()?.strip_suffix(';')?.split_once(" = ")?;
+        let (variable, value) = step.assumption_text()?.strip_suffix(';')?.split_once(" = ")?;
         (variable.split('$').next() == Some(&name)).then_some((back, value))
     });
     let (back, value) = stated.next()?;
@@ -73,7 +73,7 @@ mod tests {
             ("err == LIMIT", &["err = 0;"], None),
         ] {
             let step = |text: &&'static str| Step {
-                assumption: Some((*text).to_owned().into()),
+                assumption: Some(crate::model::value::Assumption::Text((*text).into())),
                 ..Step::default()
             };
             let steps: Vec<_> = assumptions.iter().map(step).collect();

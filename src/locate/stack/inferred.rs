@@ -198,7 +198,7 @@ impl<'s> Stacks<'s> {
 fn sight<'s>(files: &ResolvedFiles<'_>, step: &'s Step<'_>) -> Option<Sighting<'s>> {
     let function = files.position(step).function?;
     let own_name = files.program.name(function);
-    let assigned = step.assumption.as_deref().and_then(|it| it.split([' ', '$']).next());
+    let assigned = step.assumption.as_ref().and_then(|it| it.first_subject()?.split('$').next());
     // CBMC passes parameters on the line of the call, in the scope of the callee.
     let cue = if let Some(callee) = assigned.and_then(|it| it.strip_prefix("return_value_")) {
         Cue::Returned(callee)

@@ -152,7 +152,7 @@ impl<'s> Walker<'s, '_> {
                 None if is_unnamed_root => self.name(frame, scope),
                 None => {
                     enters = Some(scope)
-                        .filter(|_| self.files.source(position).is_none_or(|file| !file.is_c()))
+                        .filter(|_| self.files.source(position).is_none_or(|file| !file.is_c()));
                 }
             }
         }

@@ -126,7 +126,7 @@ impl Edge {
             from,
             to,
             step: None,
-            text: text.or(step.assumption.as_deref()).map(|it| shorten(it, MAX_LABEL_CHARS)),
+            text: text.or(step.assumption_text()).map(|it| shorten(it, MAX_LABEL_CHARS)),
             file: file.filter(|_| line.is_some()),
             line,
             function: position.function.map(|it| resolved.program.name(it).to_owned()),

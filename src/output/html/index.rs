@@ -10,7 +10,6 @@ use crate::compare::{FailOn, is_highlighted};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::digest;
 use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
@@ -315,5 +314,5 @@ impl<'a> MarkRow<'a> {
 /// A task's name in URL fragments. It stays the same from run to run.
 pub fn task_id(key: &TaskKey) -> String {
     let hash = Sha256::digest([&key.name, key.property.name(), &key.variant].join("\0"));
-    digest::hex(&hash[..6])
+    hex::encode(&hash[..6])
 }

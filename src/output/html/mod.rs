@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use self::chunk::Chunk;
 pub use self::chunk::Detail;
@@ -27,13 +27,13 @@ use self::index::Index;
 use self::packer::Packer;
 pub use self::proof::proof_detail;
 pub use self::trace::{excerpt_detail, trace_detail};
-use super::{Report, write_atomically};
+use super::Report;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::state::State;
 use crate::source::SourceTree;
 
-const FILE_NAME: &str = "report.html";
+pub const FILE_NAME: &str = "report.html";
 /// What would make the page larger than this is shown as the excerpt that the snapshot keeps.
 const SIZE_BUDGET: usize = 22_000_000;
 
@@ -97,17 +97,9 @@ fn page(
     assets::page(&index.title(), &packer.chunks)
 }
 
-/// Writes the page into `folder`. Without one, removes the page of an earlier run, which would
-/// otherwise pass for this run's.
-pub fn replace(folder: &Path, page: Option<&[u8]>) -> Result<()> {
-    let path = folder.join(FILE_NAME);
-    match page {
-        Some(page) => write_atomically(&path, page),
-        None if is_ours(&path) => std::fs::remove_file(&path).with_context(|| {
-            format!("cannot remove {}, an earlier run's report; remove it", path.display())
-        }),
-        None => Ok(()),
-    }
+/// The name of the page in `folder`, if it is one that we wrote.
+pub fn earlier_page(folder: &Path) -> Option<String> {
+    is_ours(&folder.join(FILE_NAME)).then(|| FILE_NAME.to_owned())
 }
 
 fn is_ours(path: &Path) -> bool {

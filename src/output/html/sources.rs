@@ -20,7 +20,7 @@ pub type Sources = BTreeMap<String, Chunk>;
 pub fn read<'a>(tree: &SourceTree, files: impl Iterator<Item = &'a String>) -> Result<Sources> {
     let files: BTreeSet<&String> = files.filter(|file| is_program_text(file)).collect();
     let chunk = |file: &String| {
-        let chunk = Chunk::of(&String::from_utf8_lossy(&tree.read(file)?));
+        let chunk = Chunk::of(&tree.file(file)?.text);
         Some(chunk.map(|chunk| (file.clone(), chunk)))
     };
     files.into_par_iter().filter_map(chunk).collect()

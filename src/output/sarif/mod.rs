@@ -7,7 +7,7 @@ mod rule;
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -131,7 +131,8 @@ fn spliced(frame: &Sarif, results: impl Iterator<Item = sarif::Result>) -> Resul
     const SLOT: &str = r#""results":["#;
     let frame = serde_json::to_string(frame)?;
     // Quotes inside strings are escaped, so only the real key can look like this.
-    let (head, tail) = frame.split_at(frame.find(SLOT).map_or(0, |at| at + SLOT.len()));
+    let slot = frame.find(SLOT).context("the SARIF frame has no place for results")?;
+    let (head, tail) = frame.split_at(slot + SLOT.len());
     let mut bytes = head.as_bytes().to_vec();
     for (index, result) in results.enumerate() {
         bytes.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });

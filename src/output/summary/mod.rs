@@ -14,6 +14,7 @@ use self::builder::{Budget, Commands};
 use self::view::View;
 use super::changes::Changes;
 use super::{Report, text};
+use crate::model::text::decode;
 
 /// A comment may have 65,536 characters. Publishing adds a marker and a link.
 const MAX_BYTES: usize = 64_000;
@@ -38,11 +39,9 @@ impl Default for Template {
 impl Template {
     pub fn load(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let source = std::fs::read_to_string(path).with_context(|| {
-            format!("cannot read the template {name}; check its path, and save it as UTF-8")
-        })?;
-        let template =
-            Self { name, source: source.trim_start_matches('\u{feff}').replace("\r\n", "\n") };
+        let source = std::fs::read(path)
+            .with_context(|| format!("cannot read the template {name}; check its path"))?;
+        let template = Self { name, source: decode(&source).replace("\r\n", "\n") };
         template.environment()?;
         Ok(template)
     }

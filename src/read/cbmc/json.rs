@@ -170,7 +170,7 @@ impl<'a> Visitor<'a> for Item<'_, 'a, '_> {
                 Key::Status => check.status = text(&mut map)?,
                 Key::SourceLocation => {
                     check.location =
-                        map.next_value::<Option<JsonLocation>>()?.unwrap_or_default().into()
+                        map.next_value::<Option<JsonLocation>>()?.unwrap_or_default().into();
                 }
                 Key::Trace => path = map.next_value_seed(Steps(&mut results.places))?,
                 Key::Goals => {
@@ -183,7 +183,8 @@ impl<'a> Visitor<'a> for Item<'_, 'a, '_> {
         if let Some(message) = message {
             match check.location.line.filter(|_| is_error) {
                 Some(line) => {
-                    results.add_message(&format!("{}:{line}: {message}", check.location.file), true)
+                    results
+                        .add_message(&format!("{}:{line}: {message}", check.location.file), true);
                 }
                 None => results.add_message(&message, is_error),
             }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::check::{Location, function_name};
 use crate::model::paths;
 use crate::model::trace::Step;
+use crate::model::value::{Assumption, RESULT, Value};
 use crate::read::numbering::{Files, Threads};
 use crate::read::origin::Origin;
 use crate::source::c::tokens;
@@ -156,16 +157,19 @@ impl<'a> Path<'a> {
             }
             Action::Argument(name, value) => {
                 let call = self.steps.last_mut().filter(|it| it.enters.is_some());
-                if let Some((call, fact)) = call.zip(fact(&name, &value)) {
+                if let Some((call, value)) = call.zip(scalar(name, value)) {
                     call.scope.clone_from(&call.enters);
-                    let facts = call.assumption.get_or_insert_default().0.to_mut();
-                    facts.extend([if facts.is_empty() { "" } else { " " }, &fact]);
+                    match &mut call.assumption {
+                        Some(Assumption::Values(values)) => values.push(value),
+                        none => *none = Some(Assumption::Values(vec![value])),
+                    }
                 }
             }
             Action::Assignment(name, value) => {
                 let result_of = result_function(&name);
-                if let Some(fact) = fact(result_of.map_or(&name, |_| "\\result"), &value) {
-                    step.assumption = Some(fact.into());
+                let subject = if result_of.is_some() { RESULT.into() } else { name.clone() };
+                if let Some(value) = scalar(subject, value) {
+                    step.assumption = Some(Assumption::Values(vec![value]));
                     step.result_of =
                         result_of.map(|it| function_name(it.into()).into_owned().into());
                     step.scope =
@@ -217,18 +221,23 @@ fn result_function(variable: &str) -> Option<&str> {
     function.split('$').next().filter(|_| is_whole)
 }
 
-/// Such as `len == 0u;`. Arrays and structures are left out: their elements follow one by one.
-fn fact(variable: &str, value: &str) -> Option<String> {
+/// Arrays and structures are left out: their elements follow one by one.
+fn scalar<'a>(subject: Cow<'a, str>, written: Cow<'a, str>) -> Option<Value<'a>> {
+    let literal: Cow<'a, str> = match written {
+        Cow::Borrowed(written) => literal(written).into(),
+        Cow::Owned(written) => literal(&written).to_owned().into(),
+    };
+    let is_scalar = !literal.is_empty() && !literal.starts_with('{');
+    (is_scalar && !subject.contains('$')).then_some(Value { subject, literal })
+}
+
+fn literal(written: &str) -> &str {
     // A folded constant is written as in `sizeof(int) * 4ul /*16ul*/`.
-    let folded = value.trim_end().strip_suffix("*/").and_then(|it| it.rsplit_once("/*"));
-    let value = match folded.map_or(value, |parts| parts.1).trim() {
+    let folded = written.trim_end().strip_suffix("*/").and_then(|it| it.rsplit_once("/*"));
+    match folded.map_or(written, |parts| parts.1).trim() {
         "TRUE" | "true" => "1",
         "FALSE" | "false" => "0",
-        // It would end the fact.
-        "';'" => "59",
         null if null.ends_with("*)NULL)") => "NULL",
-        value => value,
-    };
-    let is_scalar = !value.is_empty() && !value.starts_with('{');
-    (is_scalar && !variable.contains('$')).then(|| format!("{variable} == {value};"))
+        literal => literal,
+    }
 }

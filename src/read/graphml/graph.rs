@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::keys::Key;
-use super::plain::{self, Data, Element};
 use crate::model::output::Header;
 use crate::model::trace::{Hint, HintLevel, Step};
+use crate::model::value::Assumption;
 use crate::read::specification;
 use crate::read::xml::{Tag, Xml};
 
@@ -46,6 +46,9 @@ pub struct Edge<'a> {
     pub step: Step<'a>,
 }
 
+/// The `<data>` of one node or edge.
+type Data<'a> = Vec<(Key, Cow<'a, str>)>;
+
 /// The thread of an edge that names none.
 pub const NO_THREAD: u32 = u32::MAX;
 
@@ -65,11 +68,7 @@ impl Node<'_> {
 
 impl<'a> Graph<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        Self::parse_with(text, true)
-    }
-
-    fn parse_with(text: &'a str, takes_shortcut: bool) -> Result<Self> {
-        let pass = |aliases| Parser::new(text, aliases).run(takes_shortcut);
+        let pass = |aliases| Parser::new(text, aliases).run();
         let first = pass(FxHashMap::default())?;
         // Keys may be declared after their use. That is rare, and costs a second pass.
         let parser = if first.missed_a_key { pass(first.aliases)? } else { first };
@@ -112,13 +111,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn run(mut self, takes_shortcut: bool) -> Result<Self> {
+    fn run(mut self) -> Result<Self> {
         let mut open = vec![self.xml.root()?];
         let mut data = Data::new();
         while let Some(parent) = open.last() {
-            if takes_shortcut && !parent.is_empty {
-                self.plain_elements(&mut data);
-            }
             match self.xml.child_of(parent)? {
                 None => drop(open.pop()),
                 Some(tag) => match tag.name {
@@ -144,18 +140,6 @@ impl<'a> Parser<'a> {
             "a second witness follows the first; give each run a file of its own"
         );
         Ok(self)
-    }
-
-    fn plain_elements(&mut self, data: &mut Data<'a>) {
-        let (text, mut read) = (self.xml.rest(), 0);
-        while let Some((element, length)) = plain::element(&text[read..], |id| self.key(id), data) {
-            read += length;
-            match element {
-                Element::Node { id } => self.node(id.into(), data),
-                Element::Edge { source, target } => self.edge(source.into(), target.into(), data),
-            }
-        }
-        self.xml.pass_over(read);
     }
 
     fn finish(mut self) -> Graph<'a> {
@@ -242,10 +226,10 @@ impl<'a> Parser<'a> {
                 Key::CycleHead => node.is_cycle_head = is_true(&value),
                 Key::Invariant => node.facts.get_or_insert_default().invariant = Some(value),
                 Key::InvariantScope => {
-                    node.facts.get_or_insert_default().invariant_scope = Some(value)
+                    node.facts.get_or_insert_default().invariant_scope = Some(value);
                 }
                 Key::ViolatedProperty => {
-                    node.facts.get_or_insert_default().violated_property = Some(value)
+                    node.facts.get_or_insert_default().violated_property = Some(value);
                 }
                 _ => {}
             }
@@ -266,8 +250,8 @@ impl<'a> Parser<'a> {
                 Key::Enter => step.enters = Some(value),
                 Key::Return => step.leaves = Some(value),
                 Key::LoopHead => step.loop_head = is_true(&value),
-                Key::Assumption => step.assumption = Some(value.into()),
-                Key::MarkScope => step.scope = Some(value),
+                Key::Assumption => step.assumption = Some(Assumption::Text(value)),
+                Key::AssumptionScope => step.scope = Some(value),
                 Key::ResultFunction => step.result_of = Some(value),
                 Key::Thread => step.thread = self.thread(value),
                 Key::CreateThread => step.starts_thread = Some(self.thread(value)),
@@ -328,80 +312,4 @@ fn hint(value: Cow<'_, str>, plain: HintLevel) -> Hint<'_> {
         _ => HintLevel::Detail,
     };
     Hint { level, text: Cow::Owned(text.to_owned()) }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::sample::{Index, select};
-    use proptest::test_runner::RngSeed;
-
-    use super::Graph;
-
-    const WITNESS: &str = r#"<graphml><key id="d1" attr.name="startline"/><graph>
-        <node id="A"><data key="entry">true</data></node> <node id="B"/>
-        <edge source="A" target="B">
-          <data key="sourcecode"> p-&gt;x = &amp;y; </data><data key="d1">7</data>
-          <data key="endline">8</data><data key="note">é</data><data key="threadId">2</data>
-        </edge>
-        <edge id="e" source="B" target="C"/>
-        <node id="C"><data key="violation">true</data><data key="invariant">a &lt; b</data></node>
-        </graph></graphml>"#;
-    const PIECES: [&str; 22] = [
-        "",
-        " ",
-        "\r\n",
-        "\u{a0}",
-        "\u{c}",
-        "<",
-        ">",
-        "/",
-        "\"",
-        "'",
-        "&",
-        ";",
-        "&#32;",
-        "&#x3c;",
-        "&x;",
-        "<!-- c -->",
-        "<![CDATA[<]]>",
-        "<b/>",
-        "x:",
-        " id=\"Z\"",
-        "</node>",
-        "<graph/>",
-    ];
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 5000,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn the_shortcut_reads_what_quick_xml_reads(
-            edits in prop::collection::vec((any::<Index>(), 0..3usize, select(&PIECES[..])), 0..3),
-        ) {
-            let mut text = WITNESS.to_owned();
-            for (place, removed, piece) in edits {
-                let start = text.floor_char_boundary(place.index(text.len()));
-                text.replace_range(start..text.floor_char_boundary(start + removed), piece);
-            }
-            let read = |shortcut| Graph::parse_with(&text, shortcut).map_err(|it| it.to_string());
-            prop_assert_eq!(read(true), read(false));
-        }
-    }
-
-    #[test]
-    fn the_shortcut_takes_every_element_of_the_sample() {
-        let mut rest = &WITNESS[WITNESS.find("<node").unwrap()..];
-        while let Some((_, length)) =
-            super::plain::element(rest, |_| super::Key::Text, &mut Vec::new())
-        {
-            rest = &rest[length..];
-        }
-        assert_eq!(rest.trim(), "</graph></graphml>");
-    }
 }

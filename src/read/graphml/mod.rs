@@ -3,18 +3,18 @@
 mod graph;
 mod keys;
 mod path;
-mod plain;
 
 use anyhow::Result;
 
 use self::graph::Graph;
+use super::Limits;
 use crate::model::output::{AutomatonState, Invariant, VerifierOutput};
 use crate::model::task::Verdict;
 
 const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
 
 /// Reads a witness. A graph that has nothing of a witness, such as a diagram, gives `None`.
-pub fn read(text: &str) -> Result<Option<VerifierOutput<'_>>> {
+pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<'a>>> {
     let mut graph = Graph::parse(text)?;
     let has_goal = graph.nodes.iter().any(graph::Node::is_goal);
     let is_violation = match graph.witness_type.as_deref() {
@@ -28,7 +28,7 @@ pub fn read(text: &str) -> Result<Option<VerifierOutput<'_>>> {
     let mut witness = VerifierOutput::default();
     if is_violation {
         witness.verdict = Verdict::False;
-        witness.traces = path::to_goals(&mut graph);
+        witness.traces = path::to_goals(&mut graph, limits)?;
         if witness.traces.is_empty() {
             witness.traces.push(path::without_goal(&graph));
             witness.caveats.push(NO_GOAL);

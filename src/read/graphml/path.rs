@@ -2,16 +2,18 @@
 
 use std::collections::VecDeque;
 
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, NO_THREAD};
+use super::graph::{Edge, Graph, NO_THREAD, Node};
 use crate::model::property::Property;
 use crate::model::trace::{HintLevel, Remainder, Step, Trace};
+use crate::read::limits::{Limits, exceeded};
 
-pub fn to_goals<'a>(graph: &mut Graph<'a>) -> Vec<Trace<'a>> {
+pub fn to_goals<'a>(graph: &mut Graph<'a>, limits: &Limits) -> Result<Vec<Trace<'a>>> {
     let outgoing = Outgoing::new(graph);
-    let arrivals = outgoing.thoroughness(graph, &entries(graph));
-    let reached = |wanted: fn(&super::graph::Node<'_>) -> bool| -> Vec<usize> {
+    let arrivals = outgoing.search(graph, &entries(graph));
+    let reached = |wanted: fn(&Node<'_>) -> bool| -> Vec<usize> {
         (0..graph.nodes.len())
             .filter(|node| wanted(&graph.nodes[*node]) && arrivals[*node] != Arrival::Never)
             .collect()
@@ -22,6 +24,7 @@ pub fn to_goals<'a>(graph: &mut Graph<'a>) -> Vec<Trace<'a>> {
     }
     goals.sort_by(|a, b| graph.nodes[*a].id.cmp(&graph.nodes[*b].id));
     let is_only = goals.len() == 1;
+    check_repetition(graph, &arrivals, &goals, limits)?;
     let trace_to = |goal| {
         let path = path_to(graph, &arrivals, goal);
         if graph.nodes[goal].is_violation {
@@ -32,7 +35,32 @@ pub fn to_goals<'a>(graph: &mut Graph<'a>) -> Vec<Trace<'a>> {
     };
     let mut traces: Vec<_> = goals.into_iter().map(trace_to).collect();
     traces.iter_mut().for_each(number_threads);
-    traces
+    Ok(traces)
+}
+
+/// Paths share their starts, so a small file can stand for a great many steps.
+fn check_repetition(
+    graph: &Graph<'_>,
+    arrivals: &[Arrival],
+    goals: &[usize],
+    limits: &Limits,
+) -> Result<()> {
+    let allowed = graph.edges.len().saturating_add(limits.repeated_steps);
+    let mut steps = 0;
+    for goal in goals {
+        // The way round a loop is searched for in the whole graph.
+        let search = if graph.nodes[*goal].is_violation { 0 } else { graph.edges.len() };
+        steps += path_to(graph, arrivals, *goal).len() + search;
+        if steps > allowed && goals.len() > 1 {
+            let what = format!(
+                "the paths to its {} violations repeat over {} steps",
+                goals.len(),
+                limits.repeated_steps
+            );
+            return Err(exceeded(&what, "repeated-steps"));
+        }
+    }
+    Ok(())
 }
 
 /// A witness still claims a bug if it flags no node, as AProVE's do, or if its path has a gap.
@@ -127,7 +155,7 @@ fn lasso<'a>(
     mut path: Vec<usize>,
     head: usize,
 ) -> Trace<'a> {
-    let arrivals = outgoing.thoroughness(graph, &[head]);
+    let arrivals = outgoing.search(graph, &[head]);
     let closing = (0..graph.edges.len()).filter(|edge| {
         graph.edges[*edge].target == head && arrivals[graph.edges[*edge].source] != Arrival::Never
     });
@@ -204,7 +232,7 @@ impl Outgoing {
             .collect();
         edges.sort_by(|a, b| {
             let (a, b) = (&graph.edges[*a], &graph.edges[*b]);
-            let content = |edge: &super::graph::Edge<'_>| (edge.step.line, edge.step.branch);
+            let content = |edge: &Edge<'_>| (edge.step.line, edge.step.branch);
             let by_target = || graph.nodes[a.target].id.cmp(&graph.nodes[b.target].id);
             a.source.cmp(&b.source).then_with(|| content(a).cmp(&content(b))).then_with(by_target)
         });
@@ -218,7 +246,7 @@ impl Outgoing {
         &self.edges[self.starts[node]..self.starts[node + 1]]
     }
 
-    fn thoroughness(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<Arrival> {
+    fn search(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<Arrival> {
         self.search_to_end(graph, from).0
     }
 

@@ -118,7 +118,7 @@ impl Script {
     pub fn find(clues: &Clues<'_>, origin: Origin<'_>) -> Option<Self> {
         let load = |path: String| {
             let source = origin.tree.file(&path)?;
-            let text = source.text.trim_start_matches('\u{feff}');
+            let text = source.text.as_str();
             let script = Self::new(path, &Forest::parse(text, origin.limits).ok()?);
             Some(script).filter(|script| !script.procedures.is_empty())
         };

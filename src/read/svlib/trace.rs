@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::script::{Place, Script};
 use super::syntax::{Term, Terms};
 use crate::model::trace::{Calls, Hint, HintLevel, Step, Trace};
+use crate::model::value::Assumption;
 
 struct Builder<'s> {
     script: &'s Script,
@@ -26,7 +27,7 @@ pub fn read(parts: Terms<'_, '_>, script: &Script) -> Result<Trace<'static>> {
                 builder.add_values("model", constants);
             }
             Some(("init-global-vars", values)) => {
-                builder.add_values("init-global-vars", pairs(values))
+                builder.add_values("init-global-vars", pairs(values));
             }
             Some(("steps", steps)) => steps.for_each(|step| builder.add_step(step)),
             Some(("incorrect-annotation", rest)) => ending = Some(builder.add_violation(rest)),
@@ -60,8 +61,10 @@ pub fn read(parts: Terms<'_, '_>, script: &Script) -> Result<Trace<'static>> {
 impl Builder<'_> {
     fn add_values<'f, 'a: 'f>(&mut self, label: &str, values: impl Iterator<Item = Pair<'f, 'a>>) {
         if let Some(facts) = facts(values) {
-            self.steps
-                .push(Step { assumption: Some(facts.into()), ..described(label.into(), None) });
+            self.steps.push(Step {
+                assumption: Some(Assumption::Text(facts.into())),
+                ..described(label.into(), None)
+            });
         }
     }
 
@@ -80,7 +83,7 @@ impl Builder<'_> {
             ("havoc", _) => (kind.to_owned(), None),
             _ => (step.spelled(), None),
         };
-        let assumption = facts(pairs(rest)).map(Into::into);
+        let assumption = facts(pairs(rest)).map(|text| Assumption::Text(text.into()));
         self.steps.push(Step { assumption, ..described(text, place.as_ref()) });
     }
 

@@ -1,10 +1,8 @@
 //! YAML witnesses 0.1, 2.0, 2.1 and 2.2.
 
 mod calls;
-mod cursor;
 mod loose;
 mod parser;
-mod plain;
 mod proof;
 mod schema;
 mod sequence;
@@ -64,9 +62,7 @@ fn starts_list(line: &str) -> bool {
 }
 
 pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>> {
-    let limits = origin.limits;
-    let entries: Vec<Entry<'a>> = plain::parse(text, limits.yaml_nesting)
-        .map_or_else(|| parser::documents(text, limits), Ok)?;
+    let entries: Vec<Entry<'a>> = parser::documents(text, origin.limits)?;
     let mut witness = VerifierOutput::default();
     let mut files = Files::default();
     let mut is_proof = false;

@@ -1,4 +1,4 @@
-//! The full YAML parser: serde-saphyr, with our limits and our words for its errors.
+//! serde-saphyr, with our limits and our words for its errors.
 
 use anyhow::{Error, Result, anyhow};
 use serde::Deserialize;

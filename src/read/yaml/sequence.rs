@@ -9,6 +9,7 @@ use super::schema::{Waypoint, position, text};
 use crate::model::output::Header;
 use crate::model::property::Property;
 use crate::model::trace::{Calls, Hint, HintLevel, Step, Trace};
+use crate::model::value::Assumption;
 use crate::read::numbering::{Files, Threads};
 use crate::read::origin::Origin;
 
@@ -47,7 +48,7 @@ impl<'a> Sequence<'a> {
                 step.assumption = value
                     .filter(|it| !matches!(it.trim(), "" | "1" | "true"))
                     .map(facts)
-                    .map(Into::into);
+                    .map(Assumption::Text);
                 step.assumes_before = step.assumption.is_some();
             }
             "branching" => {
@@ -65,7 +66,7 @@ impl<'a> Sequence<'a> {
                     true => it.replace("\\return", "\\result").into(),
                     false => it,
                 };
-                step.assumption = value.map(renamed).map(facts).map(Into::into);
+                step.assumption = value.map(renamed).map(facts).map(Assumption::Text);
                 mention(Mentioned::Return);
             }
             "target" => {

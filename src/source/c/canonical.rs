@@ -52,7 +52,7 @@ fn nested(words: &[&str], depth: usize) -> String {
             return format!("({} {} {})", operands[1], operator.replace('>', "<"), operands[0]);
         }
         ("==" | "!=" | "+" | "*", [_, _]) if parts.iter().all(is_simple) => {
-            operands.sort_unstable()
+            operands.sort_unstable();
         }
         _ => {}
     }

@@ -21,6 +21,8 @@ const DECORATIONS: [&str; 7] =
 pub struct Outline {
     /// In file order.
     pub functions: Vec<Function>,
+    /// The index of the first function with each name.
+    pub by_name: FxHashMap<String, u32>,
     /// The replacement text of each function-like macro; of all its definitions, if it has several.
     pub macros: FxHashMap<String, String>,
     pub includes: Vec<String>,
@@ -169,6 +171,8 @@ impl<'a> Scanner<'a> {
         }
         self.state.previous = Some(token);
         if let Some((name, brace)) = self.state.open.take() {
+            let index = self.outline.functions.len() as u32;
+            self.outline.by_name.entry(name.text.to_owned()).or_insert(index);
             self.outline.functions.push(Function {
                 name: name.text.to_owned(),
                 first_line: self.file.line_at(name.offset),

@@ -125,7 +125,6 @@ impl<'a> Iterator for Lexer<'a> {
                     (None, 1)
                 }
                 [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] | [b'\\', b'\n' | b'\r', ..] => (None, 1),
-                [0xef, 0xbb, 0xbf, ..] => (None, 3),
                 [b'/', b'/', ..] => (None, memchr::memchr(b'\n', rest).unwrap_or(rest.len())),
                 [b'/', b'*', ..] => (None, comment_length(rest)),
                 [b'#', ..] if self.at_line_start => {

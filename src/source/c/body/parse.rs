@@ -206,7 +206,7 @@ impl<'a> Builder<'a> {
                 node.child_by_field_name("alternative").map(children).unwrap_or_default();
             match otherwise.into_iter().find(|child| child.kind() != "comment") {
                 Some(next) if next.kind() == "if_statement" => {
-                    (node, open) = (next, vec![(test, Some(false))])
+                    (node, open) = (next, vec![(test, Some(false))]);
                 }
                 _ => {
                     done.extend(self.guarded(node, "alternative", (test, false)));
