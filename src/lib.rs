@@ -1,8 +1,6 @@
 //! proofwatch tells a pull request which verifier findings are new, which are gone and which
 //! proofs changed. The command line is the interface; this library only holds its code.
 
-#![allow(dead_code)]
-
 mod cli;
 mod compare;
 mod forge;

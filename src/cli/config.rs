@@ -12,7 +12,9 @@ use crate::compare::FailOn;
 use crate::model::criteria::{Criteria, CriteriaByProperty};
 use crate::model::property::Property;
 use crate::output::AlertIdentity;
+use crate::read::marks::WrittenGlob;
 use crate::read::{KnownProperty, Limits, read_text, read_toml};
+use crate::source::Roles;
 use crate::store::Convert;
 use crate::store::v1::{Comparison, Conversion};
 
@@ -37,6 +39,12 @@ pub struct Config {
     criteria: CriteriaSettings,
     /// Other criteria for single properties.
     criteria_for: BTreeMap<KnownProperty, CriteriaSettings>,
+    /// Globs of the files that are harnesses, stubs or models, where their names do not say so.
+    #[schemars(with = "Vec<String>")]
+    proof_code: Vec<WrittenGlob>,
+    /// Globs of the files that are under proof, although they lie in a folder such as `proofs`.
+    #[schemars(with = "Vec<String>")]
+    code_under_proof: Vec<WrittenGlob>,
     pub limits: Limits,
 }
 
@@ -69,6 +77,13 @@ pub struct CriteriaSettings {
 struct Percent(u8);
 
 impl Config {
+    pub fn roles(&self) -> Roles {
+        Roles {
+            proof_code: self.proof_code.convert(),
+            code_under_proof: self.code_under_proof.convert(),
+        }
+    }
+
     pub fn load(named: Option<&Path>, root: &Path) -> Result<Self> {
         let path = named.map_or_else(|| root.join(FILE_NAME), Path::to_owned);
         if named.is_none() && !path.exists() {

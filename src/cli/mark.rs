@@ -18,7 +18,8 @@ use crate::output::terminal::{BLUE, BOLD, Screen, YELLOW};
 use crate::output::words::{count, task_label};
 use crate::read::KnownProperty;
 use crate::read::marks::{Entry, WrittenGlob};
-use crate::store::v1::{self, Comparison, MarkStatus, MarkVerdict};
+use crate::store::v1::{Comparison, MarkStatus};
+use crate::store::v2::{self, MarkVerdict};
 
 const ONE_TRACE: &str = "CBMC gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
 
@@ -111,7 +112,11 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let (verdict, scope) = (mark.says.verdict, mark.scope.in_words());
     let is_pattern = name.is_none();
     let kind = if mark.says.verdict.is_for_tasks() { mark.says.verdict.name() } else { "" };
-    let name = name.unwrap_or_else(|| digest::sha256_of([&scope, kind])[..12].to_owned());
+    // Each weakening of a task is accepted by a mark of its own.
+    let occasion = (entry.verdict == MarkVerdict::Weaker).then_some(&*entry.reason);
+    let name = name.unwrap_or_else(|| {
+        digest::sha256_of([&*scope, kind].into_iter().chain(occasion))[..12].to_owned()
+    });
     let has_expired = triage.file.get(&name).is_some_and(|old| old.has_expired(triage.today));
     ensure!(
         !has_expired || entry.expires.is_some(),
@@ -140,7 +145,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 /// The finding, and the name for its mark: that of the mark which it has, else a free one.
 fn identify(triage: &Triage, id: &str, word: Option<String>) -> Result<(String, MarkTarget)> {
     let (id, target) = match word {
-        Some(word) => (id.to_owned(), v1::mark::decode(&word).map_err(anyhow::Error::msg)?),
+        Some(word) => (id.to_owned(), v2::mark::decode(&word).map_err(anyhow::Error::msg)?),
         None => {
             let snapshot = triage.snapshot()?;
             let (task, finding) = find(&snapshot, &triage.snapshot_path(), id)?;

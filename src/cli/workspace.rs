@@ -59,8 +59,9 @@ pub struct Workspace {
 impl WorkspaceArguments {
     pub fn open(&self, arguments: ReadArguments) -> Result<Workspace> {
         let root = self.root.path();
-        let tree = SourceTree::open(&root)?;
+        let mut tree = SourceTree::open(&root)?;
         let config = Config::load(self.config.as_deref(), &root)?;
+        tree.roles = config.roles();
         let criteria = CompiledCriteria::new(config.criteria(&arguments.criteria))?;
         let property = arguments.property.or(config.property()).unwrap_or_default();
         Ok(Workspace {

@@ -2,7 +2,7 @@
 
 use super::status::Status;
 use crate::model::diff::{FindingChange, Presence, ProofChange, TaskChange};
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Trail};
 use crate::model::state::{State, UndecidedReason};
 use crate::model::task::{Proof, VerifierRun};
 use crate::model::unverified::Unverified;
@@ -29,7 +29,10 @@ impl Carrier<'_> {
             inputs: earlier.inputs.clone(),
             sources: earlier.sources.clone(),
             presence: if is_left_out { Presence::LeftOut } else { Presence::Missing },
+            never_ran: false,
             previous: self.latest_run(),
+            scope: earlier.scope.clone(),
+            scope_changes: Vec::new(),
             findings: earlier.open_findings().map(|known| self.finding(known, status)).collect(),
             proof: earlier.open_proof().map(|known| self.proof(known, status)),
             unverified: earlier.unverified.clone().map(Unverified::without_change),
@@ -44,6 +47,7 @@ impl Carrier<'_> {
             witnesses: Vec::new(),
             representative: None,
             replay: None,
+            trail: Trail::default(),
             ..known.finding.clone()
         };
         FindingChange {
@@ -89,6 +93,29 @@ impl Carrier<'_> {
             Some(before) if before == now => false,
             // The task of a masked bug had a verdict, which it has lost now.
             Some(UndecidedReason::Masked) => true,
+            // So had these tasks, and they may still have one.
+            Some(
+                UndecidedReason::NotChecked
+                | UndecidedReason::SameSources
+                | UndecidedReason::Vacuous,
+            ) => {
+                matches!(
+                    now,
+                    UndecidedReason::NoVerdict
+                        | UndecidedReason::NotRun
+                        | UndecidedReason::Unreadable
+                )
+            }
+            // A run without a verdict may have hidden the change that emptied the proof.
+            Some(_)
+                if self.earlier.scope.is_some()
+                    && matches!(
+                        now,
+                        UndecidedReason::NotChecked | UndecidedReason::SameSources
+                    ) =>
+            {
+                true
+            }
             // A task that timed out may now fail and lack its witnesses, and that may be a new bug.
             Some(_) => now == UndecidedReason::Unreadable,
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
+use crate::model::mark::MarkVerdict;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::VerifierRun;
 
@@ -15,8 +16,14 @@ use crate::model::task::VerifierRun;
 pub enum FailOn {
     /// A new finding that is neither marked nor expected
     New,
-    /// A task that had a verdict and now has none, or lost its witnesses
+    /// A task that lost its verdict or its witnesses, a bug that is no longer checked, or a proof that turned vacuous
     Undecided,
+    /// A proof that this run made weaker
+    Weakened,
+    /// Any task without a verdict and without a mark, new ones too
+    NoVerdict,
+    /// All of new, undecided, weakened, no-verdict and wrong-verdict
+    Strict,
     /// A proof that turned into a violation or undecided
     ProofLost,
     /// A verdict other than the task definition expects
@@ -32,6 +39,9 @@ pub enum FailOn {
 impl FailOn {
     pub const DEFAULT: [Self; 2] = [Self::New, Self::Undecided];
 
+    const STRICT: [Self; 5] =
+        [Self::New, Self::Undecided, Self::Weakened, Self::NoVerdict, Self::WrongVerdict];
+
     fn holds_for(self, task: &TaskChange) -> bool {
         let mut counted = task.findings.iter().filter(|it| it.mark.is_none() && !task.expects(it));
         let proof = task.proof.as_ref().filter(|_| !task.is_excused()).map(|proof| &proof.state);
@@ -46,18 +56,27 @@ impl FailOn {
             }
             Self::Returned => task.findings.iter().any(|finding| finding.has_returned),
             Self::Finding => counted.any(|finding| !finding.state.is_absent()),
-            Self::None => false,
+            Self::Weakened => {
+                task.is_weakened() && !task.is_excused() && !task.is_marked(MarkVerdict::Weaker)
+            }
+            Self::NoVerdict => !task.is_excused() && task.run().is_some_and(|run| !run.is_whole()),
+            Self::Strict | Self::None => false,
         }
     }
 }
 
 /// Those of the `conditions` that hold.
 pub fn failures(diff: &Diff, conditions: &[FailOn]) -> Vec<FailOn> {
-    conditions
-        .iter()
-        .copied()
-        .filter(|it| diff.tasks.iter().any(|task| it.holds_for(task)))
-        .collect()
+    let mut holding = Vec::new();
+    for condition in conditions {
+        let parts = if *condition == FailOn::Strict { &FailOn::STRICT[..] } else { &[*condition] };
+        for part in parts {
+            if !holding.contains(part) && diff.tasks.iter().any(|task| part.holds_for(task)) {
+                holding.push(*part);
+            }
+        }
+    }
+    holding
 }
 
 /// Whether this run took the task's verdict, a part of it or its witnesses, and no mark says so.
@@ -66,7 +85,11 @@ pub fn has_lost_verdict(task: &TaskChange) -> bool {
         state.turned_undecided()
             && !matches!(state, State::Undecided { reason: UndecidedReason::Masked, .. })
     };
-    let proof = task.proof.as_ref().map(|proof| &proof.state);
+    let proof = task
+        .proof
+        .as_ref()
+        .filter(|_| !task.is_marked(MarkVerdict::Weaker))
+        .map(|proof| &proof.state);
     let stops_early = task.run().is_some_and(|run| run.is_incomplete())
         && task.previous.as_ref().is_some_and(VerifierRun::is_whole);
     !task.is_excused()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::placement;
 use super::relation::Matcher;
+use super::{placement, same_check};
 use crate::model::description::{Description, Tier};
 use crate::model::digest;
 use crate::source::c::tokens::is_identifier;
@@ -13,6 +13,8 @@ use crate::store::v1::fingerprint;
 
 /// More pairs than this are first split by `TRAITS`, so that the time stays linear.
 const MAX_PAIRS: usize = 40_000;
+/// A pair that is settled may leave another one without rivals.
+const ROUNDS: usize = 2;
 /// What no rename changes.
 const TRAITS: [fn(&Description) -> Vec<u32>; 2] = [site_without_names, places_in_functions];
 
@@ -47,10 +49,10 @@ pub fn pair(
         is_taken: vec![false; old.len()],
     };
     let lines = |it: &Description| it.anchors.iter().map(|anchor| anchor.line).collect::<Vec<_>>();
-    for (old, new) in pairing.groups(|it| (fingerprint::of_routes(it), lines(it))) {
+    for (old, new) in pairing.groups(|it| (identity(it), lines(it))) {
         pairing.in_order(&old, &new);
     }
-    for (old, new) in pairing.groups(fingerprint::of_routes) {
+    for (old, new) in pairing.groups(identity) {
         if old.len() == new.len() {
             pairing.in_order(&old, &new);
         }
@@ -60,6 +62,62 @@ pub fn pair(
     }
     pairing.loosely(&pairing.unmatched(), &TRAITS);
     pairing.matches
+}
+
+/// A baseline without named checks grouped otherwise. So this tells, for each new finding without
+/// a match, the old one that it is a part of; and the old ones without a match that live on in a
+/// new one.
+pub fn regrouped(
+    matcher: &Matcher<'_>,
+    old: &[&Description],
+    new: &[&Description],
+    matches: &[Option<Match>],
+) -> (Vec<Option<usize>>, Vec<usize>) {
+    let unnamed: Vec<usize> = (0..old.len()).filter(|index| old[*index].check.is_none()).collect();
+    if unnamed.len() * new.len() > MAX_PAIRS {
+        return (vec![None; new.len()], Vec::new());
+    }
+    let is_one = |from: usize, to: usize| {
+        new[to].check.is_some() && matcher.relate(old[from], new[to]).is_some()
+    };
+    let whole =
+        |to: usize| unnamed.iter().copied().find(|from| matches[to].is_none() && is_one(*from, to));
+    let mut parts: Vec<Option<usize>> = (0..new.len()).map(whole).collect();
+    // Twins fit each other's statements too, so a part must share its statement with a match.
+    let line = |to: usize| {
+        new[to]
+            .site()
+            .map(|site| (&site.function, &site.text, site.context.as_ref().map(|it| it.index)))
+    };
+    for (to, part) in parts.iter_mut().enumerate() {
+        let is_taken_elsewhere = |from: &mut usize| {
+            (0..new.len()).any(|other| {
+                matches[other].is_some_and(|it| it.old == *from) && line(other) != line(to)
+            })
+        };
+        part.take_if(is_taken_elsewhere);
+    }
+    let is_unmatched = |from: &usize| !matches.iter().flatten().any(|found| found.old == *from);
+    let merged = unnamed.iter().copied().filter(is_unmatched);
+    let merged = merged.filter(|from| (0..new.len()).any(|to| is_one(*from, to))).collect();
+    (parts, merged)
+}
+
+fn identity(description: &Description) -> (String, Option<&str>) {
+    (fingerprint::of_routes(description), description.check.as_ref().map(|it| &*it.subject))
+}
+
+/// Whether the checks are about one expression, and how alike the functions and the sites are.
+type Likeness = (bool, usize, usize);
+
+fn likeness(old: &Description, new: &Description) -> Likeness {
+    let checks = old.check.as_ref().zip(new.check.as_ref());
+    let sites = old.site().zip(new.site()).filter(|_| new.check.is_some());
+    (
+        checks.is_some_and(|(old, new)| old.subject == new.subject),
+        placement::statements_in_common(old, new),
+        sites.map_or(0, |(old, new)| same_check::likeness(old, new)),
+    )
 }
 
 fn site_without_names(description: &Description) -> Vec<u32> {
@@ -124,7 +182,7 @@ impl<'a> Pairing<'a> {
         let mut loosest: Vec<Tier> = tiers.values().copied().collect();
         loosest.sort_unstable();
         loosest.dedup();
-        for limit in loosest {
+        for limit in loosest.into_iter().flat_map(|limit| [limit; ROUNDS]) {
             let is_open =
                 |&(old, new): &(usize, usize)| !self.is_taken[old] && self.matches[new].is_none();
             let candidates: Vec<_> =
@@ -137,11 +195,9 @@ impl<'a> Pairing<'a> {
 
     /// When two similar functions are both renamed, the rest of their bodies tells which is which.
     fn most_alike(&self, mut pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
-        let mut best: [FxHashMap<usize, usize>; 2] = Default::default();
-        let scores: Vec<usize> = pairs
-            .iter()
-            .map(|it| placement::statements_in_common(self.old[it.0], self.new[it.1]))
-            .collect();
+        let mut best: [FxHashMap<usize, Likeness>; 2] = Default::default();
+        let scores: Vec<Likeness> =
+            pairs.iter().map(|it| likeness(self.old[it.0], self.new[it.1])).collect();
         for (&(old, new), &score) in pairs.iter().zip(&scores) {
             for (side, index) in best.iter_mut().zip([old, new]) {
                 side.entry(index).and_modify(|best| *best = score.max(*best)).or_insert(score);

@@ -9,13 +9,18 @@ pub mod marks;
 mod matching;
 mod moved_tasks;
 mod nearest;
+mod never_ran;
 mod placement;
 mod relation;
 mod rewrite;
+mod same_check;
+mod scope;
 mod status;
 mod task;
 mod unverified;
 mod without_result;
+
+use std::collections::BTreeSet;
 
 pub use gate::{FailOn, failures, has_lost_verdict, is_highlighted};
 use rayon::prelude::*;
@@ -25,10 +30,13 @@ use self::checkout::Checkout;
 use self::link::{Link, TaskView};
 use self::marks::Marks;
 use self::relation::Matcher;
+use self::scope::{ScopeDiff, Setting, causes};
 use self::task::{Circumstances, Earlier, PairedTask};
 use self::without_result::Unlinked;
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::run::{Run, TaskResult};
+use crate::model::scope::Scope;
+use crate::model::state::State;
 use crate::model::task::Verdict;
 use crate::source::SourceTree;
 
@@ -71,22 +79,11 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         }
     }
 
-    let results = std::mem::take(&mut run.tasks).into_par_iter().zip(&links);
-    let paired: Vec<PairedTask> =
-        results.map(|(result, link)| pair(result, *link, &earlier, &run, baseline)).collect();
-    let new_ids = ids::for_new_findings(&paired, &earlier);
-    let circumstances = Circumstances {
-        commit: run.commit.as_deref(),
-        has_problems: !run.problems.is_empty(),
-        tree: policy.tree,
-    };
-    let change = |(task, ids): (PairedTask, Vec<String>)| {
-        // A proof that is not trusted fixes nothing, so a task's mark comes before its states.
-        let mark = policy.marks.of_task(&task.result.key, task.result.run.verdict);
-        nearest::record(task.into_change(ids, mark, circumstances))
-    };
-    let mut tasks: Vec<TaskChange> = paired.into_par_iter().zip(new_ids).map(change).collect();
+    let mut tasks = compare_tasks(&mut run, &links, &earlier, baseline, policy);
     tasks.extend(carried);
+    if policy.omissions == Omissions::Unexpected {
+        tasks.extend(never_ran::tasks(&tasks, baseline, &policy.marks, policy.tree));
+    }
     tasks.sort_by(|a, b| a.key.cmp(&b.key));
     ids::separate_alerts(&mut tasks);
 
@@ -111,36 +108,89 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     policy.marks.apply(diff, baseline, policy.tree)
 }
 
+/// Takes the tasks out of `run`, and compares each with the `earlier` one that it is linked to.
+fn compare_tasks(
+    run: &mut Run,
+    links: &[Option<Link>],
+    earlier: &[&TaskChange],
+    baseline: Option<&Diff>,
+    policy: &Policy<'_>,
+) -> Vec<TaskChange> {
+    let mut results = std::mem::take(&mut run.tasks);
+    let scopes: Vec<Option<Scope>> = results.iter_mut().map(|result| result.scope.take()).collect();
+    let is_proved = |(result, _): &(&TaskResult, _)| result.run.verdict != Verdict::Unknown;
+    let proved = results.iter().zip(&scopes).filter(is_proved).flat_map(|it| it.1);
+    let proved_contracts: BTreeSet<&str> =
+        proved.flat_map(|it| &it.premises.proved_contracts).map(String::as_str).collect();
+    let (run, tree, no_scope) = (&*run, policy.tree, Scope::default());
+    let earlier_of = |link: &Option<Link>| {
+        link.map(|link| Earlier { task: earlier[link.earlier], has_moved: link.has_moved })
+    };
+    let pair = |(index, result): (usize, TaskResult)| {
+        let earlier = earlier_of(&links[index]);
+        let before = earlier.and_then(|earlier| earlier.task.latest_run());
+        let setting = Setting {
+            tree,
+            is_same_verifier: before.is_some_and(|it| it.verifier.name == result.run.verifier.name),
+            was_proved: earlier.is_some_and(|it| it.task.open_findings().next().is_none()),
+            proved_contracts: &proved_contracts,
+        };
+        let old_scope = earlier.and_then(|it| it.task.scope.as_ref()).unwrap_or(&no_scope);
+        let scopes = scopes[index].as_ref().map(|scope| ScopeDiff::new(old_scope, scope, setting));
+        let matcher = matcher(&result, earlier.map(|it| it.task).zip(baseline), run);
+        PairedTask::new(result, earlier, scopes, matcher)
+    };
+    let paired: Vec<PairedTask> = results.into_par_iter().enumerate().map(pair).collect();
+    let suspects = paired.par_iter().flat_map_iter(|task| task.suspects(tree)).collect();
+    let mut causes = causes::choose(suspects, tree).into_iter();
+    let new_ids = ids::for_new_findings(&paired, earlier);
+    let circumstances = Circumstances {
+        commit: run.commit.as_deref(),
+        has_problems: !run.problems.is_empty(),
+        tree,
+    };
+    let change = |(task, ids): (PairedTask, Vec<String>)| {
+        // A proof that is not trusted fixes nothing, so a task's mark comes before its states.
+        let mark = policy.marks.of_result(&task.result, baseline);
+        nearest::record(task.into_change(ids, mark, circumstances))
+    };
+    let mut tasks: Vec<TaskChange> = paired.into_par_iter().zip(new_ids).map(change).collect();
+    for ((task, scope), link) in tasks.iter_mut().zip(scopes).zip(links) {
+        for finding in task.findings.iter_mut().filter(|it| it.state == State::New) {
+            finding.changed_line = causes.next().flatten();
+        }
+        // The next run must be held against the last verdict that could be used.
+        let last = earlier_of(link).and_then(|earlier| earlier.task.scope.as_ref());
+        task.scope =
+            scope.filter(|_| run.problems.is_empty() || last.is_none()).or_else(|| last.cloned());
+    }
+    tasks
+}
+
 /// Whether the next run needs to know of a task.
 fn is_remembered(task: &TaskChange) -> bool {
-    task.run().is_some()
+    task.run().is_some() && !task.never_ran
         || task.is_left_out()
         || task.open_findings().next().is_some()
         || task.open_proof().is_some()
 }
 
-fn pair<'a>(
-    result: TaskResult,
-    link: Option<Link>,
-    earlier: &[&'a TaskChange],
-    run: &Run,
-    baseline: Option<&Diff>,
-) -> PairedTask<'a> {
-    let Some((link, baseline)) = link.zip(baseline) else {
-        return PairedTask::new(result, None, &Matcher::default());
-    };
-    let task = earlier[link.earlier];
+fn matcher<'a>(
+    result: &TaskResult,
+    earlier: Option<(&TaskChange, &'a Diff)>,
+    run: &'a Run,
+) -> Matcher<'a> {
+    let Some((task, baseline)) = earlier else { return Matcher::default() };
     let criteria = run.criteria.of(&result.key.property);
     // An undecided finding is older than the baseline's names, so they say nothing of it.
     let is_older = task.findings.iter().any(|finding| finding.state.is_undecided());
     let names_before = if is_older { Vec::new() } else { baseline.names_of(task) };
-    let matcher = Matcher {
+    Matcher {
         names: result.sources.iter().filter_map(|file| run.names.get(file)).collect(),
         declared_before: names_before.into_iter().map(|names| &names.declared).collect(),
-        forgives_names: false,
         criteria: (criteria == baseline.criteria.of(&result.key.property)).then_some(criteria),
-    };
-    PairedTask::new(result, Some(Earlier { task, has_moved: link.has_moved }), &matcher)
+        ..Matcher::default()
+    }
 }
 
 /// The signs that the comparison as a whole is set up wrongly.

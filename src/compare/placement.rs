@@ -68,6 +68,22 @@ pub fn is_rarer_in(context: &Context, other: &Context) -> bool {
     count(other) < count(context)
 }
 
+/// The same, where a statement with other variables is another statement.
+pub fn is_rarer_text_in(context: &Context, other: &Context) -> bool {
+    let count = |within: &Context| positions(within, |it| it.text == context.own().text).len();
+    count(other) < count(context)
+}
+
+/// Whether the same unchanged statement comes before both, and the same one after both.
+pub fn is_in_same_gap(old: &Context, new: &Context) -> bool {
+    let neighbours = |context: &Context, other: &Context| {
+        let is_kept = |it: &&StatementHash| other.body.0.iter().any(|known| known.text == it.text);
+        let (before, after) = context.body.0.split_at(context.index.min(context.body.0.len()));
+        [before.iter().rfind(is_kept), after.iter().find(is_kept)].map(|it| it.map(|it| it.text))
+    };
+    neighbours(old, new) == neighbours(new, old)
+}
+
 /// How many statements the functions of two findings share.
 pub fn statements_in_common(old: &Description, new: &Description) -> usize {
     let shapes = |description: &Description| -> FxHashSet<u16> {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use super::same_check::AddedCalls;
 use super::{placement, rewrite};
 use crate::model::criteria::Criteria;
 use crate::model::description::{Anchor, Description, Goal, Route, Tier};
@@ -31,18 +32,21 @@ pub struct Matcher<'a> {
     pub forgives_names: bool,
     /// The criteria that both descriptions were made with, if they are the same.
     pub criteria: Option<&'a Criteria>,
+    pub added_calls: AddedCalls<'a>,
 }
 
 impl Matcher<'_> {
     pub fn relate(&self, old: &Description, new: &Description) -> Option<Tier> {
-        if !old.property.agrees_with(&new.property) {
+        if !old.property.agrees_with(&new.property) || self.are_other_checks(old, new) {
             return None;
         }
         let tier = match (self.criteria, &old.projection, &new.projection) {
             (Some(criteria), Some(a), Some(b)) => {
                 self.relate_projections(old, new, criteria, (a, b))?
             }
-            _ => self.relate_routes(old, new)?,
+            _ => self
+                .relate_routes(old, new)
+                .or_else(|| self.is_same_check(old, new).then_some(Tier::Check))?,
         };
         let is_identical = || {
             old.property == new.property
@@ -237,11 +241,11 @@ impl Matcher<'_> {
         self.forgives_names || self.is_gone(old) && self.is_added(new)
     }
 
-    fn is_gone(&self, name: &str) -> bool {
+    pub(super) fn is_gone(&self, name: &str) -> bool {
         !self.names.is_empty() && !self.names.iter().any(|names| names.identifiers.contains(name))
     }
 
-    fn is_added(&self, name: &str) -> bool {
+    pub(super) fn is_added(&self, name: &str) -> bool {
         self.names.iter().any(|names| names.declared.contains(name))
             && !self.declared_before.iter().any(|declared| declared.contains(name))
     }

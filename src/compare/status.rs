@@ -27,7 +27,7 @@ pub enum TaskOutcome {
     Proved,
 }
 
-/// What the verifier's list of checks says of the check that the finding failed.
+/// What the checks and the sources say of the check that the finding failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CheckEvidence {
     /// Nothing speaks against the verdict.
@@ -36,6 +36,12 @@ pub enum CheckEvidence {
     NotMade,
     /// The check fails in another way, and has room for one trace only.
     FailsOtherwise,
+    /// None of the task's sources changed.
+    SameSources,
+    /// The check is made, but only proof code changed, or the proof assumes more.
+    ProofChanged,
+    /// The assertion or the clause was deleted.
+    Deleted,
 }
 
 pub fn of_missing_finding(task: TaskOutcome, check: CheckEvidence) -> Status {
@@ -53,39 +59,47 @@ pub fn of_missing_finding(task: TaskOutcome, check: CheckEvidence) -> Status {
     };
     match check {
         CheckEvidence::Sound => Status::Absent(reason),
-        CheckEvidence::NotMade => Status::Undecided(UndecidedReason::NoVerdict),
+        CheckEvidence::NotMade => Status::Undecided(UndecidedReason::NotChecked),
+        CheckEvidence::SameSources => Status::Undecided(UndecidedReason::SameSources),
+        CheckEvidence::ProofChanged => Status::Absent(AbsentReason::ProofChanged),
+        CheckEvidence::Deleted => Status::Absent(AbsentReason::CheckDeleted),
         CheckEvidence::FailsOtherwise => Status::Undecided(UndecidedReason::Masked),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CheckEvidence::{FailsOtherwise, NotMade, Sound};
+    use super::CheckEvidence::*;
     use super::TaskOutcome::*;
     use super::Thoroughness::{EveryBug, FirstBug, Unfinished};
     use super::{Status, of_missing_finding};
 
     #[test]
     fn every_outcome_with_every_evidence_has_its_status() {
+        let evidence = [Sound, NotMade, FailsOtherwise, SameSources, ProofChanged, Deleted];
+        let decided = |sound| {
+            [
+                sound,
+                "Undecided(NotChecked)",
+                "Undecided(Masked)",
+                "Undecided(SameSources)",
+                "Absent(ProofChanged)",
+                "Absent(CheckDeleted)",
+            ]
+        };
         let table = [
-            (NoVerdict, ["no-verdict", "no-verdict", "no-verdict"]),
-            (Distrusted, ["no-verdict", "no-verdict", "no-verdict"]),
-            (Unreadable, ["unreadable", "unreadable", "unreadable"]),
-            (Failed(FirstBug), ["masked", "masked", "masked"]),
-            (Failed(Unfinished), ["masked", "masked", "masked"]),
-            (Failed(EveryBug), ["not-reported", "no-verdict", "masked"]),
-            (ProvedUnderOtherName, ["removed", "no-verdict", "masked"]),
-            (Proved, ["proved", "no-verdict", "masked"]),
+            (NoVerdict, ["Undecided(NoVerdict)"; 6]),
+            (Distrusted, ["Undecided(NoVerdict)"; 6]),
+            (Unreadable, ["Undecided(Unreadable)"; 6]),
+            (Failed(FirstBug), ["Undecided(Masked)"; 6]),
+            (Failed(Unfinished), ["Undecided(Masked)"; 6]),
+            (Failed(EveryBug), decided("Absent(NotReported)")),
+            (ProvedUnderOtherName, decided("Absent(Removed)")),
+            (Proved, decided("Absent(Proved)")),
         ];
         for (task, row) in table {
-            let found = [Sound, NotMade, FailsOtherwise].map(|check| {
-                match of_missing_finding(task, check) {
-                    Status::Absent(reason) => reason.name(),
-                    Status::Undecided(reason) => reason.name(),
-                    Status::LeftOut => "left out",
-                }
-            });
-            assert_eq!(found, row, "{task:?}");
+            let found: [Status; 6] = evidence.map(|check| of_missing_finding(task, check));
+            assert_eq!(found.map(|status| format!("{status:?}")), row, "{task:?}");
         }
     }
 }

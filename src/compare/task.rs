@@ -3,14 +3,19 @@
 use super::carry::Carrier;
 use super::matching::{self, Match};
 use super::relation::Matcher;
+use super::same_check::AddedCalls;
+use super::scope::ScopeDiff;
+use super::scope::causes::{Edits, Suspect};
 use super::status::{self, CheckEvidence, Status, TaskOutcome};
 use super::unverified;
+use crate::model::description::Tier;
 use crate::model::diff::{FindingChange, Presence, ProofChange, TaskChange};
 use crate::model::finding::Finding;
-use crate::model::mark::AppliedMark;
+use crate::model::mark::{AppliedMark, MarkVerdict};
 use crate::model::run::TaskResult;
+use crate::model::scope::{ScopeChange, ScopeChangeKind};
 use crate::model::state::{AbsentReason, Matching, State, UndecidedReason};
-use crate::model::task::{Proof, Thoroughness, Verdict};
+use crate::model::task::{CheckedProperties, Expected, Thoroughness, Verdict};
 use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
 
@@ -20,6 +25,12 @@ pub struct PairedTask<'a> {
     earlier: Option<Earlier<'a>>,
     /// For each of the result's findings, its match among the earlier task's open ones.
     pub matches: Vec<Option<Match>>,
+    /// The findings without a match that are parts of a known one, which had no named check.
+    parts: Vec<Option<usize>>,
+    /// The known findings without a match that are other paths to a check which still fails.
+    merged: Vec<usize>,
+    scopes: Option<ScopeDiff<'a>>,
+    edits: Edits,
     /// The verdict is `false`, and no trace tells why.
     lacks_traces: bool,
 }
@@ -44,8 +55,16 @@ impl<'a> PairedTask<'a> {
     pub fn new(
         mut result: TaskResult,
         earlier: Option<Earlier<'a>>,
-        matcher: &Matcher<'_>,
+        scopes: Option<ScopeDiff<'a>>,
+        matcher: Matcher<'_>,
     ) -> Self {
+        let with_findings = scopes.as_ref().filter(|_| !result.findings.is_empty());
+        let edits = with_findings.map(ScopeDiff::edits).unwrap_or_default();
+        let knows_edits = earlier
+            .is_some_and(|it| it.task.scope.as_ref().is_some_and(|it| !it.functions.is_empty()));
+        let added_calls =
+            if knows_edits { AddedCalls::Known(&edits.added) } else { AddedCalls::Unknown };
+        let matcher = &Matcher { added_calls, ..matcher };
         let known: Vec<_> = earlier.iter().flat_map(|it| it.task.open_findings()).collect();
         let lacks_traces = result.findings.iter().any(Finding::is_bare);
         // A bare `false` may be about any known bug of its kind, so it is no new one.
@@ -59,7 +78,15 @@ impl<'a> PairedTask<'a> {
         let before: Vec<_> = known.iter().map(|finding| &finding.description).collect();
         let after: Vec<_> = result.findings.iter().map(|finding| &finding.description).collect();
         let matches = matching::pair(matcher, &before, &after);
-        Self { result, earlier, matches, lacks_traces }
+        let (parts, merged) = matching::regrouped(matcher, &before, &after, &matches);
+        Self { result, earlier, matches, parts, merged, scopes, edits, lacks_traces }
+    }
+
+    /// For each new finding, the changed lines that may have caused it.
+    pub fn suspects(&self, tree: &SourceTree) -> Vec<Vec<Suspect>> {
+        let is_new = |index: &usize| self.matches[*index].is_none() && self.parts[*index].is_none();
+        let new = (0..self.matches.len()).filter(is_new);
+        new.map(|index| self.edits.suspects(&self.result.findings[index], tree)).collect()
     }
 
     /// `new_ids` are for the findings without a match, in their order.
@@ -69,12 +96,14 @@ impl<'a> PairedTask<'a> {
         mark: Option<AppliedMark>,
         circumstances: Circumstances<'_>,
     ) -> TaskChange {
-        let Self { result, earlier, matches, lacks_traces } = self;
-        let known = earlier.iter().flat_map(|earlier| earlier.task.open_findings());
-        let mut unmatched: Vec<Option<&FindingChange>> = known.map(Some).collect();
+        let Self { result, earlier, matches, parts, merged, scopes, edits, lacks_traces } = self;
+        let known: Vec<_> =
+            earlier.iter().flat_map(|earlier| earlier.task.open_findings()).collect();
+        let mut unmatched: Vec<Option<&FindingChange>> = known.iter().copied().map(Some).collect();
+        merged.into_iter().for_each(|index| unmatched[index] = None);
         let mut new_ids = new_ids.into_iter();
         let mut findings = Vec::new();
-        for (finding, found) in result.findings.into_iter().zip(matches) {
+        for ((finding, found), whole) in result.findings.into_iter().zip(matches).zip(parts) {
             let fingerprint = fingerprint::of_finding(&finding.description, &result.key);
             findings.push(match found.and_then(|it| Some((unmatched[it.old].take()?, it.tier))) {
                 Some((known, tier)) => FindingChange {
@@ -82,11 +111,15 @@ impl<'a> PairedTask<'a> {
                     matching: Some(Matching::Matched { tier }),
                     shares_line: known.shares_line,
                     mark: known.mark.clone(),
+                    changed_line: edits.touch(&finding, circumstances.tree),
                     ..FindingChange::new(in_rule_of(known, finding), known.id.clone(), fingerprint)
                 },
-                None => {
-                    FindingChange::new(finding, new_ids.next().unwrap_or_default(), fingerprint)
-                }
+                None => FindingChange {
+                    state: if whole.is_some() { State::Unchanged } else { State::New },
+                    matching: whole.map(|_| Matching::Matched { tier: Tier::Sparser }),
+                    mark: whole.and_then(|whole| known[whole].mark.clone()),
+                    ..FindingChange::new(finding, new_ids.next().unwrap_or_default(), fingerprint)
+                },
             });
         }
         let mut run = result.run;
@@ -98,7 +131,19 @@ impl<'a> PairedTask<'a> {
         {
             run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
         }
+        if mark.as_ref().is_some_and(|mark| mark.verdict == MarkVerdict::MustFail) {
+            run.expected =
+                Some(Expected { verdict: Verdict::False, property: result.key.property.clone() });
+        }
+        let proof = result.proof.map(|proof| {
+            let is_vacuous = scopes.as_ref().is_some_and(ScopeDiff::is_vacuous);
+            let earlier = earlier.map(|earlier| earlier.task);
+            ProofChange { proof, state: proof_state(is_vacuous, earlier, circumstances.commit) }
+        });
         let task = TaskChange {
+            scope: None,
+            scope_changes: scopes.iter().flat_map(|it| &it.changes).cloned().collect(),
+            never_ran: false,
             key: result.key,
             in_sources: result.in_sources,
             inputs: result.inputs,
@@ -106,7 +151,7 @@ impl<'a> PairedTask<'a> {
             presence: Presence::Ran(Box::new(run)),
             previous: None,
             findings,
-            proof: result.proof.map(|proof| ProofChange { proof, state: State::New }),
+            proof,
             unverified: result.unverified,
             mark,
         };
@@ -114,7 +159,24 @@ impl<'a> PairedTask<'a> {
         let missing: Vec<_> = unmatched.into_iter().flatten().collect();
         let is_unreadable = circumstances.has_problems || lacks_traces;
         let outcome = outcome(&task, is_unreadable, earlier.has_moved);
-        with_history(task, earlier.task, &missing, outcome, circumstances)
+        with_history(task, earlier.task, &missing, outcome, scopes.as_ref(), circumstances)
+    }
+}
+
+fn proof_state(is_vacuous: bool, earlier: Option<&TaskChange>, commit: Option<&str>) -> State {
+    let before = earlier.and_then(TaskChange::open_proof).map(|proof| &proof.state);
+    let reason = UndecidedReason::Vacuous;
+    match before {
+        Some(State::Undecided { reason: UndecidedReason::Vacuous, since, .. }) if is_vacuous => {
+            State::Undecided { reason, since: since.clone(), fresh: false }
+        }
+        _ if is_vacuous => {
+            // A baseline without a scope may have been just as vacuous.
+            let fresh = before.is_none() || earlier.is_some_and(|it| it.scope.is_some());
+            State::Undecided { reason, since: commit.map(str::to_owned), fresh }
+        }
+        Some(_) => State::Unchanged,
+        None => State::New,
     }
 }
 
@@ -141,6 +203,7 @@ fn with_history(
     earlier: &TaskChange,
     missing: &[&FindingChange],
     outcome: TaskOutcome,
+    scopes: Option<&ScopeDiff<'_>>,
     circumstances: Circumstances<'_>,
 ) -> TaskChange {
     let carrier = Carrier { earlier, commit: circumstances.commit };
@@ -150,7 +213,14 @@ fn with_history(
             // Nothing tells which bug a bare verdict was about, so it gives way to the traced ones.
             Status::Absent(AbsentReason::NotReported)
         } else {
-            let check = check_evidence(known, earlier, &task, circumstances.tree);
+            let check = match check_evidence(known, earlier, &task, scopes, circumstances.tree) {
+                CheckEvidence::NotMade | CheckEvidence::SameSources
+                    if task.is_marked(MarkVerdict::Weaker) =>
+                {
+                    CheckEvidence::ProofChanged
+                }
+                evidence => evidence,
+            };
             status::of_missing_finding(outcome, check)
         };
         carrier.finding(known, status)
@@ -159,10 +229,16 @@ fn with_history(
     if let Some(known) = earlier.open_proof() {
         let fails = !task.findings.is_empty() || task.verdict() == Some(Verdict::False);
         task.proof = Some(match task.proof {
-            Some(ProofChange { proof, .. }) => unchanged(proof),
+            Some(proof) => proof,
             None if fails => carrier.proof(known, Status::Absent(AbsentReason::Violated)),
             None => carrier.proof(known, Status::Undecided(UndecidedReason::NoVerdict)),
         });
+    }
+    let avoided =
+        carried.iter().find(|it| it.state == State::Absent { reason: AbsentReason::ProofChanged });
+    if let Some(avoided) = avoided.filter(|_| !task.is_weakened()) {
+        task.scope_changes
+            .insert(0, ScopeChange::new(ScopeChangeKind::BugAvoided, avoided.title()));
     }
     task.findings.extend(carried);
     task.previous = carrier.latest_run();
@@ -171,28 +247,31 @@ fn with_history(
     task
 }
 
-fn unchanged(proof: Proof) -> ProofChange {
-    ProofChange { proof, state: State::Unchanged }
-}
-
 fn check_evidence(
     finding: &FindingChange,
     earlier: &TaskChange,
     task: &TaskChange,
+    scopes: Option<&ScopeDiff<'_>>,
     tree: &SourceTree,
 ) -> CheckEvidence {
-    let Some(checks) = task.run().and_then(|run| run.checks.as_ref()) else {
-        return CheckEvidence::Sound;
+    let checks = task.run().and_then(|run| run.checks.as_ref());
+    if checks.is_some() && is_behind_another(finding, earlier, task) {
+        return CheckEvidence::FailsOtherwise;
+    }
+    // A verifier that gives some traces and no checks may give other ones each time.
+    let is_decided = checks.is_some() || task.verdict() == Some(Verdict::True);
+    let evidence =
+        scopes.filter(|_| is_decided).map_or(CheckEvidence::Sound, |it| it.evidence(finding));
+    let could_miss_it = |checks: &CheckedProperties| {
+        // A fix may take the program's last check of a kind with it, but not without an edit.
+        let is_unchecked =
+            !checks.cover(&finding.description.property) && is_untouched(finding, earlier, tree);
+        is_unchecked || checks.are_bounded && !finding.is_within_bounds
     };
-    // A fix may take the program's last check of a kind with it, but not without an edit.
-    let is_unchecked =
-        !checks.cover(&finding.description.property) && is_untouched(finding, earlier, tree);
-    if is_unchecked || checks.are_bounded && !finding.is_within_bounds {
+    if evidence != CheckEvidence::Deleted && checks.is_some_and(could_miss_it) {
         CheckEvidence::NotMade
-    } else if is_behind_another(finding, earlier, task) {
-        CheckEvidence::FailsOtherwise
     } else {
-        CheckEvidence::Sound
+        evidence
     }
 }
 

@@ -55,6 +55,31 @@ pub struct Outcome {
     pub complete: bool,
     pub counts: Counts,
     pub findings: Vec<Finding>,
+    /// An earlier release wrote none.
+    #[serde(default)]
+    pub causes: Vec<Cause>,
+    #[serde(default)]
+    pub proofs: Vec<Proof>,
+}
+
+#[derive(Deserialize)]
+pub struct Cause {
+    pub location: Option<Location>,
+    /// The ids.
+    pub findings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Proof {
+    pub task: String,
+    #[serde(default)]
+    pub weakened: Vec<Weakening>,
+}
+
+#[derive(Deserialize)]
+pub struct Weakening {
+    pub message: String,
+    pub location: Option<Location>,
 }
 
 #[derive(Deserialize)]
@@ -63,6 +88,8 @@ pub struct Counts {
     pub absent: u64,
     pub undecided: u64,
     pub proofs_lost: u64,
+    #[serde(default)]
+    pub proofs_weakened: u64,
 }
 
 #[derive(Deserialize)]
@@ -76,10 +103,16 @@ pub struct Finding {
 }
 
 #[derive(Deserialize)]
-struct Location {
+pub struct Location {
     /// A witness may state a line and no file.
     file: Option<String>,
     line: u64,
+}
+
+impl Location {
+    pub fn place(&self) -> Option<(&str, u64)> {
+        Some((self.file.as_deref()?, self.line))
+    }
 }
 
 impl Finding {
@@ -88,15 +121,7 @@ impl Finding {
     }
 
     pub fn place(&self) -> Option<(&str, u64)> {
-        let location = self.location.as_ref()?;
-        Some((location.file.as_deref()?, location.line))
-    }
-
-    /// Whether both say the same of the same line.
-    pub fn looks_like(&self, other: &Self) -> bool {
-        self.place().is_some()
-            && (self.place(), &self.title, &self.state)
-                == (other.place(), &other.title, &other.state)
+        self.location.as_ref()?.place()
     }
 }
 

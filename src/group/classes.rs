@@ -1,6 +1,7 @@
 //! The classes of equivalent traces in one task. The result does not depend on the traces' order.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
@@ -49,8 +50,14 @@ impl Classes {
             traces: 0,
             sparse_traces: 0,
         });
+        // Two runs of one task may fail one check in different ways.
+        let checks = class.finding.description.check.iter().chain(&located.trace.failed);
+        let faults: BTreeSet<String> = checks.flat_map(|it| &it.faults).cloned().collect();
         if rank < class.rank {
             (class.finding, class.rank) = (located.finding(), rank);
+        }
+        if let Some(check) = &mut class.finding.description.check {
+            check.faults = faults.into_iter().collect();
         }
         class.witnesses.push(witness);
         class.traces += 1;
@@ -237,6 +244,7 @@ fn says_less(sparse: &Signature, rich: &Signature) -> bool {
         (Some(own), other) => other.is_some_and(|it| it == own || sparse.rivals.contains(&it)),
     };
     sparse != rich
+        && (sparse.check.is_none() || sparse.check == rich.check)
         && rich.projection.is_none()
         && fits_path
         && may_be_one_statement(sparse.failure, rich.failure)

@@ -5,11 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::signature::without_numbers;
 use crate::locate::LocatedTrace;
 use crate::locate::stack::Point;
+use crate::model::code::{ClauseKind, Role};
 use crate::model::description::{Anchor, Context, Description, Route, Sketch};
 use crate::model::finding::{Finding, Site};
 use crate::model::text::shorten;
 use crate::model::{digest, paths};
-use crate::source::c::tokens;
+use crate::source::c::{spelling, tokens};
 
 /// How many statements on each side of an anchor are kept.
 const CONTEXT_STATEMENTS: usize = 120;
@@ -20,17 +21,28 @@ const MAX_LINE_CHARS: usize = 200;
 impl LocatedTrace<'_> {
     /// The finding that this trace would represent, without its members, id and state.
     pub fn finding(&self) -> Finding {
-        let (steps, length) = self.excerpt();
+        let events = self.events();
+        let is_decisive = self.slice(&events);
         Finding {
             property: self.property().clone(),
-            message: self.trace.message.as_deref().map(|it| shorten(it, MAX_MESSAGE_CHARS)),
+            message: self.message().map(|it| shorten(&it, MAX_MESSAGE_CHARS)),
             check: self.trace.check.as_deref().map(|it| digest::sha256_of([it])[..12].to_owned()),
             site: self.site(),
             description: self.description(),
-            steps,
-            length,
+            steps: self.excerpt(&events),
+            trail: self.trail(&events, &is_decisive),
+            length: events.len(),
             ..Finding::default()
         }
+    }
+
+    /// Of a clause, the verifier says only that there is one.
+    fn message(&self) -> Option<String> {
+        let quoted = self.failed_clause().map(|clause| {
+            let word = if clause.kind == ClauseKind::Requires { "requires" } else { "ensures" };
+            format!("{word}({}) fails", spelling::tidy(&clause.text))
+        });
+        quoted.or_else(|| self.trace.message.clone())
     }
 
     /// Of a race's two sites, the one that comes first in the sources.
@@ -38,6 +50,12 @@ impl LocatedTrace<'_> {
         let located = self.sites.points.iter().filter(|point| point.position.line.is_some());
         let point = located
             .min_by_key(|point| (self.files.file_name(point.position), point.position.line))?;
+        let mut point = self.in_code_under_proof(*point);
+        let clause = self
+            .failed_clause()
+            .filter(|it| self.files.file_name(point.position) == Some(&it.file));
+        let clause = clause.filter(|_| Some(&point) == self.sites.points.first());
+        point.position.line = clause.map(|clause| clause.line).or(point.position.line);
         let (file, line) = self.files.original(point.position);
         let (line, physical) = (line?, point.position.line?);
         let source = self.files.source(point.position);
@@ -52,7 +70,9 @@ impl LocatedTrace<'_> {
             line_hash: source
                 .and(file.as_deref())
                 .and_then(|file| self.files.line_hash(file, line)),
-            function: self.function_at(*point),
+            function: clause
+                .map(|clause| clause.function.clone())
+                .or_else(|| self.name_in_source(point)),
             inferred: self.sites.is_inferred,
             snippet: snippet.collect(),
             file,
@@ -60,9 +80,28 @@ impl LocatedTrace<'_> {
         })
     }
 
+    /// A failure inside a stub is shown at the line that called the stub.
+    fn in_code_under_proof(&self, point: Point) -> Point {
+        let is_under_proof = |point: &Point| {
+            self.files.source(point.position).is_some_and(|file| file.role == Role::Product)
+        };
+        let is_stub = self.files.source(point.position).is_some() && !is_under_proof(&point);
+        self.call_tree.outwards(point).find(|it| !is_stub || is_under_proof(it)).unwrap_or(point)
+    }
+
+    /// A macro may give a function another name than the one that people know it by.
+    fn name_in_source(&self, point: Point) -> Option<String> {
+        let outlined = point.position.function.filter(|_| self.trace.failed.is_some());
+        let name = outlined.map(|function| self.files.program.name(function).to_owned());
+        name.or_else(|| self.function_at(point))
+    }
+
     fn description(&self) -> Description {
-        let mut description =
-            Description { property: self.stated_property.clone(), ..Description::default() };
+        let mut description = Description {
+            property: self.stated_property.clone(),
+            check: self.failed_check(),
+            ..Description::default()
+        };
         let mut indices = FxHashMap::default();
         let mut seen = FxHashSet::default();
         for landmark in &self.landmarks {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::locate::LocatedTrace;
+use crate::locate::steps::ShownStep;
 use crate::model::finding::TraceStep;
 
 const MAX_ESSENTIAL_STEPS: usize = 60;
@@ -10,9 +11,8 @@ const MAX_ESSENTIAL_STEPS: usize = 60;
 const MAX_OTHER_STEPS: usize = 12;
 
 impl LocatedTrace<'_> {
-    /// The steps that matter most, and how many there are in all.
-    pub fn excerpt(&self) -> (Vec<TraceStep>, usize) {
-        let events = self.events();
+    /// The steps that matter most.
+    pub fn excerpt(&self, events: &[ShownStep]) -> Vec<TraceStep> {
         let sites = self.sites.points.iter().flat_map(|site| self.call_tree.outwards(*site));
         let frames: FxHashSet<usize> = sites.map(|point| point.frame).collect();
         let mut kept = Vec::new();
@@ -52,7 +52,7 @@ impl LocatedTrace<'_> {
         }
         kept.reverse();
         kept.dedup_by(join_values);
-        (kept, events.len())
+        kept
     }
 }
 

@@ -15,6 +15,8 @@ use crate::model::property::Property;
 pub struct Signature {
     pub property: Property,
     pub site: u64,
+    /// Of the expression or the clause that is checked there, if the verifier names it.
+    pub check: Option<u64>,
     /// Of the call paths to the sites; `None` if the trace says nothing about calls.
     pub path: Option<u64>,
     /// Of the hints and the call paths to them.
@@ -47,6 +49,7 @@ impl LocatedTrace<'_> {
                     .filter_map(|it| self.route_to(*it).pop())
                     .map(|it| self.hash_position(it)),
             ),
+            check: self.trace.failed.as_ref().map(|it| hash((&it.subject, self.trace.clause))),
             ..Signature::default()
         };
         if self.roles.criteria.comparison == Comparison::None {

@@ -120,8 +120,11 @@ impl<'t> ResolvedFiles<'t> {
             .and_then(|file| self.numbers.get(file as usize).copied())
             .or(self.program_file);
         let inside = file.filter(|file| *file < self.program.files().len());
-        let function =
-            inside.zip(step.line).and_then(|(file, line)| self.program.function_at(file, line));
+        // The scope of a call is the function that it enters.
+        let name = step.scope.as_deref().filter(|_| step.enters.is_none());
+        let function = inside
+            .zip(step.line)
+            .and_then(|(file, line)| self.program.named_function_at(file, line, name));
         Position { file, line: step.line, function, statement: None }
     }
 

@@ -8,6 +8,7 @@ mod fault;
 mod files;
 mod leak;
 pub mod site;
+mod slice;
 pub mod stack;
 pub mod steps;
 mod trace;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::code::ClauseKind;
 use super::property::Property;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,10 @@ pub struct Check<'a> {
     pub file: Option<u32>,
     pub line: Option<u32>,
     pub status: CheckStatus,
+    /// It lies in the verifier's library or the language's, and not in the project's code.
+    pub is_built_in: bool,
+    /// If it checks a clause of a contract: the kind of that clause.
+    pub clause: Option<ClauseKind>,
 }
 
 /// What a check looks at. One option of a verifier turns a class on or off.
@@ -60,10 +65,79 @@ pub enum CheckStatus {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FailedCheck {
     pub class: CheckClass,
-    /// The kind of fault, in a few words that hold no name, number or value of the program: `null
-    /// pointer`, `attempt to add with overflow`. Empty if the class says all. Another kind of fault
-    /// is another bug.
-    pub fault: String,
+    /// The kinds of fault, sorted, each in a few words that hold no name or value of the program:
+    /// `null pointer`, `attempt to add with overflow`. Another kind of fault is another bug.
+    pub faults: Vec<String>,
     /// The checked expression, clause or message, such as `p->next`. Empty if it is not known.
     pub subject: String,
+    /// The function that has the check, as the source spells it where that is known.
+    pub function: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClassSet(u16);
+
+impl CheckClass {
+    pub const ALL: [Self; 12] = [
+        Self::Assertion,
+        Self::Clause,
+        Self::Frame,
+        Self::Pointer,
+        Self::PointerArithmetic,
+        Self::Bounds,
+        Self::Overflow,
+        Self::Division,
+        Self::Shift,
+        Self::Leak,
+        Self::Cover,
+        Self::Other,
+    ];
+
+    /// What follows `checks` in a sentence.
+    pub fn object(self) -> &'static str {
+        match self {
+            Self::Assertion => "assertions",
+            Self::Clause => "contracts",
+            Self::Frame => "what functions may write",
+            Self::Pointer => "pointers",
+            Self::PointerArithmetic => "pointer arithmetic",
+            Self::Bounds => "array bounds",
+            Self::Overflow => "overflow",
+            Self::Division => "division by zero",
+            Self::Shift => "shifts",
+            Self::Leak => "memory leaks",
+            Self::Cover => "covers",
+            Self::Other => "other faults",
+        }
+    }
+}
+
+impl ClassSet {
+    pub fn insert(&mut self, class: CheckClass) {
+        self.0 |= 1 << class as u16;
+    }
+
+    pub fn contains(self, class: CheckClass) -> bool {
+        self.0 & 1 << class as u16 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = CheckClass> {
+        CheckClass::ALL.into_iter().filter(move |class| self.contains(*class))
+    }
+}
+
+impl FromIterator<CheckClass> for ClassSet {
+    fn from_iter<I: IntoIterator<Item = CheckClass>>(classes: I) -> Self {
+        let mut set = Self::default();
+        classes.into_iter().for_each(|class| set.insert(class));
+        set
+    }
 }

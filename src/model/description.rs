@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::check::FailedCheck;
 use super::property::Property;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +15,8 @@ pub struct Description {
     pub routes: Vec<Route>,
     /// With other than the default criteria: the converted trace, as hashes, thread by thread.
     pub projection: Option<Vec<Vec<u32>>>,
+    /// The check that fails, from a verifier that names its checks.
+    pub check: Option<FailedCheck>,
 }
 
 /// The calls that lead to a site or a hint, and then that statement itself.
@@ -84,6 +87,8 @@ pub enum Tier {
     Edited,
     /// A helper was extracted or inlined.
     Restructured,
+    /// The same check, in an edited statement or by another path.
+    Check,
     /// One run says less than the other, and nothing different.
     Sparser,
 }

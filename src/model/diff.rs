@@ -6,12 +6,13 @@ use std::ops::Deref;
 
 use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
-use super::finding::Finding;
+use super::finding::{ChangedLine, Finding};
 use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
 use super::names::Names;
 use super::replay::Outcome;
 use super::run::{Problem, Run, TaskResult, Warnings};
-use super::state::{Matching, State};
+use super::scope::{Direction, Scope, ScopeChange};
+use super::state::{Matching, State, UndecidedReason};
 use super::task::{Proof, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
 
@@ -40,8 +41,14 @@ pub struct TaskChange {
     pub inputs: Vec<String>,
     pub sources: Vec<String>,
     pub presence: Presence,
+    /// It is a proof in the sources that has never left a result. Its run only says that.
+    pub never_ran: bool,
     /// The latest earlier run.
     pub previous: Option<VerifierRun>,
+    /// What its latest verdict is about.
+    pub scope: Option<Scope>,
+    /// How this run's scope differs from the baseline's; sorted.
+    pub scope_changes: Vec<ScopeChange>,
     /// This run's findings, and then those that only the baseline has.
     pub findings: Vec<FindingChange>,
     pub proof: Option<ProofChange>,
@@ -73,6 +80,8 @@ pub struct FindingChange {
     pub mark: Option<AppliedMark>,
     /// Its mark knows it as fixed, and this run brought it back.
     pub has_returned: bool,
+    /// Of a new finding, the line that caused it. Of a known one, a line on its path that changed.
+    pub changed_line: Option<ChangedLine>,
 }
 
 /// A proof with all that the comparison adds. It dereferences to the proof.
@@ -179,6 +188,21 @@ impl TaskChange {
         })
     }
 
+    /// How this run changed the task's proof in one direction. A task that fails has no proof.
+    pub fn proof_changes(&self, direction: Direction) -> impl Iterator<Item = &ScopeChange> {
+        let is_proved = self.verdict() == Some(Verdict::True);
+        self.scope_changes.iter().filter(move |it| is_proved && it.kind.direction() == direction)
+    }
+
+    pub fn is_weakened(&self) -> bool {
+        self.proof_changes(Direction::Weaker).next().is_some()
+    }
+
+    pub fn is_vacuous(&self) -> bool {
+        let state = self.proof.as_ref().map(|proof| &proof.state);
+        matches!(state, Some(State::Undecided { reason: UndecidedReason::Vacuous, .. }))
+    }
+
     /// The findings that are new, unchanged or undecided.
     pub fn open_findings(&self) -> impl Iterator<Item = &FindingChange> {
         self.findings.iter().filter(|finding| !finding.state.is_absent())
@@ -189,16 +213,18 @@ impl TaskChange {
     }
 
     fn into_result(self) -> Option<TaskResult> {
-        let Presence::Ran(run) = self.presence else { return None };
+        let (Presence::Ran(run), false) = (self.presence, self.never_ran) else { return None };
+        let is_proved = run.verdict == Verdict::True;
         let live = self.findings.into_iter().filter(|finding| finding.state.is_live());
         Some(TaskResult {
             key: self.key,
             in_sources: self.in_sources,
             inputs: self.inputs,
             sources: self.sources,
+            scope: self.scope.filter(|_| run.verdict != Verdict::Unknown),
             run: *run,
             findings: live.map(|change| change.finding).collect(),
-            proof: self.proof.filter(|proof| proof.state.is_live()).map(|change| change.proof),
+            proof: self.proof.filter(|_| is_proved).map(|change| change.proof),
             unverified: self.unverified.map(Unverified::without_change),
         })
     }
@@ -216,7 +242,13 @@ impl FindingChange {
             shares_line: false,
             mark: None,
             has_returned: false,
+            changed_line: None,
         }
+    }
+
+    /// The changed line that made it a new finding, if one is known.
+    pub fn cause(&self) -> Option<&ChangedLine> {
+        self.changed_line.as_ref().filter(|_| self.state == State::New)
     }
 
     pub fn is_confirmed(&self) -> bool {

@@ -14,5 +14,14 @@ pub fn sha256_of<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 
 /// 32-bit FNV-1a, for the many short texts where a rare collision only costs a match.
 pub fn short(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    short_of_bytes(text.bytes())
+}
+
+/// The same, of words that cannot run into each other.
+pub fn short_of<'a>(words: impl IntoIterator<Item = &'a str>) -> u32 {
+    short_of_bytes(words.into_iter().flat_map(|word| word.bytes().chain([0])))
+}
+
+fn short_of_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -22,6 +22,8 @@ pub struct Finding {
     pub description: Description,
     /// The steps of the representative trace that matter most.
     pub steps: Vec<TraceStep>,
+    /// The statements that the representative runs.
+    pub trail: Trail,
     /// How many steps the representative has in all.
     pub length: usize,
     pub representative: Option<TraceAddress>,
@@ -32,6 +34,34 @@ pub struct Finding {
     pub sparse_traces: usize,
     /// What came of running it as a test, if this run or its shard did.
     pub replay: Option<Replay>,
+}
+
+/// Statements by their file and first line, each once, and the latest first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trail {
+    /// Those that the failure depends on, by data or by control.
+    pub decisive: Vec<(String, u32)>,
+    pub others: Vec<(String, u32)>,
+}
+
+/// A line that this change touched.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct ChangedLine {
+    pub file: String,
+    pub line: u32,
+    pub edit: Edit,
+    /// What it is now.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Edit {
+    Changed,
+    Added,
+    Moved,
+    /// The statement before it was deleted.
+    DeletedBefore,
 }
 
 /// All that it takes to read a trace again and to locate it as before.
@@ -122,9 +152,15 @@ impl Finding {
     /// Such as `invalid free in buf_resize`.
     pub fn title(&self) -> String {
         match self.function() {
-            Some(function) => format!("{} in {function}", self.property.fault()),
-            None => self.property.fault(),
+            Some(function) => format!("{} in {function}", self.fault()),
+            None => self.fault(),
         }
+    }
+
+    /// Where the property says little, the check's own words say what goes wrong.
+    pub fn fault(&self) -> String {
+        let named = self.description.check.as_ref().and_then(|check| check.faults.first());
+        named.filter(|_| self.property.is_open()).cloned().unwrap_or_else(|| self.property.fault())
     }
 
     pub fn function(&self) -> Option<&str> {
@@ -134,6 +170,12 @@ impl Finding {
     /// Whether it stands for a `false` verdict that came with no trace.
     pub fn is_bare(&self) -> bool {
         self.traces == 0
+    }
+}
+
+impl ChangedLine {
+    pub fn position(&self) -> String {
+        position(Some(&self.file), self.line)
     }
 }
 

@@ -24,6 +24,10 @@ pub enum MarkVerdict {
     KnownUnknown,
     /// Of a task: its proof is no evidence that a bug is fixed
     UntrustedProof,
+    /// Of a task: the change that adds this mark makes its proof weaker on purpose
+    Weaker,
+    /// Of a task: it is meant to fail, so its passing is the alarm
+    MustFail,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -119,7 +123,7 @@ impl MarkVerdict {
     }
 
     pub fn is_for_tasks(self) -> bool {
-        matches!(self, Self::KnownUnknown | Self::UntrustedProof)
+        matches!(self, Self::KnownUnknown | Self::UntrustedProof | Self::Weaker | Self::MustFail)
     }
 
     pub fn name(self) -> &'static str {
@@ -129,6 +133,8 @@ impl MarkVerdict {
             Self::FalseAlarm => "false-alarm",
             Self::KnownUnknown => "known-unknown",
             Self::UntrustedProof => "untrusted-proof",
+            Self::Weaker => "weaker",
+            Self::MustFail => "must-fail",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The project's words as plain types. No I/O.
 
 pub mod check;
+pub mod code;
 pub mod coverage;
 pub mod criteria;
 pub mod description;
@@ -16,6 +17,7 @@ pub mod paths;
 pub mod property;
 pub mod replay;
 pub mod run;
+pub mod scope;
 pub mod state;
 pub mod task;
 pub mod text;

@@ -10,7 +10,7 @@ pub struct Names {
 }
 
 /// Sorted 32-bit hashes of identifiers.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NameSet(Vec<u32>);
 
 impl NameSet {

@@ -1,7 +1,7 @@
 //! What every reader yields. Text borrows from the file's contents where it can.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -22,6 +22,8 @@ pub struct VerifierOutput<'a> {
     pub thoroughness: Thoroughness,
     /// Every check with its status, if the verifier lists them.
     pub checks: Option<Vec<Check<'a>>>,
+    /// A check that passes is also reached: the verifier calls the others unreachable.
+    pub tells_reach: bool,
     pub premises: Premises,
     pub resources: Resources,
     /// The source files that steps and facts refer to by index, as the verifier spelled them.
@@ -40,20 +42,44 @@ pub struct VerifierOutput<'a> {
     pub automaton: Automaton<'a>,
 }
 
+/// What a file says about a task without giving a verdict: coverage, standard error, or the record
+/// of a job.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SideOutput {
+    /// The result file that it belongs to, if that is not one beside it.
+    pub result_file: Option<String>,
+    /// Whether some execution gets there, by the file as the verifier spelled it and the line.
+    pub reach: BTreeMap<String, BTreeMap<u32, bool>>,
+    pub premises: Premises,
+    pub resources: Resources,
+    /// The verifier's options, without the names of its files.
+    pub options: Option<String>,
+    /// Why there is no result to rely on, such as `TIMEOUT`.
+    pub failure: Option<String>,
+    /// The sources that the command named.
+    pub inputs: Vec<String>,
+}
+
 /// What a verifier says of the limits of its verdict.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Premises {
     /// It cut paths off at a bound, and did not test whether they go on.
     pub cuts_paths: bool,
-    /// The functions that ran as a stub, as their contract or without a body.
+    /// The functions that ran as a stub or without a body.
     pub stubs: BTreeSet<String>,
     /// Its own warnings about soundness, such as of an ignored quantifier, without positions.
     pub warnings: BTreeSet<String>,
+    /// The functions whose contracts it proves.
+    pub proved_contracts: BTreeSet<String>,
+    /// The functions whose contracts it takes on trust.
+    pub used_contracts: BTreeSet<String>,
+    /// A run for coverage says which statements are reached.
+    pub has_coverage: bool,
     /// From an output that counts its checks and does not list them.
     pub tally: Option<CheckTally>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct CheckTally {
     pub checks: u32,
     pub unreachable: u32,
@@ -85,6 +111,8 @@ pub struct Header {
     pub producer: Option<String>,
     pub specification: Property,
     pub entry_function: Option<String>,
+    /// The harness that it is about, from a verifier that runs many of one program.
+    pub harness: Option<String>,
     /// Functions that the specification watches.
     pub model_functions: Vec<String>,
     pub program_file: Option<String>,
@@ -124,6 +152,19 @@ impl VerifierOutput<'_> {
             trace.state_site(file, site.line);
         }
         self
+    }
+}
+
+impl Premises {
+    /// Adds what another output says of the same task.
+    pub fn add(&mut self, other: &Self) {
+        self.cuts_paths |= other.cuts_paths;
+        self.has_coverage |= other.has_coverage;
+        self.stubs.extend(other.stubs.iter().cloned());
+        self.warnings.extend(other.warnings.iter().cloned());
+        self.proved_contracts.extend(other.proved_contracts.iter().cloned());
+        self.used_contracts.extend(other.used_contracts.iter().cloned());
+        self.tally = self.tally.max(other.tally);
     }
 }
 

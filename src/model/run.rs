@@ -9,6 +9,7 @@ use super::criteria::CriteriaByProperty;
 use super::finding::Finding;
 use super::is_default;
 use super::names::Names;
+use super::scope::Scope;
 use super::task::{Proof, TaskKey, VerifierRun};
 use super::unverified::Unverified;
 
@@ -40,6 +41,7 @@ pub struct TaskResult {
     /// The files of the program that its findings run through; keys of the run's `names`.
     pub sources: Vec<String>,
     pub run: VerifierRun,
+    pub scope: Option<Scope>,
     /// Sorted by position.
     pub findings: Vec<Finding>,
     /// Present if the verdict is `true`.

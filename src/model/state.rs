@@ -33,6 +33,10 @@ pub enum AbsentReason {
     Removed,
     /// Of a proof: the task now fails.
     Violated,
+    /// Only proof code changed, as by a new assumption.
+    ProofChanged,
+    /// The assertion or the clause that failed was deleted.
+    CheckDeleted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -43,6 +47,12 @@ pub enum UndecidedReason {
     NotRun,
     /// The verifier stops at its first counterexample, and that is now another one.
     Masked,
+    /// The check is unreachable, turned off or stubbed out.
+    NotChecked,
+    /// The task passes, but none of its sources changed.
+    SameSources,
+    /// Of a proof: nothing of the code under proof is checked or reached.
+    Vacuous,
 }
 
 /// What matching made of a finding.
@@ -101,6 +111,8 @@ impl AbsentReason {
             Self::NotReported => "not-reported",
             Self::Removed => "removed",
             Self::Violated => "violated",
+            Self::ProofChanged => "proof-changed",
+            Self::CheckDeleted => "check-deleted",
         }
     }
 }
@@ -108,10 +120,13 @@ impl AbsentReason {
 impl UndecidedReason {
     pub fn name(self) -> &'static str {
         match self {
-            Self::NoVerdict => "no-verdict",
+            // Scripts have known both under one name.
+            Self::NoVerdict | Self::NotChecked => "no-verdict",
             Self::Unreadable => "unreadable",
             Self::NotRun => "not-run",
             Self::Masked => "masked",
+            Self::SameSources => "same-sources",
+            Self::Vacuous => "vacuous",
         }
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::check::FailedCheck;
+use super::code::ClauseKind;
 use super::property::Property;
 use super::value::Assumption;
 
@@ -18,6 +19,8 @@ pub struct Trace<'a> {
     /// The check that fails, without its position, if the verifier gives one trace for each.
     pub check: Option<String>,
     pub failed: Option<FailedCheck>,
+    /// The check is of a contract's clause: its kind, and its number among those, from 1.
+    pub clause: Option<(ClauseKind, usize)>,
     /// Set when the path ends before the failing statement, as CBMC's do.
     pub remainder: Option<Remainder>,
     pub calls: Calls,

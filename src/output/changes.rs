@@ -8,12 +8,15 @@ use serde::Serialize;
 use super::words::{self, count};
 use super::{Report, unverified};
 use crate::compare::{has_lost_verdict, is_highlighted};
+use crate::model::check::FailedCheck;
 use crate::model::coverage::Tally;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::mark::{MarkRecord, Standing};
+use crate::model::finding::ChangedLine;
+use crate::model::mark::{MarkRecord, MarkVerdict, Standing};
 use crate::model::property::Property;
+use crate::model::scope::Direction;
 use crate::model::state::{AbsentReason, State};
 use crate::model::task::{Verdict, Verifier, VerifierRun};
 
@@ -31,7 +34,14 @@ pub struct Entry<'a> {
 
 #[derive(Default)]
 pub struct Changes<'a> {
+    /// Those of one cause are together.
     pub new: Vec<Entry<'a>>,
+    /// Known bugs whose path this change edits.
+    pub touched: Vec<Entry<'a>>,
+    pub weaker: Vec<&'a TaskChange>,
+    /// Proofs with a condition that was edited, so that nothing tells whether they say less or more.
+    pub reworded: Vec<&'a TaskChange>,
+    pub stronger: Vec<&'a TaskChange>,
     /// Marked bugs that were fixed and are back.
     pub returned: Vec<Entry<'a>>,
     /// New, and covered by a mark that was there before.
@@ -76,6 +86,8 @@ pub struct Counts {
     pub proofs_unchanged: usize,
     /// Proofs that this run violated or left undecided.
     pub proofs_lost: usize,
+    /// Proofs that this run made weaker, vacuous ones included.
+    pub proofs_weakened: usize,
     /// Findings and proofs that are undecided, and not because of this run.
     pub still_undecided: usize,
     /// Those of them whose tasks a partial run left out.
@@ -88,7 +100,11 @@ pub struct Counts {
     pub marks_in_trouble: usize,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    pub fn cause(&self) -> Option<&'a ChangedLine> {
+        self.members[0].1.cause()
+    }
+
     /// Findings in one task are different bugs; those in different tasks need not be.
     pub fn bugs(&self) -> usize {
         self.members.chunk_by(|a, b| a.0.key == b.0.key).map(<[_]>::len).max().unwrap_or(0)
@@ -122,6 +138,9 @@ impl<'a> Changes<'a> {
             undecided: entries(diff, |task, it| {
                 it.state.is_undecided() && is_highlighted(task, it)
             }),
+            touched: entries(diff, |_, it| {
+                it.state == State::Unchanged && it.changed_line.is_some() && !it.is_hidden()
+            }),
             fixed: entries(diff, |_, it| absent_as(it, true)),
             gone: entries(diff, |_, it| absent_as(it, false)),
             ..Self::default()
@@ -147,17 +166,42 @@ impl<'a> Changes<'a> {
         changes
     }
 
+    /// The new entries by their cause. One without a known cause stands alone.
+    pub fn by_cause(&self) -> impl Iterator<Item = &[Entry<'a>]> {
+        self.new.chunk_by(|a, b| a.cause().is_some() && a.cause() == b.cause())
+    }
+
+    /// The lost proofs that no listed bug accounts for.
+    pub fn proofs_lost_otherwise(&self) -> Vec<&'a TaskChange> {
+        let has_listed_bug = |task: &TaskChange| {
+            task.findings.iter().any(|it| it.state == State::New && is_highlighted(task, it))
+        };
+        self.proofs_lost.iter().copied().filter(|task| !has_listed_bug(task)).collect()
+    }
+
     fn add_proof(&mut self, task: &'a TaskChange) {
+        let has = |direction| task.proof_changes(direction).next().is_some();
+        self.weaker.extend(has(Direction::Weaker).then_some(task));
+        self.reworded.extend(has(Direction::Different).then_some(task));
+        self.stronger.extend((has(Direction::Stronger) && !task.is_vacuous()).then_some(task));
+        self.counts.proofs_weakened = self.weaker.len();
         match task.proof.as_ref().map(|proof| &proof.state) {
             None => {}
             Some(State::New | State::Unchanged) if task.is_excused() => {
                 self.counts.proofs_untrusted += 1;
             }
+            // A bug that the verifier misses is no proof.
+            Some(State::New) if !task.has_trusted_verdict() => {}
+            Some(State::New) if task.is_weakened() => {}
             Some(State::New) => self.proofs_new.push(task),
-            Some(State::Unchanged) => self.counts.proofs_unchanged += 1,
+            Some(State::Unchanged) => {
+                self.counts.proofs_unchanged += usize::from(task.scope_changes.is_empty())
+            }
             Some(State::Absent { reason: AbsentReason::Removed }) => self.proofs_removed.push(task),
             Some(State::Absent { .. }) => self.proofs_lost.push(task),
-            Some(State::Undecided { fresh: true, .. }) if !task.is_excused() => {
+            Some(State::Undecided { fresh: true, .. })
+                if !task.is_excused() && !task.is_marked(MarkVerdict::Weaker) =>
+            {
                 self.proofs_lost.push(task);
             }
             Some(State::Undecided { .. }) => self.counts.still_undecided += 1,
@@ -200,7 +244,14 @@ impl<'a> Changes<'a> {
     }
 
     pub fn background(&self) -> String {
-        self.counts.background(self.unknown.len())
+        let background = self.counts.background(self.unknown.len());
+        match self.touched.iter().map(Entry::bugs).sum() {
+            0 => background,
+            touched => format!(
+                "{background} This change edits the path of {}.",
+                count(touched, "known bug")
+            ),
+        }
     }
 
     /// Such as `1 new bug, 1 fixed, 1 proof lost`; empty if nothing changed.
@@ -220,12 +271,18 @@ impl<'a> Changes<'a> {
         };
         let parts = [
             part(report.diff.problems.len(), "missing or unreadable input", ""),
-            state(&self.new, "new"),
+            state(&self.new, "new").map(|bugs| match self.by_cause().collect::<Vec<_>>()[..] {
+                [[_, _, ..]] => format!("{bugs} from 1 change"),
+                _ => bugs,
+            }),
             part(bugs(&self.returned), "fixed bug", " back"),
             state(&self.undecided, "undecided"),
             state(&self.fixed, "fixed"),
             state(&self.gone, "no longer reported"),
             part(self.proofs_lost.len(), "proof", " lost"),
+            part(self.weaker.iter().filter(|it| !it.is_vacuous()).count(), "weaker proof", ""),
+            part(self.reworded.len(), "proof", " with other conditions"),
+            part(self.stronger.len(), "stronger proof", ""),
             part(self.proofs_new.len(), "new proof", ""),
             part(self.proofs_removed.len(), "proof", " removed"),
             part(self.wrong_verdicts.len(), "wrong verdict", ""),
@@ -310,12 +367,13 @@ fn entries(diff: &Diff, wanted: impl Fn(&TaskChange, &FindingChange) -> bool) ->
         finding.site.as_ref().map(|site| (site.file.as_deref(), site.line))
     }
     /// One line may hold several faults, as `*p = a / b` does. This tells them apart.
-    fn fault(finding: &FindingChange) -> Option<(Property, &str, &str)> {
+    fn fault(finding: &FindingChange) -> Option<(Property, &str, &str, Option<&FailedCheck>)> {
         let description = &finding.description;
         Some((
             finding.property.family(),
             &description.site()?.text,
             &description.routes.first()?.text,
+            description.check.as_ref(),
         ))
     }
     let known: BTreeSet<_> = diff
@@ -334,8 +392,9 @@ fn entries(diff: &Diff, wanted: impl Fn(&TaskChange, &FindingChange) -> bool) ->
         // Without a file, one line number in two tasks is two places.
         let own_task = place(finding).is_none_or(|it| it.0.is_none()).then_some(&task.key);
         let why = words::why_listed(task, finding, str::to_owned);
+        let check = finding.description.check.as_ref().map(|it| (&it.faults, &it.subject));
         groups
-            .entry((own_task, place(finding), &finding.property, why))
+            .entry((finding.cause(), own_task, place(finding), &finding.property, check, why))
             .or_default()
             .push((task, finding));
     }
@@ -350,7 +409,8 @@ fn entries(diff: &Diff, wanted: impl Fn(&TaskChange, &FindingChange) -> bool) ->
     };
     let mut entries: Vec<Entry<'_>> = groups.into_values().map(entry).collect();
     entries.sort_by_key(|entry| {
-        (!entry.members.iter().any(|it| it.1.is_confirmed()), entry.is_known_site)
+        let is_confirmed = entry.members.iter().any(|it| it.1.is_confirmed());
+        (entry.cause().is_none(), entry.cause(), !is_confirmed, entry.is_known_site)
     });
     entries
 }

@@ -22,6 +22,14 @@ pub fn render(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String
         &format!("{}:", finding.id),
         &format!("{}, in task {} ({})", finding.title(), task.key.name, finding.property),
     );
+    if let Some(line) = &finding.changed_line {
+        let label = if finding.cause().is_some() { "  cause:" } else { "  touched:" };
+        screen.row(
+            BLUE,
+            label,
+            &format!("{}: {}", super::scope::edit(line, &line.position()), line.text),
+        );
+    }
     if let Some(site) = &finding.site {
         screen.site(site);
     }
@@ -65,6 +73,8 @@ fn grouping(screen: &mut Screen, finding: &FindingChange, criteria: &Criteria) {
             value_name::<v1::Conversion>(criteria.conversion.convert()),
             value_name::<v1::Comparison>(criteria.comparison.convert())
         )
+    } else if description.check.is_some() {
+        "It is one check: one kind of fault, in one expression of one function. The path is only evidence.".to_owned()
     } else {
         "Its traces agree in the property and in these call paths. Values, loop counts, thread order and calls that returned do not count.".to_owned()
     };
@@ -154,6 +164,9 @@ fn tier_meaning(tier: Tier) -> &'static str {
             "a call on its path was rewritten, or the faulty value goes elsewhere (tier: edited)"
         }
         Tier::Restructured => "a helper was extracted or inlined (tier: restructured)",
+        Tier::Check => {
+            "the same check fails, in an edited statement or by another path (tier: check)"
+        }
         Tier::Sparser => {
             "one of the two runs says less about it, and nothing different (tier: sparser)"
         }

@@ -4,15 +4,20 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Report;
+use std::collections::BTreeMap;
+
 use super::changes::{Changes, Counts};
+use super::{Report, scope};
 use crate::compare::{FailOn, is_highlighted};
-use crate::model::diff::{FindingChange, ProofChange, TaskChange};
+use crate::model::diff::{Diff, FindingChange, ProofChange, TaskChange};
+use crate::model::scope::{Direction, ScopeChange};
 use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
-use crate::store::v1::{self, AppliedMark, MarkRecord, Problem, Resources, Warning};
-use crate::store::v2::{Obstacle, Outcome};
+use crate::store::v1::{self, Problem, Resources, Warning};
+use crate::store::v2::{
+    AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, ScopeChangeKind,
+};
 
 const DIFF_VERSION: u32 = 1;
 
@@ -34,6 +39,8 @@ pub struct DiffFile<'a> {
     verdicts: Verdicts,
     counts: Counts,
     findings: Vec<FindingRow<'a>>,
+    /// Each new finding is in exactly one.
+    causes: Vec<CauseRow<'a>>,
     proofs: Vec<ProofRow<'a>>,
     tasks: Vec<TaskRow<'a>>,
     marks: Vec<MarkRecord>,
@@ -81,6 +88,10 @@ struct FindingRow<'a> {
     expected: bool,
     location: Option<Location<'a>>,
     call_path: Vec<&'a str>,
+    /// The check that fails, from a verifier that names its checks.
+    check: Option<FailedCheck>,
+    /// Of an unchanged finding, a line that it depends on and that this change edits.
+    touched: Option<ChangedLine>,
     fingerprint: &'a str,
     mark: Option<AppliedMark>,
     /// Its mark knows it as fixed, and this run brought it back.
@@ -117,6 +128,33 @@ struct ProofRow<'a> {
     reason: Option<&'static str>,
     since: Option<&'a str>,
     witnesses: &'a [String],
+    /// What this run took from the proof. Empty if nothing was lost.
+    weakened: Vec<ScopeRow<'a>>,
+    /// Conditions that were edited, so that nothing tells whether they say less or more.
+    reworded: Vec<ScopeRow<'a>>,
+    strengthened: Vec<ScopeRow<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ScopeRow<'a> {
+    kind: ScopeChangeKind,
+    message: String,
+    location: Option<Line<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CauseRow<'a> {
+    /// The changed line, if one is known. Without one, the findings share their function.
+    location: Option<Line<'a>>,
+    edit: Option<Edit>,
+    /// The ids.
+    findings: Vec<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Line<'a> {
+    file: &'a str,
+    line: u32,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -150,6 +188,7 @@ pub fn diff(report: &Report) -> Result<Vec<u8>> {
         },
         counts: changes.counts,
         findings: diff.findings().map(finding_row).collect(),
+        causes: cause_rows(diff),
         proofs: diff.proofs().map(proof_row).collect(),
         tasks: diff.tasks.iter().filter_map(task_row).collect(),
         marks: diff.marks.convert(),
@@ -182,6 +221,12 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
             inferred: site.inferred,
         }),
         call_path: finding.description.call_path(),
+        check: finding.description.check.convert(),
+        touched: finding
+            .changed_line
+            .as_ref()
+            .filter(|_| finding.cause().is_none())
+            .map(Convert::convert),
         fingerprint: &finding.fingerprint,
         mark: finding.mark.convert(),
         returned: finding.has_returned,
@@ -197,6 +242,12 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
 }
 
 fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'a> {
+    let row = |change: &'a ScopeChange| ScopeRow {
+        kind: change.kind.convert(),
+        message: scope::clause(change, |text| format!("`{text}`")),
+        location: change.place.as_ref().map(|(file, line)| Line { file, line: *line }),
+    };
+    let rows = |direction| task.proof_changes(direction).map(row).collect();
     ProofRow {
         task: &task.key.name,
         variant: &task.key.variant,
@@ -205,7 +256,25 @@ fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'
         reason: proof.state.reason(),
         since: since(&proof.state),
         witnesses: &proof.witnesses,
+        weakened: rows(Direction::Weaker),
+        reworded: rows(Direction::Different),
+        strengthened: rows(Direction::Stronger),
     }
+}
+
+fn cause_rows(diff: &Diff) -> Vec<CauseRow<'_>> {
+    let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for (_, finding) in diff.findings().filter(|it| it.1.state == State::New) {
+        let cause = finding.cause();
+        let key = (cause.is_none(), cause, finding.function().filter(|_| cause.is_none()));
+        groups.entry(key).or_default().push(&finding.id);
+    }
+    let rows = groups.into_iter().map(|((_, cause, _), findings)| CauseRow {
+        location: cause.map(|cause| Line { file: &cause.file, line: cause.line }),
+        edit: cause.map(|cause| cause.edit.convert()),
+        findings,
+    });
+    rows.collect()
 }
 
 fn task_row(task: &TaskChange) -> Option<TaskRow<'_>> {

@@ -7,9 +7,11 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::text::one_line;
-use super::{Report, words};
+use super::{Report, scope, words};
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
+use crate::model::mark::MarkVerdict;
+use crate::model::scope::Direction;
 use crate::model::task::Verdict;
 
 struct Case<'a> {
@@ -57,7 +59,7 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
     let is_open_proof = task.proof.as_ref().is_some_and(|it| !it.state.is_absent());
     let doubt = if task.is_excused() || task.is_left_out() { "skipped" } else { "error" };
     let own = match task.run() {
-        Some(run) if run.verdict == Verdict::True => Some(None),
+        Some(run) if run.verdict == Verdict::True => Some(shortfall(task)),
         Some(run) if run.verdict == Verdict::Unknown => {
             Some(Some((doubt, vec![words::no_verdict(task, run, str::to_owned)])))
         }
@@ -76,6 +78,17 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
         .into_iter()
         .chain(of_findings)
         .collect()
+}
+
+/// Why a task that passes is no full proof.
+fn shortfall(task: &TaskChange) -> Option<(&'static str, Vec<String>)> {
+    let vacuous = task.proof.iter().filter(|_| task.is_vacuous());
+    let mut lines: Vec<String> =
+        vacuous.map(|it| words::why(task, &it.state, str::to_owned)).collect();
+    let weaker = |change| format!("the proof {}", scope::clause(change, str::to_owned));
+    lines.extend(task.proof_changes(Direction::Weaker).map(weaker));
+    let is_accepted = task.is_excused() || task.is_marked(MarkVerdict::Weaker);
+    (!lines.is_empty()).then_some((if is_accepted { "skipped" } else { "failure" }, lines))
 }
 
 impl Case<'_> {

@@ -13,7 +13,7 @@ use crate::store;
 
 /// A command that needs nothing of this run. As it stands, it hides nothing.
 pub fn command(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String {
-    let word = store::v1::mark::encode(&marks::target(diff, task, finding));
+    let word = store::v2::mark::encode(&marks::target(diff, task, finding));
     format!("proofwatch mark {} --as bug --reason \"To be fixed\" --finding {word}", finding.id)
 }
 

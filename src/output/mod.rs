@@ -11,6 +11,7 @@ mod junit;
 pub mod marks;
 pub mod replay;
 mod sarif;
+mod scope;
 mod summary;
 pub mod terminal;
 pub mod text;

@@ -7,10 +7,11 @@ use anstyle::{AnsiColor, Style};
 
 use super::changes::{Changes, Entry};
 use super::text::terminal as plain;
-use super::{Report, marks, words};
+use super::{Report, marks, scope, words};
 use crate::model::diff::Diff;
 use crate::model::diff::TaskChange;
 use crate::model::finding::Site;
+use crate::model::scope::Direction;
 use crate::model::task::WrongVerdict;
 
 pub const BOLD: Style = Style::new().bold();
@@ -71,15 +72,25 @@ impl Screen {
 pub fn report(report: &Report, out: &Path) -> String {
     let changes = Changes::new(&report.diff);
     let mut screen = Screen::default();
-    screen.each(&changes.new, new_entry);
+    screen.each(&changes.by_cause().collect::<Vec<_>>(), |screen, entries| caused(screen, entries));
     screen.each(&changes.returned, |screen, entry| {
         old_entry(screen, RED, "fixed bug is back:", entry);
     });
     screen.each(&changes.undecided, |screen, entry| old_entry(screen, YELLOW, "undecided:", entry));
-    screen.each(&changes.proofs_lost, |screen, task| {
+    screen.each(&changes.proofs_lost_otherwise(), |screen, task| {
         let why = task.proof.as_ref().map(|proof| words::why(task, &proof.state, str::to_owned));
         screen.row(RED, "proof lost:", &format!("{}; {}", name(task), why.unwrap_or_default()));
     });
+    for (style, label, tasks, direction) in [
+        (YELLOW, "weaker:", &changes.weaker, Direction::Weaker),
+        (BOLD, "other conditions:", &changes.reworded, Direction::Different),
+        (GREEN, "stronger:", &changes.stronger, Direction::Stronger),
+    ] {
+        screen.each(tasks, |screen, task| {
+            let clauses = scope::clauses(task, direction, |text| format!("`{text}`"));
+            screen.row(style, label, &format!("{} {clauses}", name(task)));
+        });
+    }
     screen.each(&changes.wrong_verdicts, |screen, task| {
         let is_missed =
             task.run().and_then(|run| run.wrong_verdict()) == Some(WrongVerdict::MissedBug);
@@ -164,6 +175,24 @@ pub fn diagnostics(diff: &Diff) -> String {
         screen.row(RED, "error:", &format!("{}: {}", problem.path, problem.message));
     });
     screen.into_text()
+}
+
+/// The first entry in full, and the others a line each.
+fn caused(screen: &mut Screen, entries: &[Entry<'_>]) {
+    if let Some(line) = entries[0].cause() {
+        screen.row(RED, "cause:", &scope::edit(line, &line.position()));
+        screen.row(RED, &format!("{:5} >", line.line), &line.text);
+    }
+    new_entry(screen, &entries[0]);
+    screen.each(&entries[1..], |screen, entry| {
+        let (task, finding) = entry.members[0];
+        screen.row(
+            RED,
+            "  also:",
+            &format!("{} {}", finding.id, marks::finding_in_words(task, finding)),
+        );
+    });
+    screen.gap();
 }
 
 fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {

@@ -48,18 +48,24 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
             AbsentReason::Removed if task.run().is_some() => "the task was replaced by another",
             AbsentReason::Removed => "the task was removed",
             AbsentReason::Violated => "the task now fails",
+            AbsentReason::ProofChanged => "this is no fix, since the proof changed",
+            AbsentReason::CheckDeleted => "this is no fix, since its check was deleted",
         }
         .to_owned(),
         State::Undecided { reason, .. } => match (reason, task.run()) {
-            (UndecidedReason::NoVerdict, Some(VerifierRun { checks: Some(checks), .. }))
-                if task.has_trusted_verdict() =>
+            (UndecidedReason::NotChecked, run)
+                if run.and_then(|it| it.checks.as_ref()).is_some_and(|it| it.are_bounded) =>
             {
-                let gap = if checks.are_bounded {
-                    "cuts paths off at a bound"
-                } else {
-                    "makes no check of this kind"
-                };
-                format!("the verifier now {gap}, so it may miss this bug")
+                "the verifier now cuts paths off at a bound, so it may miss this bug".to_owned()
+            }
+            (UndecidedReason::NotChecked, _) => {
+                "its check is now unreachable, turned off or stubbed out".to_owned()
+            }
+            (UndecidedReason::SameSources, _) => {
+                "the verifier no longer finds it, although the code is the same".to_owned()
+            }
+            (UndecidedReason::Vacuous, _) => {
+                "it passes, but checks or reaches nothing of the code under proof".to_owned()
             }
             (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
             (UndecidedReason::NoVerdict | UndecidedReason::NotRun, _) => {
@@ -113,7 +119,11 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
         return "the task's proof is not trusted".to_owned();
     }
     if run.is_incomplete() {
-        return format!("the task found bugs, but left other checks open: {}", quote(&run.status));
+        let status = if run.status.is_empty() { "cut short" } else { &run.status };
+        return format!("the task found bugs, but left other checks open: {}", quote(status));
+    }
+    if task.never_ran {
+        return "it is in the sources, but left no result".to_owned();
     }
     let outcome = match run.status.as_str() {
         "cut short" => "is cut short, perhaps by a time limit".to_owned(),
@@ -149,6 +159,9 @@ pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
         }
         Some(_) => {}
         None => text += &format!(" {}.", capitalized(unlocated(finding))),
+    }
+    if let Some(line) = finding.cause() {
+        text += &format!(" The cause: {}.", super::scope::edit(line, &line.position()));
     }
     if let Some(replay) = &finding.replay {
         let label = capitalized(super::replay::label(replay));

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{cbmc, conditions, lcov, svlib, vvt, xml, yaml};
+use super::{cbmc, conditions, lcov, litani, svlib, vvt, xml, yaml};
 use crate::model::paths;
 
 #[derive(Clone, Copy)]
@@ -13,6 +13,7 @@ pub enum Format {
     Vvt,
     BenchExec,
     Cbmc(cbmc::Syntax),
+    Litani,
     Lcov,
     Conditions,
 }
@@ -24,6 +25,7 @@ impl Format {
         let format = Self::of_xml(start)
             .or_else(|| lcov::recognizes(start).then_some(Self::Lcov))
             .or_else(|| conditions::recognizes(&name, start).then_some(Self::Conditions))
+            .or_else(|| litani::recognizes(&name, start).then_some(Self::Litani))
             .or_else(|| cbmc::recognize(&name, start).map(Self::Cbmc))
             .or_else(|| yaml::recognizes(&name, start).then_some(Self::Yaml))
             .or_else(|| svlib::recognizes(&name, start).then_some(Self::SvLib))
@@ -52,6 +54,12 @@ impl Format {
         }
     }
 
+    /// The format of a file whose start was taken for `by_start`, now that all of it is at hand.
+    pub fn of_whole(name: &str, text: &str, by_start: Option<Self>) -> Option<Self> {
+        let name = paths::file_name(paths::uncompressed(name)).to_ascii_lowercase();
+        by_start.or_else(|| cbmc::recognize(&name, text).map(Self::Cbmc))
+    }
+
     fn of_xml(start: &str) -> Option<Self> {
         let root = xml::root_tag(start)?;
         let has = |attribute| root.attribute(attribute).is_some();
@@ -61,6 +69,10 @@ impl Format {
             _ => None,
         }
     }
+}
+
+pub fn may_hold_log(name: &str) -> bool {
+    [".log", ".txt", ".out"].iter().any(|extension| paths::uncompressed(name).ends_with(extension))
 }
 
 /// Task definitions, workflows and scripts may have `witness` in their names too.

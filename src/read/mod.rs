@@ -3,6 +3,7 @@
 mod archive;
 mod benchexec;
 mod cbmc;
+mod command;
 pub mod conditions;
 mod definition;
 mod discover;
@@ -11,6 +12,7 @@ mod format;
 mod graphml;
 mod lcov;
 mod limits;
+mod litani;
 mod load;
 mod log;
 pub mod marks;
@@ -41,7 +43,7 @@ pub use settings::{KnownProperty, read_text, read_toml};
 use self::format::{Format, is_prose};
 use self::origin::Origin;
 use crate::model::finding::TraceAddress;
-use crate::model::output::VerifierOutput;
+use crate::model::output::{SideOutput, VerifierOutput};
 use crate::model::text::decode;
 use crate::source::SourceTree;
 
@@ -52,6 +54,7 @@ const NO_WITNESS: &str =
 pub enum Document<'a> {
     /// One for each task that the file speaks of.
     Outputs(Vec<VerifierOutput<'a>>),
+    Sides(Vec<SideOutput>),
     Benchmark(Benchmark),
     Coverage(Vec<FileRecord<'a>>),
     Conditions(conditions::Conditions<'a>),
@@ -69,14 +72,18 @@ pub fn read<T>(
     let mut format = Ok(None);
     let bytes = entry.bytes_if(|start| {
         format = Format::of(name, start);
-        matches!(format, Ok(Some(_)))
+        matches!(format, Ok(Some(_))) || format::may_hold_log(name)
     })?;
-    match format?.zip(bytes) {
-        Some((format, bytes)) => {
-            visit(parse(&decode(&bytes), format, Origin { name, tree, limits })?)
-        }
-        None => visit(Document::Unrelated),
-    }
+    let (format, text) = (format?, decode(bytes.as_deref().unwrap_or_default()));
+    // A build may write any amount before the verifier starts.
+    let Some(format) = Format::of_whole(name, &text, format) else {
+        return visit(Document::Unrelated);
+    };
+    let text = match format {
+        Format::Cbmc(cbmc::Syntax::Json) => cbmc::without_control_characters(&text),
+        _ => text.as_ref().into(),
+    };
+    visit(parse(&text, format, Origin { name, tree, limits })?)
 }
 
 fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Document<'a>> {
@@ -88,7 +95,8 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::Yaml => Some(yaml::read(text, origin)?),
         Format::SvLib => svlib::read(text, origin)?,
         Format::Vvt => Some(vvt::read(text)),
-        Format::Cbmc(syntax) => cbmc::read(text, syntax, origin)?,
+        Format::Cbmc(syntax) => return cbmc::read(text, syntax, origin),
+        Format::Litani => return litani::read(text).map(Document::Sides),
     };
     let outputs: Vec<_> = witness.into_iter().map(|output| esbmc::mended(output, origin)).collect();
     Ok(if outputs.is_empty() { Document::Unrelated } else { Document::Outputs(outputs) })

@@ -6,20 +6,26 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::sides::{self, Side};
 use super::task_builder::TaskBuilder;
 use crate::locate::CompiledCriteria;
 use crate::model::coverage::Coverage;
 use crate::model::property::Property;
 use crate::model::run::{Run, Warning};
 use crate::model::task::TaskKey;
+use crate::source::SourceTree;
 
 const CONFLICT: &str = "These tasks have results that disagree. A violation counts before no verdict, and that before a proof.";
+
+const STRAY_COVERAGE: &str = "These coverage files belong to no task. Keep each beside its result, as coverage.xml or NAME.coverage.json.";
 
 #[derive(Default)]
 pub struct RunBuilder {
     tasks: Mutex<BTreeMap<TaskKey, Arc<Mutex<TaskBuilder>>>>,
     warnings: Mutex<BTreeMap<&'static str, BTreeSet<String>>>,
     coverage: Mutex<Coverage>,
+    /// By their file, and their number in it.
+    sides: Mutex<BTreeMap<(String, usize), Side>>,
 }
 
 impl RunBuilder {
@@ -48,11 +54,20 @@ impl RunBuilder {
         self.coverage.lock().add(coverage);
     }
 
-    pub fn finish(self, criteria: &CompiledCriteria) -> Run {
+    pub fn add_side(&self, file: &str, number: usize, side: Side) {
+        self.sides.lock().insert((file.to_owned(), number), side);
+    }
+
+    /// Shards bring their scopes along, and need no `tree`.
+    pub fn finish(self, criteria: &CompiledCriteria, tree: Option<&SourceTree>) -> Run {
         let shared = std::mem::take(&mut *self.tasks.lock());
         let tasks = shared.into_values().map(|task| std::mem::take(&mut *task.lock()));
-        let tasks =
-            join_unspecified(tasks).into_par_iter().map(|task| task.finish(criteria, &self));
+        let mut tasks = join_unspecified(tasks);
+        let sides = std::mem::take(&mut *self.sides.lock());
+        sides::attach(sides, &mut tasks)
+            .into_iter()
+            .for_each(|file| self.warn(STRAY_COVERAGE, file));
+        let tasks = tasks.into_par_iter().map(|task| task.finish(criteria, tree, &self));
         let warning = |(message, subjects): (&str, BTreeSet<String>)| Warning {
             message: message.to_owned(),
             subjects: subjects.into_iter().collect(),

@@ -53,7 +53,8 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
     collector.read_all(&files, &builder);
     let problems = collector.problems.into_inner().into_iter().collect();
     let unrelated_files = collector.unrelated.into_inner();
-    let run = Run { problems, unrelated_files, ..builder.finish(&options.criteria) };
+    let run =
+        Run { problems, unrelated_files, ..builder.finish(&options.criteria, Some(&options.tree)) };
 
     let missing = if files.len() > unrelated_files {
         "no verdict or witness, only coverage or results without runs,"
@@ -137,6 +138,7 @@ impl Collector<'_> {
         read::read(entry, &self.options.tree, &self.options.limits, |document| {
             match document {
                 Document::Outputs(outputs) => self.intake.add_outputs(name, outputs, runs),
+                Document::Sides(sides) => self.intake.add_sides(name, sides),
                 Document::Conditions(automaton) => {
                     self.intake.add_conditions(name, &automaton, runs);
                 }

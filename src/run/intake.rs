@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::benchexec::{self, BenchExecRuns, Owner};
 use super::builder::RunBuilder;
 use super::naming::{Naming, own_name};
+use super::sides::{self, Side};
 use super::task_builder::{TaskBuilder, Violation};
 use super::{ReadOptions, coverage};
 use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate};
 use crate::model::finding::{LoggedSite, TraceAddress};
-use crate::model::output::{Header, Invariant, VerifierOutput};
+use crate::model::output::{Header, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{CheckedProperties, Proof, TaskKey, Verdict, Verifier, VerifierRun};
@@ -70,6 +71,24 @@ impl<'a> Intake<'a> {
             };
             self.add_output(&Arrival { file, number, task, inputs }, output);
         }
+    }
+
+    pub fn add_sides(&self, file: &str, outputs: Vec<SideOutput>) {
+        let header = Header { is_named_by_file: true, ..Header::default() };
+        for (number, mut output) in outputs.into_iter().enumerate() {
+            let result = output.result_file.clone().unwrap_or_else(|| sides::result_name(file));
+            let folder = self.options.folder_in_sources(&result);
+            let (task, in_sources) = self.naming.task_of(&result, &header, folder.as_deref());
+            let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
+            output.reach = output.reach.into_iter().filter_map(located).collect();
+            self.builder.add_side(file, number, Side { task, in_sources, output });
+        }
+    }
+
+    /// The file of the sources that the input `file` means by `name`.
+    fn find(&self, name: &str, file: &str, inputs: &[String]) -> Option<String> {
+        let folder = self.options.folder_in_sources(file);
+        self.options.tree.resolve_for_witness(name, inputs, folder.as_deref())
     }
 
     pub fn add_log(&self, file: &str, task: &TaskKey, text: &str) {
@@ -134,7 +153,11 @@ impl<'a> Intake<'a> {
 
     fn add_output(&self, arrival: &Arrival<'_>, output: VerifierOutput<'_>) {
         let proof = (output.verdict == Verdict::True).then(|| self.proof(arrival, &output));
+        let names = output.files.iter().chain(&output.header.program_file);
+        let paths: Vec<_> =
+            names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
         let reported = self.builder.update(&arrival.task, |task| {
+            task.scope.add_output(&output, &paths);
             task.add_account(account(&output));
             task.is_inconclusive |= output.traces.iter().any(|trace| trace.is_inconclusive);
             task.add_proof(proof.unwrap_or_default());

@@ -7,7 +7,9 @@ mod coverage;
 mod intake;
 mod naming;
 mod options;
+mod scope;
 mod shards;
+mod sides;
 mod task_builder;
 
 pub use self::collect::from_results;

@@ -88,7 +88,7 @@ fn joined(mut shards: Vec<Run>) -> Result<Run> {
     for result in shards.iter_mut().flat_map(|shard| shard.tasks.drain(..)) {
         builder.update(&result.key.clone(), |task| task.add_result(result));
     }
-    let mut run = builder.finish(&CompiledCriteria::new(criteria)?);
+    let mut run = builder.finish(&CompiledCriteria::new(criteria)?, None);
     for mut shard in shards {
         run.commit = run.commit.or(shard.commit);
         run.branch = run.branch.or(shard.branch);

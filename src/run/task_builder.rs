@@ -3,21 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::RunBuilder;
+use super::scope::ScopeBuilder;
 use crate::group::Classes;
 use crate::locate::CompiledCriteria;
 use crate::model::finding::Finding;
-use crate::model::output::{Invariant, VerifierOutput};
+use crate::model::output::{Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::run::TaskResult;
+use crate::model::scope::Scope;
 use crate::model::task::{Proof, TaskKey, Thoroughness, Verdict, VerifierRun};
 use crate::model::trace::Trace;
 use crate::model::unverified::Unverified;
 use crate::read::Log;
+use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
 
 /// A snapshot keeps this many invariants of a proof.
 const MAX_INVARIANTS: usize = 40;
+const UNSOUND: &str = "The verifier warns that it ignores a part of these tasks, so their verdicts may be wrong. A quantifier needs constant bounds or an SMT solver.";
 const NO_LOGS: &str = "BenchExec's logs are missing for these tasks, so nothing tells why they have no verdict. Keep the logfiles archive beside the results.";
 
 #[derive(Default)]
@@ -26,6 +30,11 @@ pub struct TaskBuilder {
     pub in_sources: bool,
     pub inputs: Vec<String>,
     pub sources: BTreeSet<String>,
+    pub scope: ScopeBuilder,
+    /// The scope that a shard made.
+    finished_scope: Option<Scope>,
+    /// What the record of its job says.
+    job: Option<SideOutput>,
     /// BenchExec's account.
     pub benchmark: Option<VerifierRun>,
     /// The distinct accounts that the verifier's own files give.
@@ -80,6 +89,13 @@ impl TaskBuilder {
         }
     }
 
+    pub fn add_side(&mut self, side: &SideOutput) {
+        self.scope.add_side(side);
+        if side.options.is_some() {
+            self.job = Some(side.clone());
+        }
+    }
+
     /// Where a trace of `violation` goes.
     pub fn classes_for(&mut self, violation: Violation, is_logged: bool) -> &mut Classes {
         if is_logged {
@@ -127,6 +143,7 @@ impl TaskBuilder {
             self.inputs = result.inputs;
         }
         self.sources.extend(result.sources);
+        self.finished_scope = self.finished_scope.take().or(result.scope);
         self.add_account(result.run);
         self.classes.absorb(Classes::of_findings(result.findings));
         self.add_proof(result.proof.unwrap_or_default());
@@ -146,33 +163,64 @@ impl TaskBuilder {
         self.add_proof(other.take_proof());
         self.add_unverified(other.unverified);
         self.sources.append(&mut other.sources);
+        self.scope.files.append(&mut other.scope.files);
         other.accounts.into_iter().for_each(|account| self.add_account(account));
         if !repeats_the_list {
             self.classes.absorb(other.classes);
         }
     }
 
-    pub fn finish(mut self, criteria: &CompiledCriteria, builder: &RunBuilder) -> TaskResult {
+    pub fn finish(
+        mut self,
+        criteria: &CompiledCriteria,
+        tree: Option<&SourceTree>,
+        builder: &RunBuilder,
+    ) -> TaskResult {
         self.add_logged_traces();
         let mut run = self.settle_run(builder);
-        if self.classes.has_many_traces() {
+        if let Some(job) = self.job.take() {
+            run = with_job(run, job);
+        }
+        let has_many_traces = self.classes.has_many_traces();
+        let classes = match self.only_trace.take() {
+            Some(only_trace) if self.classes.has_one_trace() => only_trace,
+            _ => std::mem::take(&mut self.classes),
+        };
+        let findings = classes.into_findings(criteria);
+        let scope =
+            (run.verdict != Verdict::Unknown).then(|| self.take_scope(&findings, tree)).flatten();
+        if let Some((checks, scope)) = run.checks.as_mut().zip(scope.as_ref()) {
+            checks.are_bounded |= scope.premises.cuts_paths;
+        }
+        for warning in scope.iter().flat_map(|scope| &scope.premises.warnings) {
+            builder.warn(UNSOUND, format!("{}: {warning}", self.key.name));
+        }
+        if has_many_traces {
             run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
         }
         let proof = (run.verdict == Verdict::True).then(|| self.take_proof());
-        let classes = match self.only_trace {
-            Some(only_trace) if self.classes.has_one_trace() => only_trace,
-            _ => self.classes,
-        };
         TaskResult {
-            findings: completed(classes.into_findings(criteria), &self.key, &run),
+            findings: completed(findings, &self.key, &run),
             key: self.key,
             in_sources: self.in_sources,
             inputs: self.inputs,
             sources: self.sources.into_iter().collect(),
+            scope,
             proof,
             unverified: if run.verdict == Verdict::Unknown { self.unverified } else { None },
             run,
         }
+    }
+
+    fn take_scope(&mut self, findings: &[Finding], tree: Option<&SourceTree>) -> Option<Scope> {
+        let Some(tree) = tree else { return self.finished_scope.take() };
+        let mut scope = std::mem::take(&mut self.scope);
+        scope.files.extend(self.inputs.iter().chain(&self.sources).cloned());
+        findings.iter().for_each(|finding| scope.add_trail(&finding.trail));
+        if self.in_sources {
+            scope.files.extend(tree.files_of_task(&self.key.name));
+        }
+        scope.finish(tree)
     }
 
     fn take_proof(&mut self) -> Proof {
@@ -222,6 +270,18 @@ impl TaskBuilder {
         }
         run
     }
+}
+
+/// A job that was stopped proves nothing, whatever it wrote until then.
+fn with_job(mut run: VerifierRun, job: SideOutput) -> VerifierRun {
+    run.verifier.options = job.options.unwrap_or_default();
+    run.resources = job.resources;
+    if let Some(failure) = job.failure {
+        run.status = failure;
+        run.thoroughness = Thoroughness::Unfinished;
+        run.verdict = run.verdict.max(Verdict::Unknown);
+    }
+    run
 }
 
 /// Gives a `false` without a witness its finding, and sorts the findings: by position, and then by

@@ -1,30 +1,36 @@
 //! One source file, and what is worked out from it on first use.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::Clause;
 use super::c::arrays::{self, Arrays};
 use super::c::contracts;
 use super::c::line_map::LineMap;
 use super::c::outline::{Outline, declared_names};
 use super::c::tokens::{self, TokenKind};
+use super::code::{self, Constant};
 use super::line_hash::LineHashes;
+use crate::model::code::{Clause, FileCode, FunctionCode, Role};
 use crate::model::names::{NameSet, Names};
 use crate::model::text::decode;
 
-const C_EXTENSIONS: [&str; 5] = ["c", "h", "i", "inc", "cil"];
+const C_EXTENSIONS: [&str; 10] = ["c", "h", "i", "inc", "cil", "inl", "def", "tbl", "x", "ipp"];
+
+/// Comments may stand between a contract's macro and its first clause.
+const MAX_LINES_BEFORE_CLAUSE: u32 = 12;
 
 pub struct SourceFile {
     /// Relative to the source root.
     pub path: String,
     pub text: String,
+    pub role: Role,
     /// The file's bytes, where they are not those of `text`.
     undecoded: Option<Vec<u8>>,
     line_starts: Vec<usize>,
     outline: OnceLock<Outline>,
+    code: OnceLock<Arc<FileCode>>,
     arrays: OnceLock<Arrays>,
     clauses: OnceLock<Vec<Clause>>,
     line_map: OnceLock<LineMap>,
@@ -51,6 +57,8 @@ impl SourceFile {
             text,
             undecoded,
             outline: OnceLock::new(),
+            role: Role::default(),
+            code: OnceLock::new(),
             arrays: OnceLock::new(),
             clauses: OnceLock::new(),
             line_map: OnceLock::new(),
@@ -63,6 +71,11 @@ impl SourceFile {
 
     pub fn is_c(&self) -> bool {
         self.path.rsplit_once('.').is_some_and(|(_, extension)| C_EXTENSIONS.contains(&extension))
+    }
+
+    /// Whether its functions and statements are known.
+    pub fn has_outline(&self) -> bool {
+        self.is_c()
     }
 
     pub fn line_count(&self) -> u32 {
@@ -88,6 +101,30 @@ impl SourceFile {
     /// The contracts in it, and the stubs and bounds of its harnesses.
     pub fn clauses(&self) -> &[Clause] {
         self.clauses.get_or_init(|| if self.is_c() { contracts::clauses(self) } else { Vec::new() })
+    }
+
+    /// The clauses of the contract that a verifier means by `line`. A macro around a contract puts
+    /// all its clauses on the line where the macro starts, which may be before the first.
+    pub fn contract_at(&self, line: u32) -> &[Clause] {
+        let mut contracts = self.clauses().chunk_by(|a, b| a.function == b.function);
+        let spans = |contract: &&[Clause]| {
+            let (first, last) = (&contract[0], &contract[contract.len() - 1]);
+            (first.line.saturating_sub(MAX_LINES_BEFORE_CLAUSE)..=last.line).contains(&line)
+        };
+        contracts.find(spans).unwrap_or_default()
+    }
+
+    pub fn code(&self) -> Arc<FileCode> {
+        self.code.get_or_init(|| Arc::new(code::of_file(self))).clone()
+    }
+
+    pub fn function_code(&self, name: &str) -> Option<Arc<FunctionCode>> {
+        let outline = self.outline();
+        Some(outline.functions[*outline.by_name.get(name)? as usize].code(self))
+    }
+
+    pub fn constants(&self) -> Vec<Constant<'_>> {
+        code::constants(self)
     }
 
     pub(super) fn arrays(&self) -> &Arrays {

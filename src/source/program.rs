@@ -11,6 +11,7 @@ use super::c::outline::Function;
 use super::c::tokens;
 use super::call_graph::CallGraph;
 use super::file::SourceFile;
+use crate::model::code::FunctionCode;
 use crate::model::paths;
 
 /// Macros that expand to further macros are followed this far.
@@ -77,7 +78,17 @@ impl Program {
     }
 
     pub fn function_at(&self, file: usize, line: u32) -> Option<FunctionId> {
-        let index = self.files[file].outline().function_at(line)?;
+        self.named_function_at(file, line, None)
+    }
+
+    /// Where several functions share the line, the one called `name`.
+    pub fn named_function_at(
+        &self,
+        file: usize,
+        line: u32,
+        name: Option<&str>,
+    ) -> Option<FunctionId> {
+        let index = self.files[file].outline().function_at(line, name)?;
         Some(FunctionId { file: file as u32, index: index as u32 })
     }
 
@@ -116,9 +127,27 @@ impl Program {
         &self.function(id).name
     }
 
-    /// Whether the sources themselves mark it as a harness, a stub or a helper of proofs.
-    pub fn is_proof_code(&self, id: FunctionId) -> bool {
-        self.function(id).is_proof_code
+    pub fn code(&self, id: FunctionId) -> Arc<FunctionCode> {
+        self.function(id).code(self.file_of(id))
+    }
+
+    /// The file's harnesses and its `main`; or just the `harness`, if the verifier names one.
+    pub fn entries(&self, file: usize, harness: Option<&str>) -> impl Iterator<Item = FunctionId> {
+        let is_entry = move |(_, function): &(FunctionId, &Function)| match harness {
+            Some(harness) => harness.rsplit("::").next() == Some(&function.name),
+            None => function.is_proof_code || function.name == "main",
+        };
+        self.functions_of(file).filter(is_entry).map(|it| it.0)
+    }
+
+    /// All functions that have a part of the line.
+    pub fn functions_on(&self, file: usize, line: u32) -> impl Iterator<Item = FunctionId> {
+        let first = self.function_at(file, line).into_iter();
+        let later = first.flat_map(|id| (id.index..).map(move |index| FunctionId { index, ..id }));
+        let functions = &self.files[file].outline().functions;
+        later.take_while(move |id| {
+            functions.get(id.index as usize).is_some_and(|it| it.first_line <= line)
+        })
     }
 
     pub fn file_of(&self, id: FunctionId) -> &SourceFile {

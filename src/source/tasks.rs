@@ -27,6 +27,20 @@ impl SourceTree {
             .any(|it| marks_proof(&it.file_name().to_string_lossy()))
     }
 
+    /// The C files that a task's name stands for.
+    pub fn files_of_task(&self, name: &str) -> Vec<String> {
+        if !self.is_proof_folder(name) {
+            let files = [name.to_owned(), format!("{name}.c")];
+            return files
+                .into_iter()
+                .filter(|it| self.file(it).is_some_and(|it| it.is_c()))
+                .collect();
+        }
+        let entries = self.root().join(name).read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| paths::join(name, &entry.file_name().to_string_lossy()));
+        names.filter(|file| file.ends_with("harness.c")).collect()
+    }
+
     pub fn proof_folders(&self) -> BTreeSet<String> {
         self.files_named(marks_proof).iter().map(|file| paths::folder(file).to_owned()).collect()
     }

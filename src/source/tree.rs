@@ -12,14 +12,19 @@ use walkdir::WalkDir;
 
 use super::file::SourceFile;
 use super::program::Program;
+use super::roles::Roles;
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/lib/"];
 
+/// More files of one name than this are ports or copies, and say nothing about one task.
+const MAX_POSSIBLE_INCLUDES: usize = 8;
+
 pub struct SourceTree {
     root: PathBuf,
+    pub roles: Roles,
     by_file_name: OnceLock<FxHashMap<String, Vec<String>>>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
@@ -39,6 +44,7 @@ impl SourceTree {
         ensure!(root.is_dir(), advice());
         Ok(Self {
             root,
+            roles: Roles::default(),
             by_file_name: OnceLock::new(),
             existing: Cache::default(),
             folders: Cache::default(),
@@ -157,7 +163,8 @@ impl SourceTree {
     /// Reads a file of the root, once.
     pub fn file(&self, path: &str) -> Option<Arc<SourceFile>> {
         self.files.get(path.to_owned(), || {
-            let file = SourceFile::new(path, self.read(path)?);
+            let mut file = SourceFile::new(path, self.read(path)?);
+            file.role = self.roles.of_file(path);
             // Lines get quoted in comments, and `.git/config` or `.env` may hold a token.
             let is_hidden = path.split('/').any(|part| part.starts_with('.'));
             (file.is_c() || !is_hidden).then(|| Arc::new(file))
@@ -167,6 +174,22 @@ impl SourceTree {
     /// Reads a file of the root without keeping it.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         std::fs::read(self.on_disk(path)?).ok()
+    }
+
+    /// The files that an include of `program` may mean, where only the build's flags tell which.
+    pub fn possible_includes(&self, program: &Program) -> BTreeSet<String> {
+        let outlines = program.files().iter().map(|file| file.outline());
+        let includes = outlines.flat_map(|it| it.includes.iter().chain(&it.system_includes));
+        let mut found = BTreeSet::new();
+        for include in includes.map(|it| paths::without_parents(it)).collect::<BTreeSet<_>>() {
+            let fitting: Vec<&String> =
+                self.named_like(&include).filter(|file| paths::ends_with(file, &include)).collect();
+            let is_settled = fitting.iter().any(|file| program.file_index(file).is_some());
+            if !is_settled && fitting.len() <= MAX_POSSIBLE_INCLUDES {
+                found.extend(fitting.into_iter().cloned());
+            }
+        }
+        found
     }
 
     /// The program made of `files` and the files of the root that they include.

@@ -46,7 +46,9 @@ pub fn load_snapshot(path: &Path) -> Result<Diff> {
 fn parse(text: &str, version: u32) -> Result<Diff> {
     let diff: Diff = match version {
         1 => serde_json::from_str::<v1::Snapshot>(text)?.convert(),
-        2 => serde_json::from_str::<Snapshot>(text)?.convert(),
+        2 => serde_json::from_str::<Snapshot>(text)?
+            .to_model()
+            .context("a scope refers to code that is not there")?,
         _ => bail!("there is no format version {version}"),
     };
     let mut ids = FxHashSet::default();

@@ -8,6 +8,7 @@ use super::{FindingIndex, Reach, shows_every_bug};
 use crate::compare::checkout::Checkout;
 use crate::compare::link::TaskView;
 use crate::compare::relation::Matcher;
+use crate::compare::same_check::AddedCalls;
 use crate::compare::{link, matching};
 use crate::model::description::Description;
 use crate::model::diff::Diff;
@@ -16,6 +17,7 @@ use crate::model::diff::TaskChange;
 use crate::model::mark::{Mark, MarkScope};
 use crate::model::mark_target::MarkTarget;
 use crate::model::names::NameSet;
+use crate::model::state::State;
 use crate::model::task::TaskKey;
 
 /// Keeps a mark small. Among more lookalikes than this, a match is ambiguous anyway.
@@ -123,7 +125,11 @@ impl<'a> Follower<'a> {
     fn find(&self, target: &MarkTarget, task: &TaskChange) -> Option<usize> {
         let criteria = self.diff.criteria.of(&task.key.property);
         let criteria = Some(criteria).filter(|it| **it == target.criteria);
+        // Another path to a known check is the solver's choice, unless the finding is new for it.
+        let has_news =
+            task.previous.is_some() && task.findings.iter().any(|it| it.state == State::New);
         let matcher = Matcher {
+            added_calls: if has_news { AddedCalls::AnyOther } else { AddedCalls::Unknown },
             names: target.declared.iter().flat_map(|_| self.diff.names_of(task)).collect(),
             declared_before: target.declared.iter().collect(),
             forgives_names: false,

@@ -16,6 +16,7 @@ use crate::model::diff::TaskChange;
 use crate::model::mark::{
     AppliedMark, Mark, MarkRecord, MarkScope, MarkStatus, MarkVerdict, Standing,
 };
+use crate::model::run::TaskResult;
 use crate::model::state::State;
 use crate::model::task::{TaskKey, Verdict};
 use crate::source::SourceTree;
@@ -41,8 +42,24 @@ pub struct Reach {
 impl Marks<'_> {
     /// The mark that a task with this verdict has.
     pub fn of_task(&self, task: &TaskKey, verdict: Verdict) -> Option<AppliedMark> {
-        let mut in_force = self.all.iter().filter(|mark| !mark.has_expired(self.today));
+        let is_in_force = |mark: &&Mark| {
+            !mark.has_expired(self.today) && mark.says.verdict != MarkVerdict::Weaker
+        };
+        let mut in_force = self.all.iter().filter(is_in_force);
         in_force.find(|mark| pattern::covers_task(mark, task, verdict)).map(|it| it.says.clone())
+    }
+
+    /// The same, but a mark accepts a weaker proof only in the change that adds it. Else it would
+    /// accept all later ones too.
+    pub fn of_result(&self, result: &TaskResult, baseline: Option<&Diff>) -> Option<AppliedMark> {
+        let is_spent = |mark: &&Mark| {
+            let mut known = baseline.iter().flat_map(|baseline| &baseline.marks);
+            mark.says.verdict == MarkVerdict::Weaker && known.any(|it| it.digest == digest_of(mark))
+        };
+        let mut in_force =
+            self.all.iter().filter(|it| !it.has_expired(self.today) && !is_spent(it));
+        let covers = |mark: &&Mark| pattern::covers_task(mark, &result.key, result.run.verdict);
+        in_force.find(covers).map(|mark| mark.says.clone())
     }
 
     /// What becomes of each mark in a run that was made with other marks.

@@ -40,13 +40,14 @@ pub fn reach(mark: &Mark, pattern: &Pattern, diff: &Diff, checkout: Checkout<'_>
 }
 
 pub fn covers_task(mark: &Mark, task: &TaskKey, verdict: Verdict) -> bool {
-    let covered = match mark.says.verdict {
-        MarkVerdict::KnownUnknown => Verdict::Unknown,
-        MarkVerdict::UntrustedProof => Verdict::True,
-        _ => return false,
+    let is_covered = match mark.says.verdict {
+        MarkVerdict::KnownUnknown => verdict == Verdict::Unknown,
+        MarkVerdict::UntrustedProof => verdict == Verdict::True,
+        MarkVerdict::Weaker | MarkVerdict::MustFail => verdict != Verdict::Unknown,
+        _ => false,
     };
     let MarkScope::Pattern(pattern) = &mark.scope else { return false };
-    verdict == covered && names_task(pattern, task) && has_property(pattern, &task.property)
+    is_covered && names_task(pattern, task) && has_property(pattern, &task.property)
 }
 
 fn names_task(pattern: &Pattern, task: &TaskKey) -> bool {

@@ -1,13 +1,15 @@
 //! What a step tells the Actions runner without a token: summary, annotations and outputs.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::OpenOptions;
 use std::io::Write;
 
 use anyhow::Context;
 
-use crate::forge::outcome::{Finding, Outcome};
+use crate::forge::outcome::{Finding, Location, Outcome};
 use crate::forge::{log, variable};
 use crate::output::text::terminal;
+use crate::output::words::count;
 
 /// The runner drops a step's further annotations of one level.
 const ANNOTATIONS_PER_LEVEL: usize = 10;
@@ -52,44 +54,76 @@ pub fn command(level: Level, properties: &[(&str, &str)], message: &str) -> Stri
 fn outputs(outcome: &Outcome) -> String {
     let counts = &outcome.counts;
     format!(
-        "new={}\nabsent={}\nundecided={}\nproofs-lost={}\nchanged={}\nfailed={}\ncomplete={}\n",
+        "new={}\nabsent={}\nundecided={}\nproofs-lost={}\nproofs-weakened={}\nchanged={}\nfailed={}\ncomplete={}\n",
         counts.new,
         counts.absent,
         counts.undecided,
         counts.proofs_lost,
+        counts.proofs_weakened,
         outcome.changed,
         outcome.failed,
         outcome.complete
     )
 }
 
-/// One for each faulty line, however many tasks reach it, and new findings before undecided ones.
-fn annotations(outcome: &Outcome) -> Vec<String> {
-    let mut highlighted: Vec<_> =
-        outcome.findings.iter().filter(|finding| finding.highlight).collect();
-    highlighted.sort_by_key(|finding| !finding.is_new());
-    let mut shown: Vec<(Level, &Finding)> = Vec::new();
-    for finding in highlighted {
-        let level = if finding.is_new() && outcome.failed { Level::Error } else { Level::Warning };
-        let has_room =
-            shown.iter().filter(|(other, _)| *other == level).count() < ANNOTATIONS_PER_LEVEL;
-        if has_room && !shown.iter().any(|(_, other)| finding.looks_like(other)) {
-            shown.push((level, finding));
-        }
-    }
-    shown.into_iter().map(|(level, finding)| annotation(level, finding)).collect()
+struct Annotation<'a> {
+    level: Level,
+    place: Option<(&'a str, u64)>,
+    title: String,
+    message: String,
 }
 
-fn annotation(level: Level, finding: &Finding) -> String {
-    let title = format!("proofwatch: {} finding", finding.state);
-    let place = finding.place().map(|(file, line)| (file, line.to_string()));
-    let mut properties = Vec::new();
-    if let Some((file, line)) = &place {
-        properties.extend([("file", *file), ("line", line)]);
+/// One for each cause, since that line is the one in the diff. Then one for each other faulty line,
+/// however many tasks reach it, and one for each weaker proof.
+fn annotations(outcome: &Outcome) -> Vec<String> {
+    let of_new = if outcome.failed { Level::Error } else { Level::Warning };
+    let highlighted = outcome.findings.iter().filter(|finding| finding.highlight);
+    let mut unexplained: BTreeMap<&str, &Finding> = highlighted.map(|it| (&*it.id, it)).collect();
+    let mut all = Vec::new();
+    for cause in &outcome.causes {
+        let Some(place) = cause.location.as_ref().and_then(Location::place) else { continue };
+        let caused: Vec<&Finding> =
+            cause.findings.iter().filter_map(|id| unexplained.remove(&**id)).collect();
+        let Some(first) = caused.first() else { continue };
+        let site =
+            first.place().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
+        let title = format!("proofwatch: this change breaks {}", count(caused.len(), "check"));
+        let message = format!("{}{site}, task {} (id {})", first.title, first.task, first.id);
+        all.push(Annotation { level: of_new, place: Some(place), title, message });
     }
-    properties.push(("title", &title));
-    let message = format!("{}, task {} (id {})", finding.title, finding.task, finding.id);
-    command(level, &properties, &message)
+    let mut others: Vec<_> =
+        outcome.findings.iter().filter(|it| unexplained.contains_key(&*it.id)).collect();
+    others.sort_by_key(|finding| !finding.is_new());
+    let mut seen = BTreeSet::new();
+    others.retain(|it| it.place().is_none() || seen.insert((it.place(), &it.title, &it.state)));
+    all.extend(others.into_iter().map(|finding| Annotation {
+        level: if finding.is_new() { of_new } else { Level::Warning },
+        place: finding.place(),
+        title: format!("proofwatch: {} finding", finding.state),
+        message: format!("{}, task {} (id {})", finding.title, finding.task, finding.id),
+    }));
+    let weakened = outcome.proofs.iter().filter_map(|proof| Some((proof, proof.weakened.first()?)));
+    all.extend(weakened.map(|(proof, weakening)| Annotation {
+        level: Level::Warning,
+        place: weakening.location.as_ref().and_then(Location::place),
+        title: "proofwatch: weaker proof".to_owned(),
+        message: format!("{} {}", proof.task, weakening.message),
+    }));
+    let of_level =
+        |level: Level| all.iter().filter(move |it| it.level == level).take(ANNOTATIONS_PER_LEVEL);
+    of_level(Level::Error).chain(of_level(Level::Warning)).map(Annotation::command).collect()
+}
+
+impl Annotation<'_> {
+    fn command(&self) -> String {
+        let place = self.place.map(|(file, line)| (file, line.to_string()));
+        let mut properties = Vec::new();
+        if let Some((file, line)) = &place {
+            properties.extend([("file", *file), ("line", line)]);
+        }
+        properties.push(("title", &self.title));
+        command(self.level, &properties, &self.message)
+    }
 }
 
 fn append(name: &str, text: &str) -> anyhow::Result<()> {

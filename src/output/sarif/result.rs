@@ -12,9 +12,10 @@ use super::{AlertIdentity, Flavour, flow, message};
 use crate::model::diff::FindingChange;
 use crate::model::diff::{ProofChange, TaskChange};
 use crate::model::property::Property;
+use crate::model::scope::Direction;
 use crate::model::state::State;
 use crate::output::replay::{self, OutputLink};
-use crate::output::words;
+use crate::output::{scope, words};
 use crate::store::v1::fingerprint;
 
 pub struct Results<'a> {
@@ -32,6 +33,9 @@ impl Results<'_> {
         result.level =
             Some(if task.expects(finding) { ResultLevel::Note } else { ResultLevel::Error });
         result.locations = Some(vec![site(task, finding)]);
+        result.related_locations = finding
+            .cause()
+            .map(|line| vec![related(1, &line.file, line.line, &scope::edit(line, "This line"))]);
         result.partial_fingerprints = Some(BTreeMap::from([
             ("primaryLocationLineHash".to_owned(), self.alert_hash(finding)),
             (fingerprint::VERSION.to_owned(), finding.fingerprint.clone()),
@@ -72,9 +76,25 @@ impl Results<'_> {
                 words::why(task, lost, str::to_owned)
             ),
         };
+        let weaker = scope::clauses(task, Direction::Weaker, str::to_owned);
+        let text =
+            if weaker.is_empty() { text } else { format!("{text} It is weaker: it {weaker}.") };
         let mut result = self.base(task, property, &proof.state, &text);
-        result.kind =
-            Some(if proof.state.is_undecided() { ResultKind::Open } else { ResultKind::Pass });
+        result.kind = Some(match proof.state {
+            State::Undecided { .. } => ResultKind::Open,
+            _ if task.is_weakened() => ResultKind::Review,
+            _ => ResultKind::Pass,
+        });
+        let places = task.proof_changes(Direction::Weaker).zip(1..).filter_map(|(change, id)| {
+            let (file, line) = change.place.as_ref()?;
+            Some(related(
+                id,
+                file,
+                *line,
+                &format!("The proof {}.", scope::clause(change, str::to_owned)),
+            ))
+        });
+        result.related_locations = Some(places.collect::<Vec<_>>()).filter(|it| !it.is_empty());
         result.level = Some(ResultLevel::None);
         result.locations = Some(vec![flow::location(words::task_file(task), 1)]);
         let fingerprint = fingerprint::of_proof(&task.key);
@@ -126,6 +146,10 @@ impl Results<'_> {
             .filter(|_| self.identity == AlertIdentity::LineHash && !finding.shares_line)
             .unwrap_or_else(|| format!("{}:1", finding.id))
     }
+}
+
+fn related(id: i64, file: &str, line: u32, text: &str) -> Location {
+    Location { id: Some(id), message: Some(message(text)), ..flow::location(file, line) }
 }
 
 fn site(task: &TaskChange, finding: &FindingChange) -> Location {

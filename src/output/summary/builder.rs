@@ -4,18 +4,20 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::view::{
-    Baseline, Bug, CallPath, Caveat, MarkNote, Names, ReplayNote, TaskNote, UnverifiedPart,
+    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, TaskNote, UnverifiedPart,
     VerifierChange, View,
 };
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::finding::Site;
-use crate::model::mark::MarkRecord;
+use crate::model::finding::{ChangedLine, Site};
+use crate::model::mark::{MarkRecord, MarkVerdict};
+use crate::model::scope::Direction;
+use crate::model::state::{State, UndecidedReason};
 use crate::model::task::{Verifier, WrongVerdict};
 use crate::model::text::shorten;
 use crate::output::changes::{Changes, Entry, coverage_drops};
-use crate::output::{Report, marks, replay, text, unverified, words};
+use crate::output::{Report, marks, replay, scope, text, unverified, words};
 
 /// How many names one list may have: of call paths, of tasks or of files.
 const MAX_NAMES: usize = 20;
@@ -70,15 +72,29 @@ impl<'a> View<'a> {
             commit: it.commit.as_deref().map(words::short_commit),
         };
         // Fields are filled in this order, so the rows that matter most get the budget first.
+        let problems = builder.rows(&diff.problems[..]).iter().collect();
+        let marks_added = builder.marks(&changes.marks_added, MAX_MARKS);
+        let (new, causes) = builder.new_bugs(changes);
+        let changed =
+            |direction| move |task: &TaskChange| scope::clauses(task, direction, text::code_span);
         Self {
-            problems: builder.rows(&diff.problems[..]).iter().collect(),
-            marks_added: builder.marks(&changes.marks_added, MAX_MARKS),
-            new: builder.bugs(&changes.new, true),
-            returned: builder.bugs(&changes.returned, false),
-            new_but_marked: builder.bugs(&changes.new_but_marked, false),
-            new_but_expected: builder.bugs(&changes.new_but_expected, false),
-            undecided: builder.bugs(&changes.undecided, false),
-            proofs_lost: builder.notes(&changes.proofs_lost, why_lost),
+            problems,
+            marks_added,
+            new,
+            causes,
+            weaker: builder.notes(&changes.weaker, changed(Direction::Weaker)),
+            accepting_command: accepting_command(diff),
+            returned: builder.bugs(&changes.returned),
+            new_but_marked: builder.bugs(&changes.new_but_marked),
+            new_but_expected: builder.bugs(&changes.new_but_expected),
+            undecided: builder.bugs(&changes.undecided),
+            proofs_lost_otherwise: builder.notes(&changes.proofs_lost_otherwise(), why_lost),
+            proofs_lost: changes
+                .proofs_lost
+                .iter()
+                .take(budget.rows)
+                .map(|it| builder.note(it, why_lost(it)))
+                .collect(),
             wrong_verdicts: builder.notes(&changes.wrong_verdicts, wrong_verdict),
             unknown: builder.notes(&changes.unknown, why_unknown),
             unverified: builder
@@ -90,8 +106,11 @@ impl<'a> View<'a> {
                     account: unverified::account(task, text::code_span),
                 })
                 .collect(),
-            fixed: builder.bugs(&changes.fixed, false),
-            gone: builder.bugs(&changes.gone, false),
+            fixed: builder.bugs(&changes.fixed),
+            gone: builder.bugs(&changes.gone),
+            reworded: builder.notes(&changes.reworded, changed(Direction::Different)),
+            stronger: builder.notes(&changes.stronger, changed(Direction::Stronger)),
+            touched: builder.bugs(&changes.touched),
             proofs_new: builder.tasks(changes.proofs_new.iter().copied()),
             proofs_removed: builder.tasks(changes.proofs_removed.iter().copied()),
             verifiers: changes
@@ -189,8 +208,37 @@ impl<'a> Builder<'a> {
         Names::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
     }
 
-    fn bugs(&mut self, entries: &[Entry<'a>], with_paths: bool) -> Vec<Bug<'a>> {
-        self.rows(entries).iter().map(|entry| self.bug(entry, with_paths)).collect()
+    fn bugs(&mut self, entries: &[Entry<'a>]) -> Vec<Bug<'a>> {
+        self.rows(entries).iter().map(|entry| self.bug(entry, false)).collect()
+    }
+
+    /// Of the bugs of one cause, only the first has its trace.
+    fn new_bugs(&mut self, changes: &Changes<'a>) -> (Vec<Bug<'a>>, Vec<Cause>) {
+        let (mut bugs, mut causes) = (Vec::new(), Vec::new());
+        for entries in changes.by_cause() {
+            let (first, shown) = (bugs.len(), entries.len().min(MAX_NAMES));
+            self.dropped.rows += entries.len() - shown;
+            for (number, entry) in self.rows(&entries[..shown]).iter().enumerate() {
+                bugs.push(self.bug(entry, number == 0));
+            }
+            let mut tasks: Vec<&TaskChange> =
+                entries.iter().flat_map(|it| &it.members).map(|it| it.0).collect();
+            tasks.sort_by_key(|task| &task.key);
+            causes.extend(entries[0].cause().filter(|_| bugs.len() > first).map(|line| Cause {
+                edit: self.edit(line),
+                text: line.text.clone(),
+                checks: entries.iter().map(Entry::bugs).sum(),
+                tasks: self.tasks(tasks.into_iter()),
+                bugs: (first..bugs.len()).collect(),
+            }));
+        }
+        (bugs, causes)
+    }
+
+    fn edit(&self, line: &ChangedLine) -> String {
+        let place = text::code_span(&line.position());
+        let link = self.permalink(&line.file, line.line).map(|url| format!("[{place}]({url})"));
+        scope::edit(line, &link.unwrap_or(place))
     }
 
     fn bug(&mut self, entry: &Entry<'a>, with_details: bool) -> Bug<'a> {
@@ -201,7 +249,9 @@ impl<'a> Builder<'a> {
         self.left.traces -= usize::from(shows_traces);
         self.dropped.traces += usize::from(with_details && !shows_traces);
         Bug {
-            fault: finding.property.fault(),
+            fault: finding.fault(),
+            has_cause: entry.cause().is_some(),
+            edit: finding.changed_line.as_ref().map(|line| self.edit(line)),
             function: finding.function().map(|name| shorten(name, MAX_NAME_CHARS)),
             position: site.map(Site::position),
             // The lines of a finding that this run does not have are those of an older commit.
@@ -264,10 +314,30 @@ impl<'a> Builder<'a> {
     }
 
     fn url(&self, site: &Site) -> Option<String> {
-        let base =
-            self.report.presentation.link_base.as_ref().filter(|_| site.line_hash.is_some())?;
-        Some(format!("{base}/{}#L{}", text::uri(site.file.as_deref()?), site.line))
+        self.permalink(site.line_hash.as_ref().and(site.file.as_deref())?, site.line)
     }
+
+    fn permalink(&self, file: &str, line: u32) -> Option<String> {
+        let base = self.report.presentation.link_base.as_ref()?;
+        Some(format!("{base}/{}#L{line}", text::uri(file)))
+    }
+}
+
+fn accepting_command(diff: &Diff) -> Vec<String> {
+    let is_unchecked = |state: &State| {
+        use UndecidedReason::{NotChecked, SameSources, Vacuous};
+        matches!(
+            state,
+            State::Undecided { reason: NotChecked | SameSources | Vacuous, fresh: true, .. }
+        )
+    };
+    let needs_it = |task: &&TaskChange| {
+        let mut states =
+            task.findings.iter().map(|it| &it.state).chain(task.proof.iter().map(|it| &it.state));
+        (task.is_weakened() || states.any(is_unchecked)) && !task.is_marked(MarkVerdict::Weaker)
+    };
+    let mut tasks = diff.tasks.iter().filter(needs_it).take(MAX_NAMES).peekable();
+    Vec::from_iter(tasks.peek().is_some().then(|| scope::accepting_command(tasks)))
 }
 
 impl Names {

@@ -19,6 +19,13 @@ pub struct View<'a> {
     pub baseline_note: Option<&'a str>,
     pub problems: Vec<&'a Problem>,
     pub new: Vec<Bug<'a>>,
+    pub causes: Vec<Cause>,
+    pub touched: Vec<Bug<'a>>,
+    pub weaker: Vec<TaskNote>,
+    pub reworded: Vec<TaskNote>,
+    pub stronger: Vec<TaskNote>,
+    /// The command that accepts what is weaker or no longer checked. Empty if nothing is.
+    pub accepting_command: Vec<String>,
     pub returned: Vec<Bug<'a>>,
     pub marks_added: Vec<MarkNote<'a>>,
     pub new_but_marked: Vec<Bug<'a>>,
@@ -26,6 +33,8 @@ pub struct View<'a> {
     pub marks_in_trouble: Vec<MarkNote<'a>>,
     pub undecided: Vec<Bug<'a>>,
     pub proofs_lost: Vec<TaskNote>,
+    /// Those that no new bug accounts for.
+    pub proofs_lost_otherwise: Vec<TaskNote>,
     pub wrong_verdicts: Vec<TaskNote>,
     pub unknown: Vec<TaskNote>,
     pub unverified: Vec<UnverifiedPart>,
@@ -47,6 +56,19 @@ pub struct Baseline<'a> {
     pub commit: Option<String>,
 }
 
+/// A changed line, and the bugs that it caused.
+#[derive(Serialize)]
+pub struct Cause {
+    /// Such as `src/buf.c:56 changed`, as Markdown.
+    pub edit: String,
+    /// What the line is now.
+    pub text: String,
+    pub checks: usize,
+    pub tasks: Names,
+    /// Indices into the new bugs.
+    pub bugs: Vec<usize>,
+}
+
 /// One faulty line.
 #[derive(Serialize)]
 pub struct Bug<'a> {
@@ -60,6 +82,10 @@ pub struct Bug<'a> {
     pub unlocated: Option<&'static str>,
     pub message: Option<&'a str>,
     pub known_site: bool,
+    /// It is listed under one of the causes.
+    pub has_cause: bool,
+    /// The line on its path that changed, as Markdown.
+    pub edit: Option<String>,
     /// Why it is absent or undecided, as Markdown.
     pub why: String,
     pub tasks: Names,

@@ -3,7 +3,14 @@
 use std::borrow::Cow;
 
 use crate::model::check::{CheckClass, CheckStatus, FailedCheck};
+use crate::model::code::ClauseKind;
 use crate::model::property::Property;
+use crate::source::c::{spelling, tokens};
+
+const NULL_POINTER: &str = "null pointer";
+const INVALID_POINTER: &str = "invalid pointer";
+/// The first of the checks on `free`. A later one says what exactly is wrong.
+pub const VAGUE_FREE: &str = "free argument must be NULL or valid";
 
 #[derive(Default)]
 pub struct ListedCheck<'a> {
@@ -65,22 +72,94 @@ impl ListedCheck<'_> {
         parts.next().filter(|_| parts.next().is_some()).unwrap_or_default()
     }
 
-    /// What tells it from the checks of other statements on its line. The checks of one access
-    /// have that access in common, as in `dereference failure: pointer NULL in p->next`.
-    pub fn subject(&self) -> &str {
-        match self.property() {
-            Property::UnreachCall => &self.description,
-            _ => self.description.split_once(" in ").unwrap_or_default().1,
+    /// What tells it from the other checks on its line. The checks of one access have that access
+    /// in common, as in `dereference failure: pointer NULL in p->next`.
+    pub fn subject(&self) -> String {
+        if self.id.starts_with("java::") {
+            // JBMC's descriptions hold positions.
+            return String::new();
         }
+        let expression = match self.class() {
+            CheckClass::Assertion => {
+                let Some(condition) = self.description.strip_prefix("assertion ") else {
+                    return self.description.trim().to_owned();
+                };
+                condition
+            }
+            CheckClass::Frame => {
+                let target = self.description.strip_prefix("Check that ");
+                target.and_then(|it| it.strip_suffix(" is assignable")).unwrap_or_default()
+            }
+            CheckClass::Clause => "",
+            _ => self.description.split_once(" in ").unwrap_or_default().1,
+        };
+        let words = spelling::without_casts(expression);
+        let words = match tokens::split_at_top(&words, "+")[..] {
+            // CBMC checks `p + 3` on its way to `p[3]`.
+            [base, ref offset @ ..]
+                if self.class_in_id() == "pointer_arithmetic" && !offset.is_empty() =>
+            {
+                let offset = offset.join(&"+");
+                [base, &["["], tokens::unparenthesized(&offset), &["]"]].concat()
+            }
+            _ => words,
+        };
+        spelling::tidy(&words.join(" "))
+    }
+
+    /// The kind of fault, if the class has several.
+    fn fault(&self) -> Option<String> {
+        const KINDS: [(&str, &str); 8] = [
+            ("pointer NULL", NULL_POINTER),
+            ("pointer invalid", INVALID_POINTER),
+            ("invalid integer address", INVALID_POINTER),
+            ("deallocated dynamic object", "freed memory"),
+            ("dead object", "variable out of scope"),
+            ("lower bound", "negative index"),
+            ("upper bound", "out of bounds"),
+            ("outside", "out of bounds"),
+        ];
+        let is_plain = matches!(self.class(), CheckClass::Assertion | CheckClass::Frame);
+        if is_plain || self.clause().is_some() || self.description.is_empty() {
+            return None;
+        }
+        let words = self.description.split(" in ").next().unwrap_or_default();
+        let known = KINDS.iter().find(|kind| words.contains(kind.0)).map(|kind| kind.1);
+        // What follows `for` or `of` is a name, as in `Check invariant after step for loop f.0`.
+        let general = || words.split(" for ").next().and_then(|it| it.split(" of ").next());
+        known.or_else(general).map(str::to_owned)
+    }
+
+    /// The kind of clause that it checks, and its number among the function's checks of that kind.
+    pub fn clause(&self) -> Option<(ClauseKind, usize)> {
+        let kind = match self.class_in_id() {
+            "postcondition" => ClauseKind::Ensures,
+            "precondition" if !self.location.is_built_in() => ClauseKind::Requires,
+            _ => return None,
+        };
+        Some((kind, self.id.rsplit('.').next()?.parse().ok()?))
+    }
+
+    /// It is made only where the function's own contract is proved.
+    pub fn proves_contract(&self) -> bool {
+        matches!(self.class_in_id(), "postcondition" | "single_top_level_call")
+    }
+
+    /// The function that it says has no body.
+    pub fn missing_function(&self) -> Option<&str> {
+        self.id.split_once(".no-body.").map(|parts| parts.1)
     }
 
     pub fn class(&self) -> CheckClass {
         match (self.class_in_id(), self.property()) {
-            ("assigns" | "frees" | "loop_assigns", _) => CheckClass::Frame,
+            ("assigns" | "frees" | "loop_assigns" | "single_top_level_call", _) => {
+                CheckClass::Frame
+            }
             ("array_bounds", _) => CheckClass::Bounds,
             ("pointer_arithmetic" | "pointer_primitives" | "pointer", _) => {
                 CheckClass::PointerArithmetic
             }
+            ("overflow", _) => CheckClass::Overflow,
             ("undefined-shift", _) => CheckClass::Shift,
             ("precondition", _) if !self.location.is_built_in() => CheckClass::Clause,
             (_, Property::UnreachCall | Property::UnreachLabel) => CheckClass::Assertion,
@@ -96,8 +175,9 @@ impl ListedCheck<'_> {
     pub fn failed(&self) -> FailedCheck {
         FailedCheck {
             class: self.class(),
-            fault: String::new(),
-            subject: self.subject().to_owned(),
+            faults: Vec::from_iter(self.fault()),
+            subject: self.subject(),
+            function: function_name(self.location.function.clone()).into_owned(),
         }
     }
 
@@ -118,8 +198,13 @@ impl ListedCheck<'_> {
             | "pointer"
             | "array_bounds" => Property::ValidDeref,
             "memory-leak" => Property::ValidMemtrack,
+            "overflow" if self.description.contains("floating-point") => Property::CbmcChecks,
             "overflow" => Property::NoOverflow,
-            "division-by-zero" => Property::NoDivisionByZero,
+            "null-pointer-exception"
+            | "array-index-out-of-bounds-high"
+            | "array-index-out-of-bounds-low" => Property::ValidDeref,
+            _ if self.is_uncaught_exception() => Property::NoRuntimeException,
+            "division-by-zero" | "integer-divide-by-zero" => Property::NoDivisionByZero,
             "undefined-shift" | "enum-range-check" => Property::DefBehavior,
             "postcondition"
             | "assigns"
@@ -130,6 +215,11 @@ impl ListedCheck<'_> {
             | "loop_decreases" => Property::CorrectAnnotations,
             _ => self.property_by_description(),
         }
+    }
+
+    /// JBMC has one such check for a whole method, and puts it on the method's first line.
+    pub fn is_uncaught_exception(&self) -> bool {
+        self.description == "no uncaught exception"
     }
 
     /// The library's preconditions all have one class.
@@ -151,10 +241,28 @@ impl ListedCheck<'_> {
     }
 }
 
+/// Leaves out the faults that only follow from another: a null pointer fails every check.
+pub fn root_faults(mut faults: Vec<String>) -> Vec<String> {
+    faults.sort_unstable();
+    faults.dedup();
+    if let Some(root) =
+        [NULL_POINTER, INVALID_POINTER].into_iter().find(|root| faults.iter().any(|it| it == root))
+    {
+        return vec![root.to_owned()];
+    }
+    if faults.len() > 1 {
+        faults.retain(|fault| !fault.starts_with(VAGUE_FREE));
+    }
+    faults
+}
+
 /// A static function that `goto-cc --export-file-local-symbols` renamed, and a function that a
 /// contract wraps, under the name that the sources give it.
 pub fn function_name(name: Cow<'_, str>) -> Cow<'_, str> {
     fn plain(name: &str) -> &str {
+        // JBMC's `java::shop.Cart.total:(I)V` and `shop.Cart.total(int)` are `shop.Cart.total`.
+        let name = name.strip_prefix("java::").unwrap_or(name);
+        let name = name.split_once('(').map_or(name, |parts| parts.0.trim_end_matches(':'));
         let name = name.strip_suffix("_wrapped_for_contract_checking").unwrap_or(name);
         let name = name.strip_prefix("__CPROVER_contracts_original_").unwrap_or(name);
         let name = name.split_once("$link").map_or(name, |parts| parts.0);

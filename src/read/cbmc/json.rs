@@ -1,5 +1,6 @@
 //! `--json-ui`. Each step is converted as it is read, and no tree of the document is built.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Result, bail};
@@ -35,8 +36,9 @@ enum Key {
     Status,
     SourceLocation,
     Trace,
-    #[serde(alias = "properties", alias = "loops", alias = "functions", alias = "symbolTable")]
     Goals,
+    #[serde(alias = "loops", alias = "functions", alias = "symbolTable")]
+    Properties,
     #[serde(other)]
     Other,
 }
@@ -76,6 +78,25 @@ struct Function<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Value<'a> {
     data: JsonText<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Goal<'a> {
+    status: JsonText<'a>,
+    source_location: JsonLocation<'a>,
+    /// Such as `36-39,41`, by file and by function.
+    basic_block_lines: BTreeMap<String, BTreeMap<String, JsonText<'a>>>,
+}
+
+impl Goal<'_> {
+    fn add_to(self, results: &mut Results<'_, '_>) {
+        let start = Location::from(self.source_location);
+        for (file, functions) in self.basic_block_lines {
+            let place = Location { file: file.into(), ..start.clone() };
+            functions.values().for_each(|lines| results.add_goal(&place, &lines.0, &self.status.0));
+        }
+    }
 }
 
 impl<'a> From<JsonLocation<'a>> for Location<'a> {
@@ -172,8 +193,22 @@ impl<'a> Visitor<'a> for Item<'_, 'a, '_> {
                     check.location =
                         map.next_value::<Option<JsonLocation>>()?.unwrap_or_default().into();
                 }
-                Key::Trace => path = map.next_value_seed(Steps(&mut results.places))?,
+                Key::Trace => match map.next_value_seed(Steps(&mut results.places)) {
+                    Ok(steps) => path = steps,
+                    // A file that ends inside a trace has still stated the failure.
+                    Err(error) => {
+                        results.add_check(ListedCheck { status: "FAILURE".into(), ..check }, path);
+                        return Err(error);
+                    }
+                },
                 Key::Goals => {
+                    results.note_other_job();
+                    map.next_value::<Vec<Goal>>()?
+                        .into_iter()
+                        .for_each(|goal| goal.add_to(results));
+                    results.end_coverage();
+                }
+                Key::Properties => {
                     results.note_other_job();
                     map.next_value::<IgnoredAny>()?;
                 }

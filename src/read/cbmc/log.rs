@@ -18,23 +18,25 @@ static BANNER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[CJ]BMC version [0-
 static USAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\* \* +[CJ]BMC [0-9]"));
 static COVERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\* [0-9]+ of [0-9]+ covered"));
 static HEADING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?<file>\S.*) )?function (?<function>\S+)$"));
+    LazyLock::new(|| pattern(r"^(?:(?<file>\S.*) )?function (?<function>[^\s(]+(?:\(.*\)\S*)?)$"));
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\[(?<id>[^\]]*)\] (?:file (?<file>.+?) )?(?:line (?<line>[0-9]+) )?(?<text>.*): (?<status>[A-Z ]+)$",
+        r"^\[(?<id>\S*)\] (?:file (?<file>.+?) )?(?:line (?<line>[0-9]+) )?(?<text>.*?)(?:: (?<status>[A-Z ]+))?$",
     )
 });
+static STATUS: LazyLock<Regex> = LazyLock::new(|| pattern(r": (SUCCESS|FAILURE|UNKNOWN|ERROR)$"));
 /// Older versions put the function after the line, and give a failure no thread.
 static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^(?:file (?<file>.+?) )?(?:function (?<function>\S+) ?)?(?:line (?<line>[0-9]+) ?)?",
+        r"^(?:file (?<file>.+?) )?(?:function (?<function>[^\s(]+(?:\(.*\)\S*)?) ?)?(?:line (?<line>[0-9]+) ?)?",
         r"(?:function (?<later>\S+) ?)?(?:bytecode-index [0-9]+ ?)?(?:thread (?<thread>[0-9]+))?$",
     ))
 });
 
-pub fn begins_run(line: &str) -> bool {
-    let line = unstamped(line);
-    BANNER.is_match(line) || USAGE.is_match(line) || line == "** Results:"
+pub fn recognizes(start: &str) -> bool {
+    let begins_run =
+        |line: &str| BANNER.is_match(line) || USAGE.is_match(line) || line == "** Results:";
+    start.lines().map(unstamped).any(begins_run)
 }
 
 fn unstamped(line: &str) -> &str {
@@ -46,6 +48,9 @@ fn unstamped(line: &str) -> &str {
 #[derive(Default)]
 struct Run<'a> {
     heading: Location<'a>,
+    /// A check whose message has line breaks, until the line with its status comes.
+    unfinished: Option<ListedCheck<'a>>,
+    is_in_list: bool,
     /// The checks that failed and have had no trace yet.
     failed: Vec<ListedCheck<'a>>,
     /// The trace that is being read, and the id of its check if there is a list.
@@ -63,6 +68,10 @@ pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) {
         } else if let Some(word) = line.strip_prefix("VERIFICATION ") {
             std::mem::take(&mut run).end(results);
             results.end_run(word);
+        } else if line.starts_with("** ") && line.contains(" failed") {
+            // The count comes after the traces, and is held against the failures before it.
+            std::mem::take(&mut run).end(results);
+            results.add_message(line, false);
         } else if let Some(id) = traced_check(line) {
             run.end_trace(results);
             run.trace = Some((id, Path::default()));
@@ -84,7 +93,8 @@ fn traced_check(line: &str) -> Option<&str> {
 
 impl<'a> Run<'a> {
     fn take(&mut self, line: &'a str, results: &mut Results<'a, '_>) {
-        if let Some(parts) = line.starts_with('[').then(|| CHECK.captures(line)).flatten() {
+        let listed = line.starts_with('[').then(|| CHECK.captures(line)).flatten();
+        if let Some(parts) = listed.filter(|it| self.is_in_list || it.name("status").is_some()) {
             let mut location = self.heading.clone();
             location.line = part(&parts, "line").parse().ok();
             if parts.name("file").is_some() {
@@ -92,14 +102,14 @@ impl<'a> Run<'a> {
             }
             let (id, description) = (part(&parts, "id"), part(&parts, "text"));
             let check = ListedCheck { id, description, status: part(&parts, "status"), location };
-            if check.outcome() == Outcome::Failed {
-                self.failed.push(check);
-            } else {
-                results.add_check(check, Path::default());
-            }
+            self.add(check, results);
+        } else if let Some(status) = self.unfinished.as_ref().and_then(|_| STATUS.captures(line)) {
+            let check = self.unfinished.take().unwrap_or_default();
+            self.add(ListedCheck { status: status[1].to_owned().into(), ..check }, results);
         } else if USAGE.is_match(line) {
             results.add_message("CBMC refused its options", true);
         } else if line == "** Results:" {
+            self.is_in_list = true;
             results.begin_list();
         } else if COVERED.is_match(line) || line.starts_with("Property ") && line.ends_with(':') {
             results.note_other_job();
@@ -112,6 +122,17 @@ impl<'a> Run<'a> {
                 .iter()
                 .any(|start| line.starts_with(start));
             results.add_message(line, is_error || line.ends_with(" ERROR"));
+        }
+    }
+
+    fn add(&mut self, check: ListedCheck<'a>, results: &mut Results<'a, '_>) {
+        self.unfinished = None;
+        if check.status.is_empty() {
+            self.unfinished = Some(check);
+        } else if check.outcome() == Outcome::Failed {
+            self.failed.push(check);
+        } else {
+            results.add_check(check, Path::default());
         }
     }
 

@@ -5,8 +5,10 @@ mod json;
 mod log;
 mod results;
 mod trace;
+mod warnings;
 mod xml;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -14,11 +16,7 @@ use regex::Regex;
 
 use self::results::Results;
 use super::origin::Origin;
-use super::{is_prose, pattern};
-use crate::model::output::VerifierOutput;
-
-/// How many lines of a shell, `make` or the preprocessor may come before CBMC's own.
-const MAX_LINES_BEFORE: usize = 40;
+use super::{Document, is_prose, pattern};
 
 static JSON_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^[ \t]*\[\s*\{\s*"program"\s*:\s*"[CJ]BMC"#));
@@ -29,6 +27,7 @@ pub enum Syntax {
     Json,
     Xml,
     Log,
+    StandardError,
 }
 
 pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
@@ -45,9 +44,10 @@ pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
         || is_stump(".xml", r#"<?xmlversion="1.0"encoding="UTF-8"?><cprover>"#)
     {
         Some(Syntax::Xml)
+    } else if !is_prose(name) && log::recognizes(start) {
+        Some(Syntax::Log)
     } else {
-        (!is_prose(name) && start.lines().take(MAX_LINES_BEFORE).any(log::begins_run))
-            .then_some(Syntax::Log)
+        warnings::is_standard_error(name).then_some(Syntax::StandardError)
     }
 }
 
@@ -55,24 +55,24 @@ pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
 fn is_preamble(text: &str) -> bool {
     let is_own_line = text.trim_end_matches([' ', '\t']).ends_with(['\n', '>']);
     let is_document = text.trim_start().starts_with(['{', '[']) && text.contains("\":");
-    text.trim().is_empty()
-        || is_own_line && !is_document && text.lines().count() <= MAX_LINES_BEFORE
+    text.trim().is_empty() || is_own_line && !is_document
 }
 
-/// Output that is no verification, such as that of `--show-properties` or `--cover`, gives `None`.
-pub fn read<'a>(
-    text: &'a str,
-    syntax: Syntax,
-    origin: Origin<'_>,
-) -> Result<Option<VerifierOutput<'a>>> {
+pub fn read<'a>(text: &'a str, syntax: Syntax, origin: Origin<'_>) -> Result<Document<'a>> {
     let mut results = Results::new(origin);
     match syntax {
         Syntax::Json => runs(text, &JSON_START).try_for_each(|it| json::read(it, &mut results))?,
         Syntax::Xml => runs(text, &XML_START).try_for_each(|it| xml::read(it, &mut results))?,
         Syntax::Log => log::read(text, &mut results),
+        Syntax::StandardError => return Ok(Document::Sides(vec![warnings::read(text)])),
     }
-    let witness = results.finish();
-    Ok(witness.map(|witness| VerifierOutput { is_log: syntax == Syntax::Log, ..witness }))
+    results.finish(syntax == Syntax::Log)
+}
+
+/// CBMC copies the control characters of a message into its JSON, where they are not allowed.
+pub fn without_control_characters(json: &str) -> Cow<'_, str> {
+    static CONTROL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\x00-\x08\x0b\x0c\x0e-\x1f]"));
+    CONTROL.replace_all(json, "\u{fffd}")
 }
 
 /// A script may append one run to another.

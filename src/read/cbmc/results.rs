@@ -1,23 +1,27 @@
 //! What CBMC's messages and checks add up to, whichever syntax they came in.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 
-use super::check::{ListedCheck, Outcome, function_name};
+use anyhow::{Result, ensure};
+
+use super::check::{ListedCheck, Location, Outcome, VAGUE_FREE, function_name, root_faults};
 use super::trace::{Path, Places};
-use crate::model::check::Check;
-use crate::model::output::{Header, Premises, VerifierOutput};
+use super::warnings;
+use crate::model::check::{Check, CheckClass};
+use crate::model::code::ClauseKind;
+use crate::model::output::{Header, Premises, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Thoroughness;
 use crate::model::task::Verdict;
-use crate::model::trace::{Calls, Hint, HintLevel, Step, Trace};
+use crate::model::trace::{Calls, Step, Trace};
+use crate::read::Document;
 use crate::read::origin::Origin;
 
 const UNSOUND: &str = "CBMC ran with --depth or without --unwinding-assertions, so these proofs hold only up to their bounds.";
-/// The first of the checks on `free`. A later one says what exactly is wrong.
-const VAGUE_FREE: &str = "free argument must be NULL or valid";
+const MAX_LINES_IN_BLOCK: usize = 100_000;
 const MAX_STATUS_CHARS: usize = 160;
 
 pub struct Results<'a, 'o> {
@@ -27,8 +31,12 @@ pub struct Results<'a, 'o> {
     /// One bad access fails up to six checks. Only the shortest of their traces is kept.
     faults: BTreeMap<Fault<'a>, Trace<'a>>,
     checks: Vec<Check<'a>>,
-    /// The ids of the assertions on each line, whether they pass or fail.
-    assertions: BTreeMap<Line<'a>, BTreeSet<Cow<'a, str>>>,
+    premises: Premises,
+    /// Whether a goal of a coverage run is met, by the number of the file and the line.
+    reach: BTreeMap<(u32, u32), bool>,
+    /// How many failures were read since the last count, and what CBMC's counts have beyond those.
+    failures: usize,
+    unread_failures: usize,
     /// The first loop or recursion that was not unwound far enough.
     small_bound: Option<String>,
     error: Option<String>,
@@ -45,20 +53,22 @@ struct Seen {
     bound_check: bool,
     moot_check: bool,
     open_check: bool,
-    unsound_warning: bool,
+    no_conditions: bool,
     loop_cut_off: bool,
     other_job: bool,
+    coverage_total: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fault<'a> {
-    /// The files and lines of the open calls, and then of the check.
+    /// The file and line of the check. In the library, those of the open calls come before it.
     route: Vec<(Option<u32>, Option<u32>)>,
     property: Property,
     /// Tells apart checks that have no position.
     text: Option<Cow<'a, str>>,
     line: Line<'a>,
     subject: String,
+    clause: Option<(ClauseKind, usize)>,
 }
 
 /// A file as CBMC spells it, and a line.
@@ -72,7 +82,10 @@ impl<'a, 'o> Results<'a, 'o> {
             entry_function: None,
             faults: BTreeMap::new(),
             checks: Vec::new(),
-            assertions: BTreeMap::new(),
+            premises: Premises::default(),
+            reach: BTreeMap::new(),
+            failures: 0,
+            unread_failures: 0,
             small_bound: None,
             error: None,
             runs: 0,
@@ -103,11 +116,41 @@ impl<'a, 'o> Results<'a, 'o> {
     }
 
     pub fn add_message(&mut self, text: &str, is_error: bool) {
-        self.seen.unsound_warning |= text.contains("WARNING: Use --unwinding-assertions")
-            || text.contains("WARNING: Depth-bounded analysis");
+        warnings::note(text, &mut self.premises);
+        self.seen.no_conditions |= text.starts_with("Generated 0 VCC");
+        let count = text.trim_start().strip_prefix("** ").and_then(|it| it.split_once(" of "));
+        if let Some((failed, _)) = count.filter(|parts| parts.1.contains(" failed")) {
+            let read = std::mem::take(&mut self.failures);
+            self.unread_failures += failed.parse().unwrap_or(0usize).saturating_sub(read);
+        }
         self.seen.loop_cut_off |= text.starts_with("Not unwinding ");
         if is_error && self.error.is_none() {
             self.error = Some(text.lines().next().unwrap_or_default().to_owned());
+        }
+    }
+
+    /// The output of a coverage run is there to its end.
+    pub fn end_coverage(&mut self) {
+        self.seen.coverage_total = true;
+    }
+
+    /// A block of a coverage run, or some of its lines.
+    pub fn add_goal(&mut self, place: &Location<'_>, lines: &str, status: &str) {
+        self.seen.other_job = true;
+        let is_reached = status.eq_ignore_ascii_case("satisfied");
+        // A solver that gives up says nothing of any block.
+        self.seen.open_check |= !is_reached && !status.eq_ignore_ascii_case("failed");
+        let start = Location { line: Some(1), ..place.clone() };
+        let Some(file) = self.places.step(&start).file.filter(|_| !place.is_built_in()) else {
+            return;
+        };
+        for range in lines.split(',') {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            if let (Ok(first), Ok(last)) = (first.trim().parse::<u32>(), last.trim().parse()) {
+                for line in (first..=last).take(MAX_LINES_IN_BLOCK) {
+                    *self.reach.entry((file, line)).or_default() |= is_reached;
+                }
+            }
         }
     }
 
@@ -132,22 +175,9 @@ impl<'a, 'o> Results<'a, 'o> {
             failure.step
         });
         self.seen.bound_check |= check.is_bound();
-        let property = Some(check.property()).filter(|_| !check.is_bound());
-        if property == Some(Property::UnreachCall) && check.location.line.is_some() {
-            let line = (check.location.file.clone(), check.location.line);
-            self.assertions.entry(line).or_default().insert(check.id.clone());
-        }
-        if let Some(property) = property {
-            let place: Step<'_> = self.places.step(&check.location);
-            self.checks.push(Check {
-                class: check.class(),
-                property,
-                description: check.description.clone(),
-                function: function_name(check.location.function.clone()),
-                file: place.file,
-                line: place.line,
-                status: check.status(),
-            });
+        self.failures += usize::from(check.outcome() == Outcome::Failed);
+        if !check.is_bound() {
+            self.list(&check);
         }
         match check.outcome() {
             Outcome::Passed => {}
@@ -158,6 +188,38 @@ impl<'a, 'o> Results<'a, 'o> {
             }
             Outcome::Failed => self.add_fault(&check, path, failing_step),
         }
+    }
+
+    fn list(&mut self, check: &ListedCheck<'a>) {
+        let function = function_name(check.location.function.clone());
+        let is_built_in = check.location.is_built_in() || function.starts_with("__CPROVER_");
+        let clause = match check.clause() {
+            _ if is_built_in => None,
+            _ if check.proves_contract() => {
+                self.premises.proved_contracts.insert(function.to_string());
+                Some(ClauseKind::Ensures)
+            }
+            Some((kind, _)) => {
+                let callee = check.id.split('.').next().unwrap_or_default();
+                self.premises.used_contracts.insert(function_name(callee.into()).into_owned());
+                Some(kind)
+            }
+            None => None,
+        };
+        self.premises.stubs.extend(check.missing_function().map(str::to_owned));
+        let place: Step<'_> = self.places.step(&check.location);
+        self.checks.push(Check {
+            class: check.class(),
+            property: check.property(),
+            description: check.description.clone(),
+            function,
+            file: place.file,
+            line: place.line,
+            status: check.status(),
+            // The check for leaks is the program's, although it runs after the program has ended.
+            is_built_in: is_built_in && check.class() != CheckClass::Leak,
+            clause,
+        });
     }
 
     fn add_fault(
@@ -172,13 +234,25 @@ impl<'a, 'o> Results<'a, 'o> {
             .and_then(|step| path.steps.drain(step..).next())
             .unwrap_or_else(|| self.places.step(&check.location));
         let words = if check.description.is_empty() { &check.id } else { &check.description };
-        let mut route: Vec<_> = path.call_sites(failing.thread).collect();
+        if check.is_uncaught_exception()
+            && let Some(thrown) =
+                path.thrown_at.and_then(|step| Some((step, path.steps.get(step)?)))
+        {
+            failing = Step { file: thrown.1.file, line: thrown.1.line, ..failing };
+            path.steps.truncate(thrown.0);
+        }
+        // The solver may take another path for each check of one access.
+        let calls = path.call_sites(failing.thread).filter(|_| check.location.is_built_in());
+        let mut route: Vec<_> = calls.collect();
         route.push((failing.file, failing.line));
         let function = function_name(check.location.function.clone());
         let source_line = self.places.text_at(&failing);
-        let subject = check.subject().to_owned();
-        let identity =
-            [&function, property.name(), &subject, source_line.as_deref().unwrap_or("")].join("\n");
+        let (subject, clause) = (check.subject(), check.clause());
+        let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
+        let identity = format!(
+            "{function}\n{property}\n{subject}\n{}{number}",
+            source_line.unwrap_or_default()
+        );
         // Leaks are checked after the program has ended, so the check's position says nothing.
         let leaked_by =
             path.watched_allocation.filter(|step| property.is_leak() && *step < path.steps.len());
@@ -188,12 +262,6 @@ impl<'a, 'o> Results<'a, 'o> {
         } else if !property.is_leak() || is_bare {
             failing.text = Some(words.clone()).filter(|_| failing.line.is_none());
             failing.scope = Some(function).filter(|it| !it.is_empty() && failing.line.is_some());
-            // A function's clauses are all one statement to the outline, but each is a site.
-            if property == Property::CorrectAnnotations
-                && let Some(clause) = source_line
-            {
-                failing.hints.push(Hint { level: HintLevel::Warning, text: clause.into() });
-            }
             path.steps.push(Step { is_violation: true, ..failing.clone() });
         }
         // A log names the function of each step, but no call.
@@ -208,35 +276,40 @@ impl<'a, 'o> Results<'a, 'o> {
             property: property.clone(),
             message: Some(words.to_string()),
             check: Some(identity),
+            clause,
             failed: Some(check.failed()),
             ..Trace::default()
         };
         let line = (check.location.file.clone(), check.location.line);
-        match self.faults.entry(Fault { route, property, text: failing.text, line, subject }) {
+        match self.faults.entry(Fault {
+            route,
+            property,
+            text: failing.text,
+            line,
+            subject,
+            clause,
+        }) {
             Entry::Vacant(place) => drop(place.insert(trace)),
             Entry::Occupied(place) => keep_better(place.into_mut(), trace),
         }
     }
 
-    /// A macro may hold several assertions. They are one statement to the outline, but each is a site.
-    fn tell_assertions_apart(&mut self) {
-        for (fault, trace) in &mut self.faults {
-            let is_one_of_many = self.assertions.get(&fault.line).is_some_and(|ids| ids.len() > 1);
-            if let Some(failing) = trace.steps.last_mut()
-                && fault.property == Property::UnreachCall
-                && is_one_of_many
-            {
-                let text = fault.subject.clone().into();
-                failing.hints.push(Hint { level: HintLevel::Warning, text });
-            }
+    pub fn finish(mut self, is_log: bool) -> Result<Document<'a>> {
+        let is_failed_coverage = self.seen.other_job && self.verdict == Some(Verdict::Unknown);
+        if (self.verdict.is_none() || is_failed_coverage)
+            && self.faults.is_empty()
+            && self.is_other_job()
+        {
+            return Ok(self.into_coverage());
         }
-    }
-
-    pub fn finish(mut self) -> Option<VerifierOutput<'a>> {
-        if self.verdict.is_none() && self.faults.is_empty() && self.is_other_job() {
-            return None;
+        ensure!(
+            self.unread_failures == 0,
+            "CBMC counts {} more failed checks than could be read; keep other output out of this file, or use --json-ui",
+            self.unread_failures
+        );
+        for failed in self.faults.values_mut().filter_map(|trace| trace.failed.as_mut()) {
+            failed.faults = root_faults(std::mem::take(&mut failed.faults));
         }
-        self.tell_assertions_apart();
         let doubt = self.doubt();
         let is_unexplained = self.verdict == Some(Verdict::False) && self.small_bound.is_none();
         let verdict = match doubt {
@@ -244,8 +317,12 @@ impl<'a, 'o> Results<'a, 'o> {
             Some(_) => Verdict::Unknown,
             None => Verdict::True,
         };
-        let is_unsound = verdict == Verdict::True && self.seen.unsound_warning;
-        Some(VerifierOutput {
+        let is_unsound = verdict == Verdict::True && self.premises.cuts_paths;
+        // With a low verbosity CBMC lists nothing, and then an empty list would be no evidence.
+        let lists_checks =
+            !self.checks.is_empty() || self.seen.no_conditions || self.seen.list_of_checks;
+        Ok(Document::Outputs(vec![VerifierOutput {
+            is_log,
             header: Header {
                 producer: self.producer,
                 specification: Property::CbmcChecks,
@@ -263,14 +340,30 @@ impl<'a, 'o> Results<'a, 'o> {
                 }
                 None => Thoroughness::FirstBug,
             },
-            checks: Some(self.checks),
-            premises: Premises { cuts_paths: self.seen.unsound_warning, ..Premises::default() },
+            checks: lists_checks.then_some(self.checks),
+            premises: self.premises,
             status: doubt.map(|doubt| doubt.chars().take(MAX_STATUS_CHARS).collect()),
             files: self.places.files.names,
             traces: self.faults.into_values().collect(),
             caveats: Vec::from_iter(is_unsound.then_some(UNSOUND)),
             ..VerifierOutput::default()
-        })
+        }]))
+    }
+
+    /// A coverage run that failed or was cut short is no evidence.
+    fn into_coverage(self) -> Document<'a> {
+        let is_whole = self.seen.coverage_total && self.error.is_none() && !self.seen.open_check;
+        // The entry is always reached, unless the solver failed.
+        if !is_whole || !self.reach.values().any(|is_reached| *is_reached) {
+            return Document::Unrelated;
+        }
+        let mut side = SideOutput::default();
+        side.premises.has_coverage = true;
+        for ((file, line), is_reached) in self.reach {
+            let name = self.places.files.names[file as usize].clone();
+            side.reach.entry(name).or_default().insert(line, is_reached);
+        }
+        Document::Sides(vec![side])
     }
 
     /// Only the starter kit's file names tell what a run was for that stopped before its output.
@@ -282,7 +375,7 @@ impl<'a, 'o> Results<'a, 'o> {
     /// Why there may be more bugs than were found.
     fn doubt(&self) -> Option<String> {
         let seen = &self.seen;
-        let is_unchecked = seen.unsound_warning || seen.list_of_checks && !seen.bound_check;
+        let is_unchecked = self.premises.cuts_paths || seen.list_of_checks && !seen.bound_check;
         if self.finished_runs < self.runs.max(1) || self.verdict == Some(Verdict::Unknown) {
             Some(self.error.as_ref().map_or("cut short".into(), |error| format!("error: {error}")))
         } else if let Some(bound) = &self.small_bound {
@@ -297,6 +390,11 @@ impl<'a, 'o> Results<'a, 'o> {
 }
 
 fn keep_better<'a>(known: &mut Trace<'a>, mut other: Trace<'a>) {
+    if let Some((known, other)) = known.failed.as_mut().zip(other.failed.as_mut()) {
+        known.faults.append(&mut other.faults);
+        known.class = known.class.min(other.class);
+        other.clone_from(known);
+    }
     if !known.message.as_ref().is_some_and(|message| message.starts_with(VAGUE_FREE)) {
         other.message.clone_from(&known.message);
     }

@@ -15,6 +15,8 @@ use crate::source::c::tokens;
 const INITIALIZER: &str = "__CPROVER_initialize";
 /// CBMC follows one block, chosen freely, and reports a leak if that one is not freed.
 const WATCHED_BLOCK: &str = "__CPROVER_memory_leak";
+/// JBMC keeps the exception that is on its way up in this variable.
+const EXCEPTION: &str = "@inflight_exception";
 
 pub struct Event<'a> {
     pub action: Action<'a>,
@@ -52,6 +54,8 @@ pub struct Path<'a> {
     pub failure: Option<Failure<'a>>,
     /// The call that allocated the block that CBMC watches for leaks.
     pub watched_allocation: Option<usize>,
+    /// The last step that throws an exception.
+    pub thrown_at: Option<usize>,
     watched_block: Cow<'a, str>,
     threads: Threads,
     /// For each thread, the steps of the calls that have not returned.
@@ -113,6 +117,14 @@ impl<'a> Path<'a> {
             Action::Call(name) if name == INITIALIZER => self.is_initializing = true,
             Action::Return(name) if name == INITIALIZER => self.is_initializing = false,
             Action::Assignment(name, block) if name == WATCHED_BLOCK => self.watch(block.clone()),
+            Action::Assignment(name, value)
+                if name.ends_with(EXCEPTION)
+                    && value != "null"
+                    && event.location.line.is_some() =>
+            {
+                self.take(Event { action: Action::Pass, ..event }, places);
+                self.thrown_at = self.steps.len().checked_sub(1);
+            }
             Action::Failure(..) => self.take(event, places),
             _ if self.is_initializing => {}
             Action::Return(name) if is_internal(name) && self.is_in_empty_call() => {

@@ -39,11 +39,31 @@ fn document<'a>(xml: &mut Xml<'a>, results: &mut Results<'a, '_>) -> Result<()> 
                 let path = trace(xml, &tag, &mut results.places)?;
                 results.add_check(ListedCheck::default(), path);
             }
-            "goal" | "property" | "claim" | "loop" | "loops" | "functions" => {
+            "goal" => goal(xml, &tag, results)?,
+            "property" | "claim" | "loop" | "loops" | "functions" => {
                 results.note_other_job();
                 xml.skip(&tag)?;
             }
             _ => xml.skip(&tag)?,
+        }
+    }
+    results.end_coverage();
+    Ok(())
+}
+
+fn goal<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>, results: &mut Results<'a, '_>) -> Result<()> {
+    results.note_other_job();
+    let (status, mut start) = (attribute(tag, "status"), Location::default());
+    while let Some(child) = xml.child_of(tag)? {
+        match child.name {
+            "location" => start = location(xml, &child)?,
+            "basic_block_lines" => {
+                while let Some(line) = xml.child_of(&child)? {
+                    let place = Location { file: attribute(&line, "file"), ..start.clone() };
+                    results.add_goal(&place, &xml.text(&line)?, &status);
+                }
+            }
+            _ => xml.skip(&child)?,
         }
     }
     Ok(())
@@ -53,15 +73,20 @@ fn check<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>, results: &mut Results<'a, '_>) ->
     let (id, status) = (attribute(tag, "property"), attribute(tag, "status"));
     let (mut check, mut path) =
         (ListedCheck { id, status, ..ListedCheck::default() }, Path::default());
-    while let Some(child) = xml.child_of(tag)? {
-        match child.name {
-            "goto_trace" => path = trace(xml, &child, &mut results.places)?,
-            "location" => check.location = location(xml, &child)?,
-            _ => xml.skip(&child)?,
+    let mut read_children = || {
+        while let Some(child) = xml.child_of(tag)? {
+            match child.name {
+                "goto_trace" => path = trace(xml, &child, &mut results.places)?,
+                "location" => check.location = location(xml, &child)?,
+                _ => xml.skip(&child)?,
+            }
         }
-    }
+        Ok(())
+    };
+    let outcome = read_children();
+    // A file that ends inside a trace has still stated the failure.
     results.add_check(check, path);
-    Ok(())
+    outcome
 }
 
 fn trace<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>, places: &mut Places<'_>) -> Result<Path<'a>> {

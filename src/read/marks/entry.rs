@@ -7,7 +7,8 @@ use crate::model::mark::{AppliedMark, Glob, Mark, MarkScope, Pattern};
 use crate::model::mark_target::MarkTarget;
 use crate::read::settings::KnownProperty;
 use crate::store::Convert;
-use crate::store::v1::{self, Comparison, MarkStatus, MarkVerdict};
+use crate::store::v1::{Comparison, MarkStatus};
+use crate::store::v2::{self, MarkVerdict};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -130,9 +131,9 @@ fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::E
 }
 
 fn target<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<MarkTarget>, D::Error> {
-    v1::mark::decode(&String::deserialize(deserializer)?).map(Some).map_err(de::Error::custom)
+    v2::mark::decode(&String::deserialize(deserializer)?).map(Some).map_err(de::Error::custom)
 }
 
 fn word<S: Serializer>(target: &Option<MarkTarget>, serializer: S) -> Result<S::Ok, S::Error> {
-    target.as_ref().map(v1::mark::encode).serialize(serializer)
+    target.as_ref().map(v2::mark::encode).serialize(serializer)
 }

@@ -4,8 +4,8 @@
 //! `REQUIRES(..)`. So a clause is known by the last word of its name.
 
 use super::tokens::{self, Token, TokenKind};
+use crate::model::code::{Clause, ClauseKind};
 use crate::source::file::SourceFile;
-use crate::source::{Clause, ClauseKind};
 
 /// The clauses in a file, in order.
 pub fn clauses(file: &SourceFile) -> Vec<Clause> {
@@ -23,13 +23,12 @@ pub fn clauses(file: &SourceFile) -> Vec<Clause> {
         let kind = word.and_then(|word| kind_of(word.text)).filter(|_| !function.is_empty());
         match (token.text, word, kind) {
             ("(", Some(word), Some(kind)) => {
-                let (text, end) = enclosed(&mut code);
                 found.push(Clause {
                     function: function.to_owned(),
                     kind,
-                    text,
+                    text: enclosed(&mut code),
+                    file: file.path.clone(),
                     line: file.line_at(word.offset),
-                    last_line: file.line_at(end.unwrap_or(word.offset)),
                 });
                 before = None;
             }
@@ -65,17 +64,17 @@ fn is_function_name(word: &str) -> bool {
     tokens::is_identifier(word) && !word.starts_with("__") && !is_contract_word(word)
 }
 
-/// The tokens up to the parenthesis that closes the one just read, and where that is.
-fn enclosed<'a>(code: &mut impl Iterator<Item = Token<'a>>) -> (String, Option<usize>) {
+/// The tokens up to the parenthesis that closes the one just read.
+fn enclosed<'a>(code: &mut impl Iterator<Item = Token<'a>>) -> String {
     let (mut words, mut depth) = (Vec::new(), 1usize);
     for token in code {
         match token.text {
             "(" => depth += 1,
-            ")" if depth == 1 => return (words.join(" "), Some(token.offset)),
+            ")" if depth == 1 => break,
             ")" => depth -= 1,
             _ => {}
         }
         words.push(token.text);
     }
-    (words.join(" "), None)
+    words.join(" ")
 }

@@ -26,6 +26,11 @@ pub fn sounds_like_assert(name: &str) -> bool {
     name.split('_').any(|part| part.eq_ignore_ascii_case("assert")) || name.ends_with("Assert")
 }
 
+/// Such as `__CPROVER_assume`, `assume_abort_if_not` or a project's `ASSUME`.
+pub fn sounds_like_assume(name: &str) -> bool {
+    name.split('_').any(|part| part.eq_ignore_ascii_case("assume"))
+}
+
 pub fn allocates(name: &str) -> bool {
     ALLOCATORS.contains(&name)
 }

@@ -3,9 +3,10 @@
 pub(super) mod arrays;
 pub(super) mod body;
 pub mod canonical;
-pub mod contracts;
+pub(super) mod contracts;
 pub(super) mod expression;
 pub mod known_functions;
 pub(super) mod line_map;
 pub(super) mod outline;
+pub mod spelling;
 pub mod tokens;

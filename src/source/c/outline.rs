@@ -4,13 +4,15 @@
 //! megabytes, and a construct that no parser knows spoils one function at most.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::contracts;
 use super::tokens::{self, Token, TokenKind};
+use crate::model::code::FunctionCode;
+use crate::source::code;
 use crate::source::file::SourceFile;
 
 /// Words that are followed by parentheses in a function's head, and are not its name.
@@ -26,6 +28,8 @@ pub struct Outline {
     /// The replacement text of each function-like macro; of all its definitions, if it has several.
     pub macros: FxHashMap<String, String>,
     pub includes: Vec<String>,
+    /// Those like `<config.h>`, which are the system's unless the build says otherwise.
+    pub system_includes: Vec<String>,
 }
 
 pub struct Function {
@@ -39,11 +43,16 @@ pub struct Function {
     /// The sources themselves mark it as a harness, a stub or a helper of proofs.
     pub is_proof_code: bool,
     body: OnceLock<Body>,
+    code: OnceLock<Arc<FunctionCode>>,
 }
 
 impl Function {
     pub fn body(&self, file: &SourceFile) -> &Body {
         self.body.get_or_init(|| Body::parse(file, self))
+    }
+
+    pub fn code(&self, file: &SourceFile) -> Arc<FunctionCode> {
+        self.code.get_or_init(|| Arc::new(code::of_function(file, self))).clone()
     }
 }
 
@@ -65,9 +74,14 @@ impl Outline {
         scanner.outline
     }
 
-    pub fn function_at(&self, line: u32) -> Option<usize> {
-        let index = self.functions.partition_point(|function| function.last_line < line);
-        self.functions.get(index).filter(|function| function.first_line <= line).map(|_| index)
+    /// One line may hold several functions, and then a verifier's name for it tells which is meant.
+    pub fn function_at(&self, line: u32, name: Option<&str>) -> Option<usize> {
+        let first = self.functions.partition_point(|function| function.last_line < line);
+        let on_line =
+            |index: &usize| self.functions.get(*index).is_some_and(|it| it.first_line <= line);
+        let named = || Some(*self.by_name.get(name?)? as usize).filter(|it| *it >= first);
+        let is_shared = on_line(&(first + 1));
+        is_shared.then(named).flatten().filter(on_line).or(Some(first).filter(on_line))
     }
 }
 
@@ -179,8 +193,9 @@ impl<'a> Scanner<'a> {
                 last_line: self.file.line_at(token.offset),
                 head: name.offset..brace,
                 braces: brace..token.offset + 1,
-                is_proof_code: false,
+                is_proof_code: name.text.ends_with("harness"),
                 body: OnceLock::new(),
+                code: OnceLock::new(),
             });
             self.state = State::default();
         }
@@ -202,6 +217,8 @@ impl<'a> Scanner<'a> {
                 // `<string.h>` is the system's even if we have one; `<lib/string.h>` may be ours.
                 let angled = || between('<', '>').filter(|path| path.contains('/'));
                 self.outline.includes.extend(between('"', '"').or_else(angled).map(str::to_owned));
+                let system = between('<', '>').filter(|path| !path.contains('/'));
+                self.outline.system_includes.extend(system.map(str::to_owned));
             }
             Some("define") => {
                 let Some(name) = words.next() else { return };

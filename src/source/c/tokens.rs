@@ -59,7 +59,7 @@ pub fn unparenthesized<'a, 't>(mut tokens: &'a [&'t str]) -> &'a [&'t str] {
 /// The index of the bracket that closes the one at `open`.
 pub fn closing_bracket(tokens: &[&str], open: usize) -> Option<usize> {
     let mut depth = 0;
-    let length = tokens[open..].iter().position(|token| {
+    let length = tokens.get(open..)?.iter().position(|token| {
         depth += bracket_depth_change(token);
         depth == 0
     })?;
@@ -130,6 +130,10 @@ impl<'a> Iterator for Lexer<'a> {
                 [b'#', ..] if self.at_line_start => {
                     (Some(TokenKind::Directive), directive_length(rest))
                 }
+                // A lifetime or a label of Rust, whose statements are split by this lexer too.
+                [b'\'', first, ..] if starts_word(*first) && is_unclosed_name(&rest[1..]) => {
+                    (Some(TokenKind::Punctuation), 1)
+                }
                 [b'"' | b'\'', ..] => (Some(TokenKind::Literal), quoted_length(rest)),
                 [b'0'..=b'9', ..] => (Some(TokenKind::Literal), word_length(rest, true)),
                 [first, ..] if starts_word(*first) => {
@@ -151,6 +155,10 @@ fn word_length(rest: &[u8], is_number: bool) -> usize {
     let continues =
         |byte: u8| starts_word(byte) || byte.is_ascii_digit() || is_number && byte == b'.';
     rest.iter().position(|byte| !continues(*byte)).unwrap_or(rest.len())
+}
+
+fn is_unclosed_name(rest: &[u8]) -> bool {
+    rest.get(word_length(rest, false)) != Some(&b'\'')
 }
 
 fn operator_length(rest: &[u8]) -> usize {

@@ -136,9 +136,20 @@ impl Convert<Sketch> for model::Sketch {
     }
 }
 
-same_fields!(Description, model::Description { property, anchors, routes, projection });
+impl Convert<model::Description> for Description {
+    fn convert(&self) -> model::Description {
+        model::Description {
+            property: self.property.convert(),
+            anchors: self.anchors.convert(),
+            routes: self.routes.convert(),
+            projection: self.projection.clone(),
+            check: None,
+        }
+    }
+}
+
 same_fields!(Route, model::Route { to, anchors, text });
 same_variants!(Goal, model::Goal { Site, Warning, Note });
 same_fields!(Anchor, model::Anchor { function, file, text, line, offset, context });
 same_fields!(Context, model::Context { body, index, guards, locals, parameters });
-same_variants!(Tier, model::Tier { Fingerprint, Context, Renamed, Edited, Restructured, Sparser });
+same_variants!(Tier => model::Tier { Fingerprint, Context, Renamed, Edited, Restructured, Sparser });

@@ -205,6 +205,7 @@ impl Convert<diff::FindingChange> for Finding {
                 site: self.site.convert(),
                 description: self.description.convert(),
                 steps: self.steps.convert(),
+                trail: model::Trail::default(),
                 length: self.length,
                 representative: self.representative.convert(),
                 witnesses: self.witnesses.clone(),
@@ -219,6 +220,7 @@ impl Convert<diff::FindingChange> for Finding {
             shares_line: self.shares_line,
             mark: self.mark.convert(),
             has_returned: self.has_returned,
+            changed_line: None,
         }
     }
 }

@@ -1,15 +1,14 @@
 //! Marks: how a snapshot records them, the word that describes a marked finding, and the digest
 //! that tells whether a mark was edited.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use clap::ValueEnum;
-use flate2::Compression;
 use flate2::read::ZlibDecoder;
-use flate2::write::ZlibEncoder;
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Criteria, Description, NameSet, TaskKey, fingerprint};
@@ -25,7 +24,7 @@ const WORD_PREFIX: &str = "v1.";
 const MAX_WORD_BYTES: u64 = 16 << 20;
 
 /// Of two that cover one finding, the first in this order wins.
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkVerdict {
     /// A real bug: it stays an alert, but does not fail the gate
@@ -36,7 +35,6 @@ pub enum MarkVerdict {
     FalseAlarm,
     /// Of a task: it is known to time out, or to give no verdict for another reason
     #[serde(alias = "known-timeout")]
-    #[value(alias = "known-timeout")]
     KnownUnknown,
     /// Of a task: its proof is no evidence that a bug is fixed
     UntrustedProof,
@@ -121,28 +119,16 @@ struct Word {
     declared: Option<NameSet>,
 }
 
-/// JSON, compressed, in characters that no shell or file format gives a meaning.
-pub fn encode(target: &MarkTarget) -> String {
-    let word: Word = target.convert();
-    let compress = || -> std::io::Result<Vec<u8>> {
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
-        encoder.write_all(&serde_json::to_vec(&word)?)?;
-        encoder.finish()
-    };
-    let bytes = compress().expect("plain data is written to memory");
-    format!("{WORD_PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes))
+pub fn decode(word: &str) -> Option<MarkTarget> {
+    unpack::<Word>(word.strip_prefix(WORD_PREFIX)?).map(|word| word.convert())
 }
 
-pub fn decode(word: &str) -> Result<MarkTarget, &'static str> {
-    let parse = || -> Option<Word> {
-        let bytes = URL_SAFE_NO_PAD.decode(word.strip_prefix(WORD_PREFIX)?).ok()?;
-        let mut json = Vec::new();
-        ZlibDecoder::new(&bytes[..]).take(MAX_WORD_BYTES).read_to_end(&mut json).ok()?;
-        serde_json::from_slice(&json).ok()
-    };
-    parse().map(|word| word.convert()).ok_or(
-        "the finding's description is cut short, changed or from a newer proofwatch; copy it again, whole",
-    )
+/// A word is JSON, compressed, in characters that no shell or file format gives a meaning.
+pub fn unpack<T: DeserializeOwned>(word: &str) -> Option<T> {
+    let bytes = URL_SAFE_NO_PAD.decode(word).ok()?;
+    let mut json = Vec::new();
+    ZlibDecoder::new(&bytes[..]).take(MAX_WORD_BYTES).read_to_end(&mut json).ok()?;
+    serde_json::from_slice(&json).ok()
 }
 
 /// Changes when a mark is edited so that it may silence something else. The reason, status, link
@@ -221,19 +207,17 @@ fn comparison_number(comparison: Comparison) -> u8 {
 }
 
 same_variants!(
-    MarkVerdict,
-    model::MarkVerdict { Bug, Accepted, FalseAlarm, KnownUnknown, UntrustedProof }
+    MarkVerdict => model::MarkVerdict { Bug, Accepted, FalseAlarm, KnownUnknown, UntrustedProof }
 );
 same_variants!(MarkStatus, model::MarkStatus { Reported, Fixed, Rejected });
-same_fields!(AppliedMark, model::AppliedMark { name, verdict, reason, status, link, tags });
-same_fields!(MarkRecord, model::MarkRecord { says, scope, digest, standing, covers, added });
+same_fields!(AppliedMark => model::AppliedMark { name, verdict, reason, status, link, tags });
+same_fields!(MarkRecord => model::MarkRecord { says, scope, digest, standing, covers, added });
 same_variants!(
     Standing,
     model::Standing { Applies, Disagrees, Expired, Stale, Unchecked, Fixed, NotFixed }
 );
 same_fields!(
-    Word,
-    MarkTarget {
+    Word => MarkTarget {
         task,
         in_sources,
         inputs,

@@ -18,7 +18,7 @@ pub use self::coverage::*;
 pub use self::criteria::*;
 pub use self::description::*;
 pub use self::finding::*;
-pub use self::mark::{AppliedMark, MarkRecord, MarkStatus, MarkVerdict};
+pub use self::mark::{AppliedMark, MarkRecord, MarkStatus};
 pub use self::names::*;
 pub use self::snapshot::*;
 pub use self::task::*;

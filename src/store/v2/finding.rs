@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Matching, Replay, State};
-use crate::model::{diff, finding as model};
-use crate::store::convert::same_fields;
-use crate::store::v1::{AppliedMark, Description, Site, TraceStep};
+use super::{AppliedMark, Description, Matching, Replay, State};
+use crate::model::{diff, finding as model, state};
+use crate::store::convert::{same_fields, same_variants};
+use crate::store::v1::{Site, TraceStep};
 use crate::store::{Convert, is_default};
 
 /// A class of equivalent traces in one task.
@@ -33,6 +33,12 @@ pub struct Finding {
     /// The steps of the representative trace that matter most.
     #[serde(default, skip_serializing_if = "is_default")]
     pub steps: Vec<TraceStep>,
+    /// The statements that the representative of a new finding runs. Merging shards needs them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trail: Option<Trail>,
+    /// Of a new finding, the line that caused it. Of a known one, a line on its path that changed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_line: Option<ChangedLine>,
     /// How many steps the representative has in all.
     #[serde(default, skip_serializing_if = "is_default")]
     pub length: usize,
@@ -59,6 +65,33 @@ pub struct Finding {
     /// What came of running it as a test, if this run did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replay: Option<Replay>,
+}
+
+/// Runs of first lines of statements, each with its file; the latest first.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Trail {
+    /// Those that the failure depends on.
+    pub decisive: Vec<(String, Vec<u32>)>,
+    pub others: Vec<(String, Vec<u32>)>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ChangedLine {
+    pub file: String,
+    pub line: u32,
+    pub edit: Edit,
+    /// What it is now.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Edit {
+    Changed,
+    Added,
+    Moved,
+    /// The statement before it was deleted.
+    DeletedBefore,
 }
 
 /// All that it takes to read a trace again.
@@ -93,6 +126,7 @@ impl Convert<diff::FindingChange> for Finding {
                 site: self.site.convert(),
                 description: self.description.convert(),
                 steps: self.steps.convert(),
+                trail: self.trail.convert().unwrap_or_default(),
                 length: self.length,
                 representative: self.representative.convert(),
                 witnesses: self.witnesses.clone(),
@@ -107,6 +141,7 @@ impl Convert<diff::FindingChange> for Finding {
             shares_line: self.shares_line,
             mark: self.mark.convert(),
             has_returned: self.has_returned,
+            changed_line: self.changed_line.convert(),
         }
     }
 }
@@ -133,10 +168,36 @@ impl Convert<Finding> for diff::FindingChange {
             shares_line: self.shares_line,
             mark: self.mark.convert(),
             has_returned: self.has_returned,
+            trail: (self.state == state::State::New && !is_default(&self.trail))
+                .then(|| self.trail.convert()),
+            changed_line: self.changed_line.convert(),
             replay: self.replay.convert(),
         }
     }
 }
 
+impl Convert<model::Trail> for Trail {
+    fn convert(&self) -> model::Trail {
+        let places = |runs: &[(String, Vec<u32>)]| {
+            runs.iter()
+                .flat_map(|(file, lines)| lines.iter().map(|line| (file.clone(), *line)))
+                .collect()
+        };
+        model::Trail { decisive: places(&self.decisive), others: places(&self.others) }
+    }
+}
+
+impl Convert<Trail> for model::Trail {
+    fn convert(&self) -> Trail {
+        let runs = |places: &[(String, u32)]| {
+            let runs = places.chunk_by(|a, b| a.0 == b.0);
+            runs.map(|run| (run[0].0.clone(), run.iter().map(|place| place.1).collect())).collect()
+        };
+        Trail { decisive: runs(&self.decisive), others: runs(&self.others) }
+    }
+}
+
+same_fields!(ChangedLine, model::ChangedLine { file, line, edit, text });
+same_variants!(Edit, model::Edit { Changed, Added, Moved, DeletedBefore });
 same_fields!(TraceAddress, model::TraceAddress { witness, output, index, logged_site });
 same_fields!(LoggedSite, model::LoggedSite { file, line });

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::{Code, CodeWriter, MarkRecord, Task};
 use crate::model::diff::Diff;
-use crate::store::v1::{Coverage, CriteriaByProperty, MarkRecord, Names, Problem, Warning};
+use crate::store::v1::{Coverage, CriteriaByProperty, Names, Problem, Warning};
 use crate::store::{Convert, is_default};
 
 /// All that a run found and how it compares: the next run's baseline.
@@ -19,6 +19,9 @@ pub struct Snapshot {
     pub criteria: CriteriaByProperty,
     /// Sorted by key.
     pub tasks: Vec<Task>,
+    /// The files and functions of the tasks' scopes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Code,
     /// The names in each source file that a task with findings is made of.
     #[serde(default, skip_serializing_if = "is_default")]
     pub names: BTreeMap<String, Names>,
@@ -38,31 +41,36 @@ pub struct Snapshot {
     pub unrelated_files: usize,
 }
 
-impl Convert<Diff> for Snapshot {
-    fn convert(&self) -> Diff {
-        Diff {
+impl Snapshot {
+    /// `None` if a scope refers to code that it does not have.
+    pub fn to_model(&self) -> Option<Diff> {
+        let code = self.code.convert();
+        Some(Diff {
             commit: self.commit.clone(),
             branch: self.branch.clone(),
             criteria: self.criteria.convert(),
-            tasks: self.tasks.convert(),
+            tasks: self.tasks.iter().map(|task| task.to_model(&code)).collect::<Option<_>>()?,
             names: self.names.convert(),
             coverage: self.coverage.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
             warnings: self.warnings.iter().map(Convert::convert).collect(),
             unrelated_files: self.unrelated_files,
-        }
+        })
     }
 }
 
 impl Convert<Snapshot> for Diff {
     fn convert(&self) -> Snapshot {
+        let mut writer = CodeWriter::default();
+        let tasks = self.tasks.iter().map(|task| Task::new(task, &mut writer)).collect();
         Snapshot {
             version: 2,
             commit: self.commit.clone(),
             branch: self.branch.clone(),
             criteria: self.criteria.convert(),
-            tasks: self.tasks.convert(),
+            tasks,
+            code: writer.code,
             names: self.names.convert(),
             coverage: self.coverage.convert(),
             marks: self.marks.convert(),

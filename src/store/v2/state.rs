@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Tier;
 use crate::model::state;
 use crate::store::convert::same_variants;
-use crate::store::v1::Tier;
 
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "is", rename_all = "lowercase")]
@@ -36,6 +36,10 @@ pub enum AbsentReason {
     Removed,
     /// Of a proof: the task now fails.
     Violated,
+    /// Only proof code changed, as by a new assumption.
+    ProofChanged,
+    /// The assertion or the clause that failed was deleted.
+    CheckDeleted,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +50,12 @@ pub enum UndecidedReason {
     NotRun,
     /// The verifier stops at its first counterexample, and that is now another one.
     Masked,
+    /// The check is unreachable, turned off or stubbed out.
+    NotChecked,
+    /// The task passes, but none of its sources changed.
+    SameSources,
+    /// Of a proof: nothing of the code under proof is checked or reached.
+    Vacuous,
 }
 
 /// What matching made of a finding.
@@ -65,6 +75,20 @@ pub enum Matching {
 same_variants!(State, state::State {
     New, Unchanged, Absent { reason }, Undecided { reason, since, fresh }
 });
-same_variants!(AbsentReason, state::AbsentReason { Proved, NotReported, Removed, Violated });
-same_variants!(UndecidedReason, state::UndecidedReason { NoVerdict, Unreadable, NotRun, Masked });
+same_variants!(
+    AbsentReason,
+    state::AbsentReason { Proved, NotReported, Removed, Violated, ProofChanged, CheckDeleted }
+);
+same_variants!(
+    UndecidedReason,
+    state::UndecidedReason {
+        NoVerdict,
+        Unreadable,
+        NotRun,
+        Masked,
+        NotChecked,
+        SameSources,
+        Vacuous
+    }
+);
 same_variants!(Matching, state::Matching { Matched { tier }, Nearest { id, difference } });

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, State};
+use super::{AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State};
 use crate::model::{diff, task as model};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::v1::{
-    AppliedMark, Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier,
+    Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier,
 };
 use crate::store::{Convert, is_default};
 
@@ -29,6 +29,14 @@ pub struct Task {
     /// It has no result because a partial run left it out, and its last one was a verdict.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_left_out: bool,
+    /// It is a proof in the sources that has never left a result.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub never_ran: bool,
+    /// What its latest verdict is about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Option<Scope>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope_changes: Vec<ScopeChange>,
     /// The latest earlier run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub previous: Option<Run>,
@@ -85,9 +93,16 @@ pub struct Proof {
     pub invariants: Vec<Invariant>,
 }
 
-impl Convert<diff::TaskChange> for Task {
-    fn convert(&self) -> diff::TaskChange {
-        diff::TaskChange {
+impl Task {
+    /// `None` if it refers to code that the snapshot does not have.
+    pub fn to_model(&self, code: &SharedCode) -> Option<diff::TaskChange> {
+        Some(diff::TaskChange {
+            never_ran: self.never_ran,
+            scope: match &self.scope {
+                Some(scope) => Some(scope.to_model(code)?),
+                None => None,
+            },
+            scope_changes: self.scope_changes.convert(),
             key: self.key.convert(),
             in_sources: self.in_sources,
             inputs: self.inputs.clone(),
@@ -102,24 +117,25 @@ impl Convert<diff::TaskChange> for Task {
             proof: self.proof.convert(),
             unverified: self.unverified.convert(),
             mark: self.mark.convert(),
-        }
+        })
     }
-}
 
-impl Convert<Task> for diff::TaskChange {
-    fn convert(&self) -> Task {
-        Task {
-            key: self.key.convert(),
-            in_sources: self.in_sources,
-            inputs: self.inputs.clone(),
-            sources: self.sources.clone(),
-            run: self.run().map(Convert::convert),
-            is_left_out: self.is_left_out(),
-            previous: self.previous.convert(),
-            findings: self.findings.convert(),
-            proof: self.proof.convert(),
-            unverified: self.unverified.convert(),
-            mark: self.mark.convert(),
+    pub fn new<'a>(task: &'a diff::TaskChange, code: &mut CodeWriter<'a>) -> Self {
+        Self {
+            never_ran: task.never_ran,
+            scope: task.scope.as_ref().map(|scope| Scope::new(scope, code)),
+            scope_changes: task.scope_changes.convert(),
+            key: task.key.convert(),
+            in_sources: task.in_sources,
+            inputs: task.inputs.clone(),
+            sources: task.sources.clone(),
+            run: task.run().map(Convert::convert),
+            is_left_out: task.is_left_out(),
+            previous: task.previous.convert(),
+            findings: task.findings.convert(),
+            proof: task.proof.convert(),
+            unverified: task.unverified.convert(),
+            mark: task.mark.convert(),
         }
     }
 }

@@ -1,0 +1,147 @@
+//! Identity by check: the function, the kind of fault and the checked expression. The path to the
+//! check is only evidence, since a solver may take another one each time.
+
+use super::placement;
+use super::relation::Matcher;
+use crate::model::check::{CheckClass, FailedCheck};
+use crate::model::description::{Anchor, Description};
+use crate::source::c::spelling::{self, bare};
+use crate::source::c::tokens::is_identifier;
+
+/// An edited statement keeps at least this many percent of its tokens.
+const MIN_LIKENESS: usize = 50;
+
+impl Matcher<'_> {
+    /// Whether both name their checks, and these cannot be one.
+    pub(super) fn are_other_checks(&self, old: &Description, new: &Description) -> bool {
+        let Some((before, after)) = old.check.as_ref().zip(new.check.as_ref()) else {
+            return false;
+        };
+        let has_new_fault =
+            !before.faults.is_empty() && after.faults.iter().any(|it| !before.faults.contains(it));
+        has_new_fault || self.is_other_subject((old, before), (new, after))
+    }
+
+    fn is_other_subject(
+        &self,
+        old: (&Description, &FailedCheck),
+        new: (&Description, &FailedCheck),
+    ) -> bool {
+        let (before, after) = (bare(&old.1.subject), bare(&new.1.subject));
+        if before == after || before.is_empty() || after.is_empty() {
+            return false;
+        }
+        let (from, to) = (statement(old.0), statement(new.0));
+        if old.1.class == CheckClass::Clause || new.1.class == CheckClass::Clause {
+            return !self.is_respelled(old.0, new.0, (&old.1.subject, &new.1.subject));
+        }
+        if contains(&to, &before) || contains(&from, &after) {
+            // One expression may have grown around the other, as `a + b` does to `a + b + 1`.
+            return from == to || !contains(&before, &after) && !contains(&after, &before);
+        }
+        // In a macro, neither is to be seen. Then other names of the sources mean another check.
+        let has_own_name = |own: &[&str], other: &[&str]| {
+            own.iter().any(|it| is_identifier(it) && !other.contains(it) && !self.is_gone(it))
+        };
+        from == to && has_own_name(&before, &after) && has_own_name(&after, &before)
+    }
+
+    /// Whether the `new` finding fails the check of the `old` one, whatever its path.
+    pub(super) fn is_same_check(&self, old: &Description, new: &Description) -> bool {
+        let (Some(check), Some(from), Some(to)) = (&new.check, old.site(), new.site()) else {
+            return false;
+        };
+        let function = old.check.as_ref().map_or(&from.function, |check| &check.function);
+        let is_same_function = *function == check.function
+            || from.function == to.function
+            || self.is_renamed(function, &check.function);
+        let is_of_contract =
+            check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
+        let is_same_place = is_of_contract
+            || check.class == CheckClass::Clause && from.context.is_none() | to.context.is_none()
+            || self.is_same_statement(old, new);
+        is_same_function && is_same_place && !self.goes_through_added_call(old, new)
+    }
+
+    fn is_same_statement(&self, old: &Description, new: &Description) -> bool {
+        let Some((from, to)) = old.site().zip(new.site()) else { return false };
+        let Some((before, after)) = from.context.as_ref().zip(to.context.as_ref()) else {
+            return from.text == to.text && (!from.text.is_empty() || from.line == to.line);
+        };
+        if from.text == to.text {
+            return placement::is_same_twin(before, after);
+        }
+        let is_gone = placement::is_rarer_text_in(before, after)
+            && placement::is_rarer_text_in(after, before);
+        let likeness = likeness(from, to);
+        let has_same_subject = match (&old.check, &new.check) {
+            (Some(a), Some(b)) if !a.subject.is_empty() && !b.subject.is_empty() => {
+                self.is_respelled(old, new, (&a.subject, &b.subject))
+            }
+            (None, Some(b)) if !b.subject.is_empty() => {
+                contains(&statement(old), &bare(&b.subject))
+            }
+            _ => likeness >= MIN_LIKENESS && placement::replaces(before, after),
+        };
+        is_gone
+            && has_same_subject
+            && (likeness >= MIN_LIKENESS || placement::is_in_same_gap(before, after))
+    }
+
+    /// Whether two texts differ only by casts, and by names that this change brought in.
+    fn is_respelled(&self, old: &Description, new: &Description, (a, b): (&str, &str)) -> bool {
+        let is_local = |description: &Description, name: &str| {
+            let context = description.site().and_then(|site| site.context.as_ref());
+            context.is_some_and(|context| context.locals.iter().any(|local| local == name))
+        };
+        let stands_for = |(a, b): (&str, &str)| {
+            a == b || is_local(new, b) && !is_local(old, b) || self.is_renamed(a, b)
+        };
+        spelling::skeleton(a).eq(spelling::skeleton(b))
+            && bare(a).into_iter().zip(bare(b)).all(stands_for)
+    }
+
+    fn goes_through_added_call(&self, old: &Description, new: &Description) -> bool {
+        let Some(route) = new.routes.first() else { return false };
+        let anchors: Vec<&Anchor> = new.anchors_of(route).collect();
+        let was_on_path = |call: &Anchor| old.anchors.iter().any(|it| it.text == call.text);
+        let mut calls = anchors[..anchors.len().saturating_sub(1)].iter();
+        calls.any(|call| match self.added_calls {
+            AddedCalls::Known(added) => added.contains(&(call.function.clone(), call.line)),
+            AddedCalls::Unknown => {
+                !was_on_path(call)
+                    && !self.declared_before.is_empty()
+                    && self.is_added(&call.function)
+            }
+            AddedCalls::AnyOther => !was_on_path(call),
+        })
+    }
+}
+
+/// Which calls this change added.
+#[derive(Clone, Copy, Default)]
+pub enum AddedCalls<'a> {
+    /// By their function and their line.
+    Known(&'a rustc_hash::FxHashSet<(String, u32)>),
+    /// Only those in new functions can be told.
+    Unknown,
+    /// Any call off the old path may have been.
+    #[default]
+    AnyOther,
+}
+
+fn statement(description: &Description) -> Vec<&str> {
+    description.site().map(|site| bare(&site.text)).unwrap_or_default()
+}
+
+fn contains(whole: &[&str], part: &[&str]) -> bool {
+    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+}
+
+/// How many percent of their tokens two statements share.
+pub fn likeness(old: &Anchor, new: &Anchor) -> usize {
+    let (old, mut new) = (bare(&old.text), bare(&new.text));
+    let total = old.len() + new.len();
+    let mut take = |word: &str| new.iter().position(|it| *it == word).map(|at| new.swap_remove(at));
+    200 * old.iter().filter_map(|word| take(word)).count() / total.max(1)
+}

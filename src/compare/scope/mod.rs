@@ -1,0 +1,111 @@
+//! A task's scope against the baseline's: what the change touched, and what the proof lost.
+
+mod alignment;
+pub mod causes;
+mod conditions;
+mod evidence;
+mod functions;
+mod losses;
+
+use std::collections::BTreeSet;
+
+use self::functions::{FunctionPair, Successor};
+use crate::model::code::{FileCode, Role};
+use crate::model::scope::{Scope, ScopeChange};
+use crate::source::SourceTree;
+
+pub struct ScopeDiff<'a> {
+    old: &'a Scope,
+    new: &'a Scope,
+    tree: &'a SourceTree,
+    /// Code with a greater role is proof code.
+    subject: Role,
+    /// One for each function of the old scope.
+    pairs: Vec<FunctionPair<'a>>,
+    /// The code under proof is not what it was, or nothing tells.
+    has_code_changed: bool,
+    have_declarations_changed: bool,
+    /// Sorted.
+    pub changes: Vec<ScopeChange>,
+}
+
+/// What else bears on whether a difference is a loss.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub tree: &'a SourceTree,
+    /// Another version of a verifier makes other checks.
+    pub is_same_verifier: bool,
+    pub was_proved: bool,
+    /// The functions whose contracts some task of this run proves.
+    pub proved_contracts: &'a BTreeSet<&'a str>,
+}
+
+impl<'a> ScopeDiff<'a> {
+    /// A baseline without a scope is one with an empty scope: nothing can be lost from it.
+    pub fn new(old: &'a Scope, new: &'a Scope, setting: Setting<'a>) -> Self {
+        let subject = if old.files.is_empty() { new.subject_role() } else { old.subject_role() };
+        let mut diff = Self {
+            old,
+            new,
+            tree: setting.tree,
+            subject,
+            pairs: functions::pair(old, new, setting.tree),
+            has_code_changed: true,
+            have_declarations_changed: true,
+            changes: Vec::new(),
+        };
+        if diff.knows_sources() {
+            let mut files = old.files.iter();
+            diff.have_declarations_changed =
+                files.any(|it| diff.differs(it, |code| code.declarations));
+            diff.has_code_changed = diff.has_changed(|role| role <= subject);
+        }
+        if *old != Scope::default() {
+            diff.changes = [conditions::changes(&diff), losses::changes(&diff, setting)].concat();
+            diff.changes.sort();
+            diff.changes.dedup();
+        }
+        diff
+    }
+
+    pub fn is_vacuous(&self) -> bool {
+        // Once the code under proof is deleted, what remains is all that there is to prove.
+        let remains =
+            |pair: &FunctionPair<'_>| pair.old.code.role <= self.subject && pair.code().is_some();
+        let subject =
+            if self.pairs.iter().any(remains) { self.subject } else { self.new.subject_role() };
+        self.new.is_vacuous(subject)
+    }
+
+    fn knows_sources(&self) -> bool {
+        self.old.files.iter().any(|file| self.tree.contains(&file.path))
+            || !self.old.files.is_empty() && !self.new.files.is_empty()
+    }
+
+    fn differs(&self, file: &FileCode, part: fn(&FileCode) -> u32) -> bool {
+        self.tree.file(&file.path).is_none_or(|now| part(&now.code()) != part(file))
+    }
+
+    /// Whether any code of the old scope whose role is `wanted` changed, assumptions aside.
+    fn has_changed(&self, wanted: impl Fn(Role) -> bool) -> bool {
+        let mut files = self.old.files.iter().filter(|file| wanted(file.role));
+        let mut functions = self.pairs.iter().filter(|pair| wanted(pair.old.code.role));
+        let is_outlined = |file: &FileCode| {
+            !self.pairs.is_empty() && self.tree.file(&file.path).is_some_and(|it| it.has_outline())
+        };
+        functions.any(|pair| !pair.is_stubbed && pair.has_changed())
+            || files.any(|file| {
+                self.differs(file, |code| code.declarations)
+                    || !is_outlined(file) && self.differs(file, |code| code.functions)
+            })
+    }
+
+    fn pair_named(&self, function: &str) -> Option<&FunctionPair<'a>> {
+        self.pairs.iter().find(|pair| pair.old.code.name == function)
+    }
+
+    fn is_in_scope(&self, function: &str) -> bool {
+        self.pair_named(function)
+            .is_some_and(|pair| matches!(pair.new, Successor::InScope(_)) && !pair.is_stubbed)
+    }
+}

@@ -1,0 +1,84 @@
+//! A proof's scope and its changes, in words.
+
+use super::words::{count, task_label};
+use crate::model::diff::TaskChange;
+use crate::model::finding::{ChangedLine, Edit, position};
+use crate::model::paths;
+use crate::model::scope::{Direction, ScopeChange, ScopeChangeKind as Kind};
+use crate::model::text::shorten;
+
+const MAX_SUBJECT_CHARS: usize = 160;
+/// How many changes of one proof a sentence names.
+const MAX_CHANGES: usize = 4;
+
+/// What follows a proof's name, such as ``now assumes `len < 2` (parse_harness.c:12)``.
+pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
+    let (plain, detail) = (&change.subject, &change.detail);
+    let subject = quote(&shorten(plain, MAX_SUBJECT_CHARS));
+    let before = match detail.as_str() {
+        "" => String::new(),
+        detail => format!(" in place of {}", quote(&shorten(detail, MAX_SUBJECT_CHARS))),
+    };
+    let text = match change.kind {
+        Kind::AssumptionAdded | Kind::AssumptionChanged => format!("now assumes {subject}{before}"),
+        Kind::AssumptionRemoved => format!("no longer assumes {subject}"),
+        Kind::AssertionAdded | Kind::AssertionChanged => format!("now proves {subject}{before}"),
+        Kind::AssertionRemoved => format!("no longer proves {subject}"),
+        Kind::Stubbed => format!("now has a stub, or no body, for {subject}"),
+        Kind::NotCalled => format!("no longer calls {subject}"),
+        Kind::ContractUnchecked => format!("no longer checks the contract of {subject}"),
+        Kind::ChecksOff if detail.is_empty() => format!("no longer checks {plain}"),
+        Kind::ChecksOff => format!("no longer checks {plain} in {}", quote(detail)),
+        Kind::ChecksOn => format!("now checks {plain}"),
+        Kind::BoundAdded => "now cuts paths off at a bound".to_owned(),
+        Kind::BoundLifted => "no longer cuts paths off at a bound".to_owned(),
+        Kind::BoundLowered => format!("now has the bound {subject}{before}"),
+        Kind::WarningAdded => format!("now has the verifier {subject}"),
+        Kind::CheckUnreachable if detail.is_empty() => format!("no longer gets to {subject}"),
+        Kind::CheckUnreachable => format!("has more {plain} that no execution gets to: {detail}"),
+        Kind::ReachLost => format!("reaches fewer statements of {subject}: {detail}"),
+        Kind::ReachGained => format!("reaches more statements of {subject}: {detail}"),
+        Kind::BugAvoided => {
+            format!("passes only because its proof code changed; it had the {subject}")
+        }
+    };
+    match &change.place {
+        Some((file, line)) => {
+            format!("{text} ({})", quote(&position(Some(paths::file_name(file)), *line)))
+        }
+        None => text,
+    }
+}
+
+/// The task's changes in one direction, as one clause. Empty if there are none.
+pub fn clauses(task: &TaskChange, direction: Direction, quote: impl Fn(&str) -> String) -> String {
+    let changes: Vec<&ScopeChange> = task.proof_changes(direction).collect();
+    let mut parts: Vec<String> =
+        changes.iter().take(MAX_CHANGES).map(|it| clause(it, &quote)).collect();
+    if changes.len() > MAX_CHANGES {
+        parts.push(format!("and {} like these", count(changes.len() - MAX_CHANGES, "more change")));
+    }
+    parts.join("; ")
+}
+
+/// Such as `src/buf.c:56 changed`, where `place` stands for the position.
+pub fn edit(line: &ChangedLine, place: &str) -> String {
+    match line.edit {
+        Edit::Changed => format!("{place} changed"),
+        Edit::Added => format!("{place} was added"),
+        Edit::Moved => format!("{place} was moved"),
+        Edit::DeletedBefore => format!("code before {place} was deleted"),
+    }
+}
+
+/// The command that accepts this run's weakening of `tasks`.
+pub fn accepting_command<'a>(tasks: impl Iterator<Item = &'a TaskChange>) -> String {
+    let flag = |task: &TaskChange| {
+        let glob = globset::escape(&task_label(task));
+        format!(" --task {}", shlex::try_quote(&glob).unwrap_or_default())
+    };
+    format!(
+        "proofwatch mark --as weaker --reason \"Intended\"{}",
+        tasks.map(flag).collect::<String>()
+    )
+}

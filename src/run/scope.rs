@@ -1,0 +1,183 @@
+//! From what a task's outputs say about lines to the scope of its verdict.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::check::{Check, CheckClass, CheckStatus, ClassSet};
+use crate::model::code::{Clause, ClauseKind};
+use crate::model::finding::Trail;
+use crate::model::output::{Premises, SideOutput, VerifierOutput};
+use crate::model::scope::{FunctionScope, Reach, Scope, StatementScope};
+use crate::source::{FunctionId, Program, SourceTree, Target};
+
+/// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
+const MAX_BYTES_TO_FOLLOW: usize = 300_000;
+
+/// Gathers the evidence, in any order.
+#[derive(Default)]
+pub struct ScopeBuilder {
+    /// By the file in the sources, and the line.
+    lines: BTreeMap<String, BTreeMap<u32, LineEvidence>>,
+    /// Files that belong to the task, although nothing is said of their lines.
+    pub files: BTreeSet<String>,
+    /// The function that the proof starts in, if the verifier names it.
+    harness: Option<String>,
+    classes: Option<ClassSet>,
+    live_checks: BTreeSet<String>,
+    dead_checks: BTreeSet<String>,
+    has_live_check: bool,
+    premises: Premises,
+}
+
+#[derive(Clone, Copy, Default)]
+struct LineEvidence {
+    scope: StatementScope,
+    /// The contract there is proved.
+    proves_contract: bool,
+}
+
+impl ScopeBuilder {
+    /// `paths` has the file in the sources for each of the output's files.
+    pub fn add_output(&mut self, output: &VerifierOutput<'_>, paths: &[Option<String>]) {
+        self.premises.add(&output.premises);
+        self.harness = self.harness.take().max(output.header.harness.clone());
+        self.files.extend(paths.iter().flatten().cloned());
+        let Some(checks) = &output.checks else { return };
+        let own = || checks.iter().filter(|check| !check.is_built_in);
+        let classes: ClassSet = own().map(|check| check.class).collect();
+        self.classes = Some(self.classes.unwrap_or_default().union(classes));
+        for check in own() {
+            self.has_live_check |= check.status != CheckStatus::Unreachable;
+            let reach = if output.tells_reach { self.note_reach(check) } else { Reach::Unknown };
+            let path = check.file.and_then(|file| paths.get(file as usize)?.as_ref());
+            if let Some((path, line)) = path.zip(check.line) {
+                let evidence = self.line(path, line);
+                evidence.scope.checks.insert(check.class);
+                evidence.scope.reach = evidence.scope.reach.max(reach);
+                evidence.proves_contract |= check.clause == Some(ClauseKind::Ensures);
+            }
+        }
+    }
+
+    /// The `side`'s files are those of the sources.
+    pub fn add_side(&mut self, side: &SideOutput) {
+        self.premises.add(&side.premises);
+        self.files.extend(side.inputs.iter().cloned());
+        for (path, lines) in &side.reach {
+            for (line, is_reached) in lines {
+                let reach = &mut self.line(path, *line).scope.reach;
+                *reach = (*reach).max(if *is_reached { Reach::Reached } else { Reach::Unreached });
+            }
+        }
+    }
+
+    /// A trace may run through functions that have no checks and that only a pointer leads to.
+    pub fn add_trail(&mut self, trail: &Trail) {
+        for (path, line) in trail.decisive.iter().chain(&trail.others) {
+            self.line(path, *line);
+        }
+    }
+
+    fn line(&mut self, path: &str, line: u32) -> &mut LineEvidence {
+        self.lines.entry(path.to_owned()).or_default().entry(line).or_default()
+    }
+
+    fn note_reach(&mut self, check: &Check<'_>) -> Reach {
+        let (reach, names) = match check.status {
+            CheckStatus::Open => return Reach::Unknown,
+            CheckStatus::Unreachable => (Reach::Unreached, &mut self.dead_checks),
+            CheckStatus::Passed | CheckStatus::Failed => (Reach::Reached, &mut self.live_checks),
+        };
+        if matches!(check.class, CheckClass::Assertion | CheckClass::Cover) {
+            names.insert(format!("{}: {}", check.function, check.description));
+        }
+        // A cover that cannot be satisfied may well be reached.
+        if check.class == CheckClass::Cover { Reach::Unknown } else { reach }
+    }
+
+    /// `None` if nothing at all is known.
+    pub fn finish(mut self, tree: &SourceTree) -> Option<Scope> {
+        self.files.extend(self.lines.keys().cloned());
+        self.files.retain(|path| tree.file(path).is_some());
+        let program = tree.program(self.files.clone());
+        let possible = tree.possible_includes(&program).into_iter().filter_map(|it| tree.file(&it));
+        let mut files: Vec<_> =
+            program.files().iter().cloned().chain(possible).map(|it| it.code()).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let functions = self.functions(&program);
+        let scope = Scope {
+            files,
+            contracts: self.contracts(&program),
+            functions,
+            classes: self.classes,
+            has_only_dead_checks: self.classes.is_some_and(|it| !it.is_empty())
+                && !self.has_live_check,
+            dead_checks: self.dead_checks.difference(&self.live_checks).cloned().collect(),
+            live_checks: self.live_checks,
+            premises: self.premises,
+        };
+        Some(scope).filter(|scope| *scope != Scope::default())
+    }
+
+    /// Each line's evidence with the index of its file in `program`.
+    fn evidence<'a>(
+        &'a self,
+        program: &'a Program,
+    ) -> impl Iterator<Item = (usize, u32, LineEvidence)> {
+        let files =
+            self.lines.iter().filter_map(|(path, lines)| Some((program.file_index(path)?, lines)));
+        files.flat_map(|(file, lines)| lines.iter().map(move |(line, it)| (file, *line, *it)))
+    }
+
+    fn functions(&self, program: &Program) -> Vec<FunctionScope> {
+        let size: usize = program.files().iter().map(|file| file.text.len()).sum();
+        if size > MAX_BYTES_TO_FOLLOW && self.classes.is_none() && !self.premises.has_coverage {
+            return Vec::new();
+        }
+        let blank = |id| vec![StatementScope::default(); program.body(id).statements.len()];
+        let mut found: BTreeMap<FunctionId, Vec<StatementScope>> = BTreeMap::new();
+        for (file, line, evidence) in self.evidence(program) {
+            for id in program.functions_on(file, line) {
+                let (body, statements) =
+                    (program.body(id), found.entry(id).or_insert_with(|| blank(id)));
+                let covers_line = |index: &u32| body.statement(*index).first_line <= line;
+                for index in body.statements_at(line).filter(covers_line) {
+                    let statement = &mut statements[index as usize];
+                    statement.checks = statement.checks.union(evidence.scope.checks);
+                    statement.reach = statement.reach.max(evidence.scope.reach);
+                }
+            }
+        }
+        let mut pending: Vec<FunctionId> = found.keys().copied().collect();
+        let own = self.files.iter().filter_map(|path| program.file_index(path));
+        pending.extend(own.flat_map(|file| program.entries(file, self.harness.as_deref())));
+        let mut seen = BTreeSet::new();
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                let statements = found.entry(id).or_insert_with(|| blank(id));
+                let calls =
+                    (0..statements.len() as u32).flat_map(|it| &program.linked(id, it).calls);
+                pending.extend(calls.filter_map(|call| match call.target {
+                    Target::Function(callee) => Some(callee),
+                    _ => None,
+                }));
+            }
+        }
+        let scope = |(id, statements)| FunctionScope { code: program.code(id), statements };
+        found.into_iter().map(scope).collect()
+    }
+
+    fn contracts(&self, program: &Program) -> Vec<Clause> {
+        let mut proved = BTreeSet::new();
+        for (file, line, _) in self.evidence(program).filter(|it| it.2.proves_contract) {
+            let defined = program.function_at(file, line).map(|id| program.name(id));
+            let declared =
+                || program.files()[file].contract_at(line).first().map(|it| &*it.function);
+            proved.extend(defined.or_else(declared));
+        }
+        if proved.is_empty() {
+            return Vec::new();
+        }
+        let clauses = program.files().iter().flat_map(|file| file.clauses());
+        clauses.filter(|clause| proved.contains(&*clause.function)).cloned().collect()
+    }
+}
