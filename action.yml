@@ -70,6 +70,9 @@ outputs:
   proofs-lost:
     description: The number of proofs that were lost
     value: ${{ steps.publish.outputs.proofs-lost }}
+  proofs-weakened:
+    description: The number of proofs that this change made weaker
+    value: ${{ steps.publish.outputs.proofs-weakened }}
   changed:
     description: "`true` if there is anything to tell a reviewer"
     value: ${{ steps.publish.outputs.changed }}

@@ -1,6 +1,6 @@
 //! Proofs that are in the sources and have never left a result, as when they do not build.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::marks::Marks;
 use crate::model::diff::{Diff, Presence, TaskChange};
@@ -8,6 +8,7 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{TaskKey, Verdict, VerifierRun};
 use crate::source::SourceTree;
+use crate::source::rust::Harness;
 
 const STATUS: &str = "no result";
 
@@ -38,7 +39,7 @@ pub fn tasks(
             ..TaskChange::default()
         }
     };
-    proof_folders(tasks, tree).into_iter().map(task).collect()
+    proof_folders(tasks, tree).into_iter().chain(harnesses(tasks, tree)).map(task).collect()
 }
 
 fn proof_folders(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
@@ -48,16 +49,61 @@ fn proof_folders(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
             && task.key.property == Property::CbmcChecks
             && tree.is_proof_folder(&task.key.name)
     };
-    let parents: BTreeSet<&str> =
-        tasks.iter().filter(is_proof).map(|it| paths::folder(&it.key.name)).collect();
-    if parents.is_empty() {
+    let mut ran: BTreeMap<&str, usize> = BTreeMap::new();
+    for task in tasks.iter().filter(is_proof) {
+        *ran.entry(paths::folder(&task.key.name)).or_default() += 1;
+    }
+    if ran.is_empty() {
         return Vec::new();
     }
     // A proof's folder may hold several tasks.
     let taken: BTreeSet<&str> =
         tasks.iter().flat_map(|it| [&*it.key.name, paths::folder(&it.key.name)]).collect();
-    let is_missing =
-        |folder: &String| parents.contains(paths::folder(folder)) && !taken.contains(&**folder);
-    let key = |name| TaskKey { name, property: Property::CbmcChecks, variant: String::new() };
-    tree.proof_folders().into_iter().filter(is_missing).map(key).collect()
+    let missing: Vec<String> =
+        tree.proof_folders().into_iter().filter(|it| !taken.contains(&**it)).collect();
+    let key = |name: &String| TaskKey {
+        name: name.clone(),
+        property: Property::CbmcChecks,
+        variant: String::new(),
+    };
+    let mut keys = Vec::new();
+    for (parent, ran) in ran {
+        let beside: Vec<&String> =
+            missing.iter().filter(|it| paths::folder(it) == parent).collect();
+        // A job that runs the smaller part of a folder's proofs has picked those.
+        if beside.len() <= ran {
+            keys.extend(beside.into_iter().map(key));
+        }
+    }
+    keys
+}
+
+fn harnesses(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
+    let of_kani = || tasks.iter().filter(|task| task.key.property == Property::KaniChecks);
+    let mut ran: BTreeMap<&str, usize> = BTreeMap::new();
+    for (package, _) in
+        of_kani().filter(|it| it.run().is_some()).filter_map(|it| it.key.name.split_once("::"))
+    {
+        *ran.entry(package).or_default() += 1;
+    }
+    let last_name = |path: &str| path.rsplit("::").next().unwrap_or_default().to_owned();
+    let taken: BTreeSet<_> =
+        of_kani().map(|it| (it.inputs.first(), last_name(&it.key.name))).collect();
+    let mut keys = Vec::new();
+    for (package, ran) in ran {
+        let in_crate = tree.harnesses().iter().filter(|harness| harness.package == package);
+        let is_taken = |file, name: &str| {
+            [Some(file), None].iter().any(|file| taken.contains(&(*file, last_name(name))))
+        };
+        let missing: BTreeSet<String> =
+            in_crate.filter(|it| !is_taken(&it.file, &it.path)).map(Harness::task).collect();
+        if missing.len() <= ran {
+            keys.extend(missing.into_iter().map(|name| TaskKey {
+                name,
+                property: Property::KaniChecks,
+                variant: String::new(),
+            }));
+        }
+    }
+    keys
 }

@@ -35,9 +35,12 @@ impl Matcher<'_> {
         if old.1.class == CheckClass::Clause || new.1.class == CheckClass::Clause {
             return !self.is_respelled(old.0, new.0, (&old.1.subject, &new.1.subject));
         }
-        if contains(&to, &before) || contains(&from, &after) {
+        let (has_old, had_new) = (contains(&to, &before), contains(&from, &after));
+        if from != to && (has_old || had_new) {
             // One expression may have grown around the other, as `a + b` does to `a + b + 1`.
-            return from == to || !contains(&before, &after) && !contains(&after, &before);
+            return !contains(&before, &after) && !contains(&after, &before);
+        } else if has_old && had_new {
+            return true;
         }
         // In a macro, neither is to be seen. Then other names of the sources mean another check.
         let has_own_name = |own: &[&str], other: &[&str]| {
@@ -58,6 +61,8 @@ impl Matcher<'_> {
         let is_of_contract =
             check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
         let is_same_place = is_of_contract
+            || check.is_in_library
+                && old.check.as_ref().is_some_and(|it| it.subject == check.subject)
             || check.class == CheckClass::Clause && from.context.is_none() | to.context.is_none()
             || self.is_same_statement(old, new);
         is_same_function && is_same_place && !self.goes_through_added_call(old, new)

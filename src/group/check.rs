@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::locate::LocatedTrace;
 use crate::locate::site::on_statement;
+use crate::locate::stack::Point;
 use crate::locate::steps::ShownStep;
 use crate::model::check::FailedCheck;
 use crate::model::code::Clause;
@@ -21,7 +22,9 @@ impl LocatedTrace<'_> {
         if let Some(clause) = self.failed_clause() {
             check.subject = spelling::tidy(&clause.text);
             check.function.clone_from(&clause.function);
-        } else if let Some(function) = site.and_then(|position| position.function) {
+        } else if let Some(function) =
+            site.and_then(|position| position.function).filter(|_| !check.is_in_library)
+        {
             check.function = self.files.program.name(function).to_owned();
         }
         if let Some((_, number)) = self.trace.clause.filter(|_| check.subject.is_empty()) {
@@ -40,6 +43,21 @@ impl LocatedTrace<'_> {
         // The numbers of preconditions run on through all calls.
         let numbered = clauses.get(number.checked_sub(1)?.checked_rem(clauses.len())?).copied();
         numbered.filter(|it| it.line >= line).or(clauses.into_iter().find(|it| it.line == line))
+    }
+
+    /// A verifier may name only the failing statement. Then all before it in its function may have run.
+    pub fn possible_events(&self) -> Option<Vec<ShownStep>> {
+        let ([_], [site]) = (&self.trace.steps[..], &self.sites.points[..]) else { return None };
+        let (function, last) = site.position.function.zip(site.position.statement)?;
+        let event = |index: u32| ShownStep {
+            thread: 0,
+            point: Point { position: self.files.position_of(function, index), step: None, ..*site },
+            opens: None,
+            branch: None,
+            is_site: index == last,
+            is_essential: false,
+        };
+        Some((last.saturating_sub(MAX_TRAIL as u32)..=last).map(event).collect())
     }
 
     pub fn trail(&self, events: &[ShownStep], is_decisive: &[bool]) -> Trail {

@@ -30,7 +30,10 @@ impl LocatedTrace<'_> {
             site: self.site(),
             description: self.description(),
             steps: self.excerpt(&events),
-            trail: self.trail(&events, &is_decisive),
+            trail: match self.possible_events() {
+                Some(possible) => self.trail(&possible, &self.slice(&possible)),
+                None => self.trail(&events, &is_decisive),
+            },
             length: events.len(),
             ..Finding::default()
         }
@@ -73,7 +76,8 @@ impl LocatedTrace<'_> {
             function: clause
                 .map(|clause| clause.function.clone())
                 .or_else(|| self.name_in_source(point)),
-            inferred: self.sites.is_inferred,
+            inferred: self.sites.is_inferred
+                || self.trace.failed.as_ref().is_some_and(|it| it.is_in_library),
             snippet: snippet.collect(),
             file,
             line,

@@ -41,6 +41,11 @@ impl Signature {
 impl LocatedTrace<'_> {
     pub fn signature(&self, address: &TraceAddress) -> Signature {
         let sites = &self.sites.points;
+        let named = self
+            .trace
+            .failed
+            .as_ref()
+            .filter(|it| !it.subject.is_empty() || self.trace.clause.is_some());
         let mut signature = Signature {
             property: self.stated_property.clone(),
             site: hash_set(
@@ -49,7 +54,7 @@ impl LocatedTrace<'_> {
                     .filter_map(|it| self.route_to(*it).pop())
                     .map(|it| self.hash_position(it)),
             ),
-            check: self.trace.failed.as_ref().map(|it| hash((&it.subject, self.trace.clause))),
+            check: named.map(|check| hash((&check.subject, self.trace.clause))),
             ..Signature::default()
         };
         if self.roles.criteria.comparison == Comparison::None {

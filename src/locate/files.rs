@@ -83,7 +83,7 @@ impl<'t> ResolvedFiles<'t> {
                 fallbacks.push((Fallback::Stale, file.path.clone()));
             } else if header.lines_are_mapped && file.has_line_directives() {
                 usable.remove(&file.path);
-            } else if !file.is_c() && last_line > 0 {
+            } else if !file.has_outline() && last_line > 0 {
                 fallbacks.push((Fallback::NotC, file.path.clone()));
             }
         }

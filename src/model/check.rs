@@ -72,6 +72,9 @@ pub struct FailedCheck {
     pub subject: String,
     /// The function that has the check, as the source spells it where that is known.
     pub function: String,
+    /// It lies in a library, and nothing tells which call led there. So its site is a guess, and no
+    /// part of its identity.
+    pub is_in_library: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

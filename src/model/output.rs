@@ -34,6 +34,8 @@ pub struct VerifierOutput<'a> {
     pub annotations: Vec<Invariant>,
     /// The operations that a correctness witness covers, in no order.
     pub explored: Vec<Step<'a>>,
+    /// It does not say that it is a proof, so its verdict counts only beside another one.
+    pub is_unconfirmed: bool,
     /// It is a log, so any other file about the same violation says more.
     pub is_log: bool,
     /// Our own words for what makes the result less exact.

@@ -26,6 +26,15 @@ pub enum Property {
     NoRuntimeException,
     CorrectAnnotations,
     NoDivisionByZero,
+    /// Rust's own check of an index or a range.
+    ValidIndex,
+    /// `unwrap` and `expect` find a value.
+    ValidUnwrap,
+    NoPanic,
+    /// Whichever checks Kani makes. Each failure names its own.
+    KaniChecks,
+    /// Whichever checks ESBMC was told to make. Each failure names its own.
+    EsbmcChecks,
     /// Whichever checks CBMC was told to make. Each trace names the one that it fails.
     CbmcChecks,
     Other(String),
@@ -34,7 +43,7 @@ pub enum Property {
 }
 
 /// Each property's name, and the part of its formula that gives it away once spaces are removed.
-const KNOWN: [(Property, &str, &[&str]); 17] = [
+const KNOWN: [(Property, &str, &[&str]); 22] = [
     (Property::UnreachCall, "unreach-call", &["G!call(", "Gassert"]),
     (Property::UnreachLabel, "unreach-label", &["G!label("]),
     (Property::ValidDeref, "valid-deref", &["Gvalid-deref"]),
@@ -50,6 +59,11 @@ const KNOWN: [(Property, &str, &[&str]); 17] = [
     (Property::NoRuntimeException, "no-runtime-exception", &["G!uncaught("]),
     (Property::CorrectAnnotations, "correct-annotations", &["CHECK(annotations"]),
     (Property::NoDivisionByZero, "no-division-by-zero", &[]),
+    (Property::ValidIndex, "valid-index", &[]),
+    (Property::ValidUnwrap, "valid-unwrap", &[]),
+    (Property::NoPanic, "no-panic", &[]),
+    (Property::KaniChecks, "kani-checks", &[]),
+    (Property::EsbmcChecks, "esbmc-checks", &[]),
     (Property::CbmcChecks, "cbmc-checks", &[]),
     (Property::Unknown, "unknown", &[]),
 ];
@@ -132,7 +146,7 @@ impl Property {
 
     /// Whether any kind of fault can violate it.
     pub fn is_open(&self) -> bool {
-        matches!(self, Self::Unknown | Self::CbmcChecks)
+        matches!(self, Self::Unknown | Self::CbmcChecks | Self::KaniChecks | Self::EsbmcChecks)
     }
 
     pub fn is_leak(&self) -> bool {
@@ -156,7 +170,10 @@ impl Property {
             Self::NoRuntimeException => "uncaught exception",
             Self::CorrectAnnotations => "violated annotation",
             Self::NoDivisionByZero => "division by zero",
-            Self::CbmcChecks => "failed check",
+            Self::ValidIndex => "index out of bounds",
+            Self::ValidUnwrap => "failed unwrap",
+            Self::NoPanic => "panic",
+            Self::CbmcChecks | Self::KaniChecks | Self::EsbmcChecks => "failed check",
             Self::Other(name) => return format!("violation of {name}"),
             Self::Unknown => "violation",
         }

@@ -192,7 +192,7 @@ impl<'a> Changes<'a> {
             }
             // A bug that the verifier misses is no proof.
             Some(State::New) if !task.has_trusted_verdict() => {}
-            Some(State::New) if task.is_weakened() => {}
+            Some(State::New) if task.is_weakened() || task.open_findings().next().is_some() => {}
             Some(State::New) => self.proofs_new.push(task),
             Some(State::Unchanged) => {
                 self.counts.proofs_unchanged += usize::from(task.scope_changes.is_empty())

@@ -4,6 +4,7 @@ use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{TraceStep, position};
 use crate::model::paths;
+use crate::model::property::Property;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::VerifierRun;
 use crate::model::text::shorten;
@@ -211,6 +212,9 @@ pub fn location<'a>(task: &'a TaskChange, finding: &'a FindingChange) -> (&'a st
 
 pub fn task_file(task: &TaskChange) -> &str {
     match task.key.name.as_str() {
+        _ if task.key.property == Property::KaniChecks && !task.inputs.is_empty() => {
+            &task.inputs[0]
+        }
         name if is_relative(name) => name,
         name => Some(paths::file_name(name)).filter(|name| !name.is_empty()).unwrap_or("unknown"),
     }

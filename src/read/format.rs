@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{cbmc, conditions, lcov, litani, svlib, vvt, xml, yaml};
+use super::{cbmc, conditions, kani, lcov, litani, svlib, vvt, xml, yaml};
 use crate::model::paths;
 
 #[derive(Clone, Copy)]
@@ -13,6 +13,7 @@ pub enum Format {
     Vvt,
     BenchExec,
     Cbmc(cbmc::Syntax),
+    Kani(kani::Syntax),
     Litani,
     Lcov,
     Conditions,
@@ -26,7 +27,7 @@ impl Format {
             .or_else(|| lcov::recognizes(start).then_some(Self::Lcov))
             .or_else(|| conditions::recognizes(&name, start).then_some(Self::Conditions))
             .or_else(|| litani::recognizes(&name, start).then_some(Self::Litani))
-            .or_else(|| cbmc::recognize(&name, start).map(Self::Cbmc))
+            .or_else(|| Self::of_verifier(&name, start))
             .or_else(|| yaml::recognizes(&name, start).then_some(Self::Yaml))
             .or_else(|| svlib::recognizes(&name, start).then_some(Self::SvLib))
             .or_else(|| vvt::recognizes(&name, start).then_some(Self::Vvt));
@@ -57,7 +58,14 @@ impl Format {
     /// The format of a file whose start was taken for `by_start`, now that all of it is at hand.
     pub fn of_whole(name: &str, text: &str, by_start: Option<Self>) -> Option<Self> {
         let name = paths::file_name(paths::uncompressed(name)).to_ascii_lowercase();
-        by_start.or_else(|| cbmc::recognize(&name, text).map(Self::Cbmc))
+        by_start.or_else(|| Self::of_verifier(&name, text).filter(|_| !text.is_empty()))
+    }
+
+    /// Kani's log holds CBMC's banner, so it must be asked first.
+    fn of_verifier(name: &str, text: &str) -> Option<Self> {
+        kani::recognize(name, text)
+            .map(Self::Kani)
+            .or_else(|| cbmc::recognize(name, text).map(Self::Cbmc))
     }
 
     fn of_xml(start: &str) -> Option<Self> {

@@ -14,6 +14,8 @@ pub struct FileRecord<'a> {
     pub lines: Vec<(u32, bool)>,
     /// Each function's first line, and whether it was visited.
     pub functions: BTreeMap<&'a str, (Option<u32>, bool)>,
+    /// lcov 2 gives a function's line under a number, before its names.
+    numbered: BTreeMap<&'a str, u32>,
 }
 
 pub fn recognizes(start: &str) -> bool {
@@ -30,7 +32,7 @@ pub fn read(text: &str) -> Result<Vec<FileRecord<'_>>> {
                 records.extend(open.replace(FileRecord { file, ..FileRecord::default() }));
             }
             (("end_of_record", _), _) => records.extend(open.take()),
-            ((key @ ("DA" | "FN" | "FNDA"), fields), Some(record)) => {
+            ((key @ ("DA" | "FN" | "FNDA" | "FNL" | "FNA"), fields), Some(record)) => {
                 record.add(key, fields).with_context(|| {
                     format!("line {}: a malformed `{key}` entry; {ADVICE}", index + 1)
                 })?;
@@ -56,6 +58,14 @@ impl<'a> FileRecord<'a> {
                 let with_end = rest.split_once(',').filter(|it| it.0.parse::<u32>().is_ok());
                 let name = with_end.map_or(rest, |it| it.1);
                 self.functions.entry(name).or_default().0 = Some(number.trim().parse().ok()?);
+            }
+            "FNL" => {
+                drop(self.numbered.insert(number, rest.split(',').next()?.trim().parse().ok()?))
+            }
+            "FNA" => {
+                let (count, name) = rest.split_once(',')?;
+                self.functions
+                    .insert(name, (self.numbered.get(number).copied(), is_visited(count)?));
             }
             _ => self.functions.entry(rest).or_default().1 |= is_visited(number)?,
         }

@@ -10,6 +10,7 @@ mod discover;
 mod esbmc;
 mod format;
 mod graphml;
+mod kani;
 mod lcov;
 mod limits;
 mod litani;
@@ -81,6 +82,7 @@ pub fn read<T>(
     };
     let text = match format {
         Format::Cbmc(cbmc::Syntax::Json) => cbmc::without_control_characters(&text),
+        Format::Kani(kani::Syntax::Log) => kani::without_colours(&text),
         _ => text.as_ref().into(),
     };
     visit(parse(&text, format, Origin { name, tree, limits })?)
@@ -96,10 +98,16 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::SvLib => svlib::read(text, origin)?,
         Format::Vvt => Some(vvt::read(text)),
         Format::Cbmc(syntax) => return cbmc::read(text, syntax, origin),
+        Format::Kani(syntax) => return kani::read(text, syntax, origin).map(Document::of),
         Format::Litani => return litani::read(text).map(Document::Sides),
     };
-    let outputs: Vec<_> = witness.into_iter().map(|output| esbmc::mended(output, origin)).collect();
-    Ok(if outputs.is_empty() { Document::Unrelated } else { Document::Outputs(outputs) })
+    Ok(Document::of(witness.into_iter().map(|output| esbmc::mended(output, origin)).collect()))
+}
+
+impl<'a> Document<'a> {
+    fn of(outputs: Vec<VerifierOutput<'a>>) -> Self {
+        if outputs.is_empty() { Self::Unrelated } else { Self::Outputs(outputs) }
+    }
 }
 
 /// Reads the one witness that a user named, and hands its name and outputs to `visit`. The path may

@@ -62,10 +62,16 @@ impl<'a> Intake<'a> {
                 Owner::Task(task) => (task.clone(), self.inputs_of(task)),
                 Owner::Nobody => {
                     let task = self.own_task(file, &output.header);
-                    if output.checks.is_some() && !output.is_log {
+                    if output.checks.is_some() && !output.is_log && output.header.task.is_none() {
                         self.warn_of_namesakes(&task, file);
                     }
-                    let program = self.program_told_by_folder(file, &task, &output.header);
+                    let harness =
+                        output.header.harness.as_ref().and(output.header.program_file.clone());
+                    if let Some(harness) = &harness {
+                        self.builder.update(&task, |task| task.inputs = vec![harness.clone()]);
+                    }
+                    let program = harness
+                        .or_else(|| self.program_told_by_folder(file, &task, &output.header));
                     (task, Vec::from_iter(program))
                 }
             };
@@ -158,7 +164,11 @@ impl<'a> Intake<'a> {
             names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
         let reported = self.builder.update(&arrival.task, |task| {
             task.scope.add_output(&output, &paths);
-            task.add_account(account(&output));
+            if output.is_unconfirmed {
+                task.unconfirmed = Some(account(&output));
+            } else {
+                task.add_account(account(&output));
+            }
             task.is_inconclusive |= output.traces.iter().any(|trace| trace.is_inconclusive);
             task.add_proof(proof.unwrap_or_default());
             Reported::for_first_trace(task)
@@ -324,7 +334,7 @@ fn explanation(fallback: Fallback) -> &'static str {
             "These source files are not the ones that were verified, so their findings rest on the witnesses alone. Check out the commit that the verifier saw."
         }
         Fallback::NotC => {
-            "These source files are not C, so their findings rest on the witnesses and the text of single lines."
+            "These source files are neither C nor Rust, so their findings rest on the witnesses and the text of single lines."
         }
     }
 }

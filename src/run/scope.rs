@@ -1,11 +1,13 @@
 //! From what a task's outputs say about lines to the scope of its verdict.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::model::check::{Check, CheckClass, CheckStatus, ClassSet};
-use crate::model::code::{Clause, ClauseKind};
+use crate::model::code::{Clause, ClauseKind, Role};
 use crate::model::finding::Trail;
 use crate::model::output::{Premises, SideOutput, VerifierOutput};
+use crate::model::paths;
 use crate::model::scope::{FunctionScope, Reach, Scope, StatementScope};
 use crate::source::{FunctionId, Program, SourceTree, Target};
 
@@ -97,13 +99,20 @@ impl ScopeBuilder {
     /// `None` if nothing at all is known.
     pub fn finish(mut self, tree: &SourceTree) -> Option<Scope> {
         self.files.extend(self.lines.keys().cloned());
+        if self.harness.is_some() {
+            // Kani builds whole crates, and its terse log names no file.
+            let folders: BTreeMap<&str, &String> =
+                self.files.iter().map(|it| (paths::folder(it), it)).collect();
+            let around: BTreeSet<&String> =
+                folders.values().flat_map(|it| tree.harnesses().files_around(it)).collect();
+            self.files.extend(around.into_iter().cloned());
+        }
         self.files.retain(|path| tree.file(path).is_some());
-        let program = tree.program(self.files.clone());
+        let (program, functions) = self.link(tree);
         let possible = tree.possible_includes(&program).into_iter().filter_map(|it| tree.file(&it));
         let mut files: Vec<_> =
             program.files().iter().cloned().chain(possible).map(|it| it.code()).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        let functions = self.functions(&program);
         let scope = Scope {
             files,
             contracts: self.contracts(&program),
@@ -118,6 +127,31 @@ impl ScopeBuilder {
         Some(scope).filter(|scope| *scope != Scope::default())
     }
 
+    /// The task's program and functions. Only coverage names every file of a proof, so without it
+    /// the files that define what proof code calls are added.
+    fn link(&mut self, tree: &SourceTree) -> (Arc<Program>, Vec<FunctionScope>) {
+        let program = tree.program(self.files.clone());
+        let functions = self.functions(&program);
+        if self.premises.has_coverage || self.classes.is_none() {
+            return (program, functions.into_values().collect());
+        }
+        let harnesses = functions
+            .iter()
+            .filter(|(id, it)| it.code.role > Role::Product && program.file_of(**id).is_c());
+        let called = harnesses.flat_map(|(id, _)| program.calls_of(*id));
+        let called = called.filter(|call| {
+            call.target == Target::External && !self.premises.stubs.contains(&call.name)
+        });
+        let known = self.files.len();
+        self.files.extend(called.filter_map(|call| tree.file_defining(&call.name)).cloned());
+        if self.files.len() == known {
+            return (program, functions.into_values().collect());
+        }
+        let program = tree.program(self.files.clone());
+        let functions = self.functions(&program).into_values().collect();
+        (program, functions)
+    }
+
     /// Each line's evidence with the index of its file in `program`.
     fn evidence<'a>(
         &'a self,
@@ -128,10 +162,14 @@ impl ScopeBuilder {
         files.flat_map(|(file, lines)| lines.iter().map(move |(line, it)| (file, *line, *it)))
     }
 
-    fn functions(&self, program: &Program) -> Vec<FunctionScope> {
+    fn functions(&self, program: &Program) -> BTreeMap<FunctionId, FunctionScope> {
         let size: usize = program.files().iter().map(|file| file.text.len()).sum();
-        if size > MAX_BYTES_TO_FOLLOW && self.classes.is_none() && !self.premises.has_coverage {
-            return Vec::new();
+        if size > MAX_BYTES_TO_FOLLOW
+            && self.classes.is_none()
+            && !self.premises.has_coverage
+            && self.harness.is_none()
+        {
+            return BTreeMap::new();
         }
         let blank = |id| vec![StatementScope::default(); program.body(id).statements.len()];
         let mut found: BTreeMap<FunctionId, Vec<StatementScope>> = BTreeMap::new();
@@ -150,19 +188,10 @@ impl ScopeBuilder {
         let mut pending: Vec<FunctionId> = found.keys().copied().collect();
         let own = self.files.iter().filter_map(|path| program.file_index(path));
         pending.extend(own.flat_map(|file| program.entries(file, self.harness.as_deref())));
-        let mut seen = BTreeSet::new();
-        while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                let statements = found.entry(id).or_insert_with(|| blank(id));
-                let calls =
-                    (0..statements.len() as u32).flat_map(|it| &program.linked(id, it).calls);
-                pending.extend(calls.filter_map(|call| match call.target {
-                    Target::Function(callee) => Some(callee),
-                    _ => None,
-                }));
-            }
+        for id in program.callable_from(pending) {
+            found.entry(id).or_insert_with(|| blank(id));
         }
-        let scope = |(id, statements)| FunctionScope { code: program.code(id), statements };
+        let scope = |(id, statements)| (id, FunctionScope { code: program.code(id), statements });
         found.into_iter().map(scope).collect()
     }
 
@@ -174,10 +203,18 @@ impl ScopeBuilder {
                 || program.files()[file].contract_at(line).first().map(|it| &*it.function);
             proved.extend(defined.or_else(declared));
         }
+        let own = self.files.iter().filter_map(|path| program.file_index(path));
+        let harnesses = own.flat_map(|file| program.entries(file, self.harness.as_deref()));
+        proved.extend(harnesses.filter_map(|harness| program.contract_proved_by(harness)));
         if proved.is_empty() {
             return Vec::new();
         }
         let clauses = program.files().iter().flat_map(|file| file.clauses());
-        clauses.filter(|clause| proved.contains(&*clause.function)).cloned().collect()
+        clauses
+            .filter(|clause| {
+                clause.function.rsplit("::").next().is_some_and(|it| proved.contains(it))
+            })
+            .cloned()
+            .collect()
     }
 }

@@ -39,6 +39,8 @@ pub struct TaskBuilder {
     pub benchmark: Option<VerifierRun>,
     /// The distinct accounts that the verifier's own files give.
     accounts: Vec<VerifierRun>,
+    /// The account of a file that does not say that it is a proof.
+    pub unconfirmed: Option<VerifierRun>,
     /// A witness of `false` turned out to show no bug in the program.
     pub is_inconclusive: bool,
     classes: Classes,
@@ -239,6 +241,12 @@ impl TaskBuilder {
     }
 
     fn settle_run(&mut self, builder: &RunBuilder) -> VerifierRun {
+        if let Some(account) =
+            self.unconfirmed.take().filter(|_| self.accounts.is_empty() && self.benchmark.is_none())
+        {
+            let status = "a witness that states neither a violation nor a proof".to_owned();
+            return VerifierRun { verdict: Verdict::Unknown, status, ..account };
+        }
         let says =
             |verdict| self.accounts.iter().chain(&self.benchmark).any(|run| run.verdict == verdict);
         if says(Verdict::True) && says(Verdict::False) {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::c::outline::Function;
 use super::c::tokens::{self, Token, TokenKind};
 use super::c::{known_functions, spelling};
 use super::file::SourceFile;
+use super::outline::Function;
 use crate::model::code::{Clause, ClauseKind, FileCode, FunctionCode, Role, StatementCode};
 use crate::model::digest;
 
@@ -41,6 +41,10 @@ pub fn of_function(file: &SourceFile, function: &Function) -> FunctionCode {
         let (function, file) = (function.name.clone(), file.path.clone());
         Some(Clause { function, kind, text, file, line: statement.first_line })
     };
+    let of_harness = function
+        .clauses
+        .iter()
+        .filter(|it| matches!(it.kind, ClauseKind::Stub | ClauseKind::Bound));
     let words = words(&file.text[function.head.start..function.braces.end]);
     FunctionCode {
         name: function.name.clone(),
@@ -50,7 +54,7 @@ pub fn of_function(file: &SourceFile, function: &Function) -> FunctionCode {
         names: words.filter(|word| tokens::is_identifier(word)).collect(),
         locals: function.body(file).locals.iter().map(String::as_str).collect(),
         statements: statements.iter().map(statement_code).collect(),
-        clauses: statements.iter().filter_map(clause).collect(),
+        clauses: statements.iter().filter_map(clause).chain(of_harness.cloned()).collect(),
     }
 }
 
@@ -110,7 +114,9 @@ fn digest_of(file: &SourceFile, function: &Function) -> u32 {
 fn items(file: &SourceFile) -> Vec<Vec<Token<'_>>> {
     let (mut items, mut item) = (Vec::new(), Vec::new());
     let mut bodies = file.outline().functions.iter().map(|it| &it.braces).peekable();
-    for token in tokens::tokens(&file.text) {
+    // In Rust these are attributes, and those of proofs are compared as clauses.
+    let counts = |token: &Token<'_>| file.is_c() || token.kind != TokenKind::Directive;
+    for token in tokens::tokens(&file.text).filter(counts) {
         while bodies.next_if(|body| body.end <= token.offset).is_some() {}
         if bodies.peek().is_some_and(|body| body.contains(&token.offset)) {
             item.clear();

@@ -8,15 +8,15 @@ use sha2::{Digest, Sha256};
 use super::c::arrays::{self, Arrays};
 use super::c::contracts;
 use super::c::line_map::LineMap;
-use super::c::outline::{Outline, declared_names};
+use super::c::scan::declared_names;
 use super::c::tokens::{self, TokenKind};
 use super::code::{self, Constant};
 use super::line_hash::LineHashes;
-use crate::model::code::{Clause, FileCode, FunctionCode, Role};
+use super::outline::{Language, Outline};
+use super::rust;
+use crate::model::code::{Clause, ClauseKind, FileCode, FunctionCode, Role};
 use crate::model::names::{NameSet, Names};
 use crate::model::text::decode;
-
-const C_EXTENSIONS: [&str; 10] = ["c", "h", "i", "inc", "cil", "inl", "def", "tbl", "x", "ipp"];
 
 /// Comments may stand between a contract's macro and its first clause.
 const MAX_LINES_BEFORE_CLAUSE: u32 = 12;
@@ -25,6 +25,7 @@ pub struct SourceFile {
     /// Relative to the source root.
     pub path: String,
     pub text: String,
+    pub language: Option<Language>,
     pub role: Role,
     /// The file's bytes, where they are not those of `text`.
     undecoded: Option<Vec<u8>>,
@@ -57,6 +58,7 @@ impl SourceFile {
             text,
             undecoded,
             outline: OnceLock::new(),
+            language: Language::of(path),
             role: Role::default(),
             code: OnceLock::new(),
             arrays: OnceLock::new(),
@@ -70,12 +72,12 @@ impl SourceFile {
     }
 
     pub fn is_c(&self) -> bool {
-        self.path.rsplit_once('.').is_some_and(|(_, extension)| C_EXTENSIONS.contains(&extension))
+        self.language == Some(Language::C)
     }
 
     /// Whether its functions and statements are known.
     pub fn has_outline(&self) -> bool {
-        self.is_c()
+        self.language.is_some()
     }
 
     pub fn line_count(&self) -> u32 {
@@ -94,13 +96,20 @@ impl SourceFile {
     }
 
     pub(super) fn outline(&self) -> &Outline {
-        self.outline
-            .get_or_init(|| if self.is_c() { Outline::new(self) } else { Outline::default() })
+        self.outline.get_or_init(|| Outline::new(self))
     }
 
-    /// The contracts in it, and the stubs and bounds of its harnesses.
+    /// The clauses of the contracts in it.
     pub fn clauses(&self) -> &[Clause] {
-        self.clauses.get_or_init(|| if self.is_c() { contracts::clauses(self) } else { Vec::new() })
+        self.clauses.get_or_init(|| match self.language {
+            Some(Language::C) => contracts::clauses(self),
+            _ => {
+                let all = self.outline().functions.iter().flat_map(|function| &function.clauses);
+                all.filter(|it| matches!(it.kind, ClauseKind::Requires | ClauseKind::Ensures))
+                    .cloned()
+                    .collect()
+            }
+        })
     }
 
     /// The clauses of the contract that a verifier means by `line`. A macro around a contract puts
@@ -183,7 +192,11 @@ impl SourceFile {
         let words = words.filter(|token| token.kind == TokenKind::Word);
         Names {
             identifiers: words.map(|token| token.text).collect(),
-            declared: if self.is_c() { declared_names(self).collect() } else { NameSet::default() },
+            declared: match self.language {
+                Some(Language::C) => declared_names(self).collect(),
+                Some(Language::Rust) => rust::declared_names(self),
+                None => NameSet::default(),
+            },
         }
     }
 }

@@ -1,12 +1,15 @@
-//! The sources: finding files, `#line` mapping and the C outline.
+//! The sources: finding files, `#line` mapping and the outlines of C and Rust.
 
 pub mod c;
 mod call_graph;
 mod code;
+mod definitions;
 mod file;
 mod line_hash;
+mod outline;
 mod program;
 mod roles;
+pub mod rust;
 mod tasks;
 mod text_index;
 mod tree;

@@ -1,5 +1,6 @@
 //! The files of one task, linked: which function a line is in, and which one a call means.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
@@ -7,10 +8,10 @@ use rustc_hash::FxHashSet;
 
 use super::c::body::Body;
 use super::c::expression::{Effects, Evaluation};
-use super::c::outline::Function;
 use super::c::tokens;
 use super::call_graph::CallGraph;
 use super::file::SourceFile;
+use super::outline::Function;
 use crate::model::code::FunctionCode;
 use crate::model::paths;
 
@@ -134,7 +135,7 @@ impl Program {
     /// The file's harnesses and its `main`; or just the `harness`, if the verifier names one.
     pub fn entries(&self, file: usize, harness: Option<&str>) -> impl Iterator<Item = FunctionId> {
         let is_entry = move |(_, function): &(FunctionId, &Function)| match harness {
-            Some(harness) => harness.rsplit("::").next() == Some(&function.name),
+            Some(harness) => function.harness.as_ref().is_some_and(|it| harness.ends_with(&it.0)),
             None => function.is_proof_code || function.name == "main",
         };
         self.functions_of(file).filter(is_entry).map(|it| it.0)
@@ -172,6 +173,29 @@ impl Program {
         };
         let all = self.linked.get(&id).unwrap_or_else(|| self.linked.insert(id, link_all()));
         &all[statement as usize]
+    }
+
+    pub fn calls_of(&self, id: FunctionId) -> impl Iterator<Item = &Call> {
+        (0..self.body(id).statements.len() as u32).flat_map(move |it| &self.linked(id, it).calls)
+    }
+
+    /// The `starts`, and all that they can call by name.
+    pub fn callable_from(&self, mut starts: Vec<FunctionId>) -> BTreeSet<FunctionId> {
+        let mut found = BTreeSet::new();
+        while let Some(id) = starts.pop() {
+            if found.insert(id) {
+                starts.extend(self.calls_of(id).filter_map(|call| match call.target {
+                    Target::Function(callee) => Some(callee),
+                    _ => None,
+                }));
+            }
+        }
+        found
+    }
+
+    /// The last name of the function whose contract a harness proves, if its attributes say.
+    pub fn contract_proved_by(&self, id: FunctionId) -> Option<&str> {
+        self.function(id).harness.as_ref()?.1.as_deref()
     }
 
     fn link(&self, callee: Option<&str>, caller: FunctionId, linked: &mut Linked, depth: usize) {

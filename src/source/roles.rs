@@ -29,7 +29,10 @@ impl Roles {
         let is_among = |globs: &[Glob]| globs.iter().any(|glob| glob.fits(path));
         let stem = paths::stem(path).to_ascii_lowercase();
         let folders = || paths::folder(path).split('/').map(str::to_ascii_lowercase);
-        let is_beside_proofs = folders().any(|it| PROOF_FOLDERS.contains(&it.as_str()));
+        // A Rust module is a file, and may be named as a folder is.
+        let module = path.ends_with(".rs").then(|| stem.trim_end_matches("_proofs").to_owned());
+        let is_beside_proofs =
+            folders().chain(module).any(|it| PROOF_FOLDERS.contains(&it.as_str()));
         let is_stub = |name: &str| name.split('_').any(|word| matches!(word, "stub" | "stubs"));
         if is_among(&self.code_under_proof) {
             Role::Product

@@ -8,7 +8,10 @@ use crate::model::paths;
 impl SourceTree {
     /// Whether a task that was named after a file or a folder of the sources still has it.
     pub fn has_task(&self, name: &str) -> bool {
-        self.contains(name) || self.has_program(name) || self.is_proof_folder(name)
+        self.contains(name)
+            || self.has_program(name)
+            || self.is_proof_folder(name)
+            || name.contains("::") && self.harnesses().has_task(name)
     }
 
     /// Results may mirror the sources, with `proofs/parse` for `proofs/parse.c`.

@@ -10,9 +10,11 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
+use super::definitions::Definitions;
 use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
+use super::rust::Harnesses;
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -26,6 +28,8 @@ pub struct SourceTree {
     root: PathBuf,
     pub roles: Roles,
     by_file_name: OnceLock<FxHashMap<String, Vec<String>>>,
+    c_definitions: OnceLock<Definitions>,
+    harnesses: OnceLock<Harnesses>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
     files: Cache<String, Option<Arc<SourceFile>>>,
@@ -46,6 +50,8 @@ impl SourceTree {
             root,
             roles: Roles::default(),
             by_file_name: OnceLock::new(),
+            c_definitions: OnceLock::new(),
+            harnesses: OnceLock::new(),
             existing: Cache::default(),
             folders: Cache::default(),
             files: Cache::default(),
@@ -174,6 +180,15 @@ impl SourceTree {
     /// Reads a file of the root without keeping it.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         std::fs::read(self.on_disk(path)?).ok()
+    }
+
+    pub fn harnesses(&self) -> &Harnesses {
+        self.harnesses.get_or_init(|| Harnesses::new(self))
+    }
+
+    /// The one C file of the code under proof that defines `function`.
+    pub fn file_defining(&self, function: &str) -> Option<&String> {
+        self.c_definitions.get_or_init(|| Definitions::new(self, ".c")).file_of(function)
     }
 
     /// The files that an include of `program` may mean, where only the build's flags tell which.

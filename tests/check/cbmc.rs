@@ -17,13 +17,13 @@ fn failure(function: &str, call: u32, line: u32) -> Value {
     let enter = |name: &str, place| json!({"stepType": "function-call", "function": {"displayName": name, "identifier": name}, "sourceLocation": place});
     let property = format!("{function}.assertion.1");
     json!({
-        "property": property, "description": "assertion", "status": "FAILURE", "sourceLocation": at(function, line),
+        "property": property, "description": "assertion count < 10", "status": "FAILURE", "sourceLocation": at(function, line),
         "trace": [
             enter("main", json!({})),
             enter(function, at("main", call)),
             set(function, line - 1, "count", "12"),
             set(function, line - 1, "where", "count!0@1"),
-            {"stepType": "failure", "property": property, "reason": "assertion", "sourceLocation": at(function, line)},
+            {"stepType": "failure", "property": property, "reason": "assertion count < 10", "sourceLocation": at(function, line)},
         ],
     })
 }

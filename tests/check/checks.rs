@@ -74,6 +74,7 @@ fn two_statements_on_a_line_and_two_assertions_in_a_macro_are_two_bugs() {
         assert!(!folder.summary().contains("known site"));
 
         let folder = with_baseline(&[fails(known, None), passes(other)]);
+        folder.edit("a.c", "x = input()", "x = 1");
         folder.check_all(&[passes(known), fails(other, None)]).exits(1);
         let gone = format!("t:{line} absent not-reported");
         assert_eq!(folder.states(), [gone, format!("t:{line} new")]);
@@ -89,14 +90,17 @@ fn a_statement_keeps_its_bug_when_it_gets_a_line_of_its_own() {
 }
 
 #[test]
-fn another_way_to_fail_a_check_masks_the_known_one() {
+fn another_path_to_a_check_is_new_only_through_a_call_that_the_change_added() {
     let folder = with_baseline(&[fails(IN_GET, Some(8))]);
-    folder.check_all(&[fails(IN_GET, Some(9))]).exits(1);
-    assert_eq!(folder.states(), ["t:3 new", "t:3 undecided masked"]);
-    assert_has(&folder.summary(), "New path to a known site");
     folder.check_all(&[fails(IN_GET, Some(9))]).exits(0);
-    folder.check_all(&[fails(IN_GET, Some(8))]).exits(0);
-    assert_eq!(folder.states(), ["t:3 unchanged", "t:3 undecided masked"]);
+    assert_eq!(folder.states(), ["t:3 unchanged"]);
+
+    folder.edit("a.c", "get(y);", "get(y);\n  get(x + y);");
+    folder.check_all(&[fails(IN_GET, Some(10))]).exits(1);
+    assert_eq!(folder.states(), ["t:3 new", "t:3 undecided masked"]);
+    assert_has(&folder.summary(), "`a.c:10` was added");
+    folder.check_all(&[fails(IN_GET, Some(10))]).exits(0);
+    folder.edit("a.c", "return a[i];", "return i < 4 ? a[i] : 0;");
     folder.check_all(&[passes(IN_GET)]).exits(0);
     assert_eq!(folder.states()[1..], ["t:3 absent proved", "t:3 absent proved"]);
 }
@@ -106,7 +110,7 @@ fn a_check_that_was_turned_off_fixes_nothing_but_one_that_an_edit_removed_does()
     let folder = with_baseline(&[fails(IN_GET, Some(8)), passes(OF_X)]);
     folder.check_all(&[passes(OF_X)]).exits(1);
     assert_eq!(folder.states()[1], "t:3 undecided no-verdict");
-    assert_has(&folder.summary(), "makes no check of this kind");
+    assert_has(&folder.summary(), "`t` no longer checks array bounds");
 
     folder.edit("a.c", "get(x);", "").check_all(&[passes(OF_X)]).exits(0);
     assert_eq!(folder.states()[1], "t:3 absent proved");
@@ -120,6 +124,7 @@ fn a_bounded_proof_fixes_only_what_a_bounded_run_found() {
         assert_eq!(folder.states()[1], "t:6 undecided no-verdict");
     }
     folder.check_with_message(DEPTH, &[fails(IN_A, None)]).exits(0);
+    folder.edit("a.c", "x = input()", "x = 1");
     folder.check_with_message(DEPTH, &[passes(IN_A)]).exits(0);
     assert_eq!(folder.states()[1], "t:6 absent proved");
 }

@@ -48,8 +48,11 @@ fn only_a_proof_is_a_fix() {
     assert_eq!(folder.states()[..2], ["a.c:5 absent not-reported", "a.c:9 unchanged"]);
     assert!(!folder.summary().to_lowercase().contains("fixed"));
 
-    folder.verify(&[("a", "true", &[]), ("b", "true", &[])]).check("").exits(0);
-    assert_eq!(folder.states()[..2], ["a.c proof new", "a.c:9 absent proved"]);
+    folder.verify(&[("a", "true", &[]), ("b", "true", &[])]).check("").exits(1);
+    assert_eq!(folder.states()[..2], ["a.c proof new", "a.c:9 undecided same-sources"]);
+
+    folder.edit("a.c", "count - n", "count - n / 2").check("").exits(0);
+    assert_eq!(folder.states()[..2], ["a.c proof unchanged", "a.c:9 absent proved"]);
     assert_has(&folder.summary(), "1 bug fixed");
     assert!(folder.sarif_results("code-scanning.sarif").is_empty());
 }
@@ -263,6 +266,7 @@ fn an_older_run_does_not_fill_in_for_a_task_that_the_newer_one_lacks() {
     assert_eq!(folder.states()[0], "a.c:5 undecided not-run");
 
     // With no task in common, the two are shards.
+    folder.edit("a.c", "count + n", "count + n / 2");
     is_old(folder.verify_into("results/old", &[("a", "true", &[])])).exits(0);
     assert_eq!(folder.states()[1], "a.c:5 absent proved");
 }

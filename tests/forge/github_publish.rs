@@ -107,8 +107,7 @@ fn outputs_and_summary_survive_a_bad_token() {
     let fake = Fake::<GitHub>::start();
     let job = checked(&fake, "1 new bug", json!({})).with("GITHUB_TOKEN", "revoked");
     job.run(&["publish"]).exits(2).says("401 Unauthorized (Bad credentials)");
-    let outputs =
-        "new=1\nabsent=2\nundecided=3\nproofs-lost=4\nchanged=true\nfailed=true\ncomplete=true\n";
+    let outputs = "new=1\nabsent=2\nundecided=3\nproofs-lost=4\nproofs-weakened=0\nchanged=true\nfailed=true\ncomplete=true\n";
     assert_eq!(job.read("outputs").unwrap(), outputs);
     assert_eq!(job.read("step-summary.md").unwrap(), format!("{MARKER}\n1 new bug\n"));
 }

@@ -47,7 +47,7 @@ fn on_github() {
     {
         assert!(comment.contains(part), "expected {part:?} in\n{comment}");
     }
-    bug.run(&["publish"]).exits(0).says("::error file=b.c,line=5,");
+    bug.run(&["publish"]).exits(0).says("::error file=b.c,line=3,");
     assert!(bug.read("outputs").unwrap().starts_with("new=1\nabsent=0\n"));
     bug.run(&["upload-sarif"]).exits(0);
     assert_eq!(

@@ -99,8 +99,23 @@ impl Edits {
     /// The least far-fetched suspects of a new finding, the nearest to the failure first.
     pub fn suspects(&self, finding: &Finding, tree: &SourceTree) -> Vec<Suspect> {
         let all = self.on_trail(finding, tree);
+        if all.is_empty() && finding.length <= 1 {
+            return Vec::from_iter(self.only_edit());
+        }
         let least = all.iter().map(|suspect| suspect.0).min();
         all.into_iter().filter(|suspect| Some(suspect.0) == least).map(|it| it.1).collect()
+    }
+
+    /// Without a trace, nothing tells which of several edits in other functions is to blame.
+    fn only_edit(&self) -> Option<Suspect> {
+        let statements = self
+            .statements
+            .iter()
+            .flat_map(|(file, edits)| edits.iter().map(move |(line, it)| (file, *line, it.edit)));
+        let mut all = statements
+            .chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
+        let (file, line, edit) = all.next().filter(|_| all.next().is_none())?;
+        Some(Suspect { file: file.clone(), line, edit })
     }
 
     /// A line that a known finding depends on, and whose meaning changed.

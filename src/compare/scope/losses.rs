@@ -135,7 +135,9 @@ impl ScopeDiff<'_> {
             for class in pair.old.statements[index].checks.iter() {
                 let is_off = !self.new.checks(class);
                 let is_missing = match &pair.new {
-                    Successor::InScope(new) => {
+                    Successor::InScope(new)
+                        if new.is_attested() || !self.has_code_changed || is_off =>
+                    {
                         !new.statements[now].checks.contains(class)
                             && (is_off || setting.is_same_verifier)
                     }

@@ -90,8 +90,9 @@ impl<'a> ScopeDiff<'a> {
     fn has_changed(&self, wanted: impl Fn(Role) -> bool) -> bool {
         let mut files = self.old.files.iter().filter(|file| wanted(file.role));
         let mut functions = self.pairs.iter().filter(|pair| wanted(pair.old.code.role));
+        // Only in C does a call's name tell which function it means.
         let is_outlined = |file: &FileCode| {
-            !self.pairs.is_empty() && self.tree.file(&file.path).is_some_and(|it| it.has_outline())
+            !self.pairs.is_empty() && self.tree.file(&file.path).is_some_and(|it| it.is_c())
         };
         functions.any(|pair| !pair.is_stubbed && pair.has_changed())
             || files.any(|file| {

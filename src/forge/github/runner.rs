@@ -91,8 +91,11 @@ fn annotations(outcome: &Outcome) -> Vec<String> {
         let message = format!("{}{site}, task {} (id {})", first.title, first.task, first.id);
         all.push(Annotation { level: of_new, place: Some(place), title, message });
     }
-    let mut others: Vec<_> =
-        outcome.findings.iter().filter(|it| unexplained.contains_key(&*it.id)).collect();
+    let mut others: Vec<_> = outcome
+        .findings
+        .iter()
+        .filter(|it| it.highlight && unexplained.contains_key(&*it.id))
+        .collect();
     others.sort_by_key(|finding| !finding.is_new());
     let mut seen = BTreeSet::new();
     others.retain(|it| it.place().is_none() || seen.insert((it.place(), &it.title, &it.state)));

@@ -108,7 +108,18 @@ fn facts(property: &Property) -> (Option<u32>, Option<&'static str>, &'static st
             "An execution breaks a check, contract or invariant that the script states.",
         ),
         Property::NoDivisionByZero => (Some(369), Some("6.5"), "An execution divides by zero."),
-        Property::CbmcChecks | Property::Other(_) | Property::Unknown => {
+        Property::ValidIndex => (
+            Some(129),
+            Some("5.3"),
+            "An execution panics on an index or a range that is out of bounds.",
+        ),
+        Property::ValidUnwrap => (Some(248), None, "An execution unwraps a `None` or an `Err`."),
+        Property::NoPanic => (Some(248), None, "An execution panics."),
+        Property::CbmcChecks
+        | Property::KaniChecks
+        | Property::EsbmcChecks
+        | Property::Other(_)
+        | Property::Unknown => {
             (None, None, "An execution violates the specification that the verifier was given.")
         }
     }

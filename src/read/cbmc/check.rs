@@ -178,6 +178,7 @@ impl ListedCheck<'_> {
             faults: Vec::from_iter(self.fault()),
             subject: self.subject(),
             function: function_name(self.location.function.clone()).into_owned(),
+            is_in_library: false,
         }
     }
 

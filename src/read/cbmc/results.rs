@@ -53,7 +53,8 @@ struct Seen {
     bound_check: bool,
     moot_check: bool,
     open_check: bool,
-    no_conditions: bool,
+    start_of_search: bool,
+    conditions: bool,
     loop_cut_off: bool,
     other_job: bool,
     coverage_total: bool,
@@ -117,7 +118,9 @@ impl<'a, 'o> Results<'a, 'o> {
 
     pub fn add_message(&mut self, text: &str, is_error: bool) {
         warnings::note(text, &mut self.premises);
-        self.seen.no_conditions |= text.starts_with("Generated 0 VCC");
+        self.seen.start_of_search |= text.starts_with("Starting Bounded Model Checking");
+        self.seen.conditions |= text.starts_with("Passing problem to")
+            || text.starts_with("Generated ") && !text.starts_with("Generated 0 ");
         let count = text.trim_start().strip_prefix("** ").and_then(|it| it.split_once(" of "));
         if let Some((failed, _)) = count.filter(|parts| parts.1.contains(" failed")) {
             let read = std::mem::take(&mut self.failures);
@@ -318,9 +321,10 @@ impl<'a, 'o> Results<'a, 'o> {
             None => Verdict::True,
         };
         let is_unsound = verdict == Verdict::True && self.premises.cuts_paths;
-        // With a low verbosity CBMC lists nothing, and then an empty list would be no evidence.
-        let lists_checks =
-            !self.checks.is_empty() || self.seen.no_conditions || self.seen.list_of_checks;
+        // Old versions list nothing with `--stop-on-fail`, and that is no sign of having no checks.
+        let lists_checks = !self.checks.is_empty()
+            || self.seen.start_of_search && !self.seen.conditions
+            || self.seen.list_of_checks;
         Ok(Document::Outputs(vec![VerifierOutput {
             is_log,
             header: Header {

@@ -39,6 +39,8 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
     } else {
         witness.verdict = Verdict::True;
         witness.invariants = invariants(&graph);
+        // CBMC writes a failure inside its library, or of a bound, as a path with no violation.
+        witness.is_unconfirmed = graph.witness_type.is_none() && witness.invariants.is_empty();
         witness.explored = graph.edges.into_iter().map(|edge| edge.step).collect();
     }
     witness.automaton.states = graph.nodes.into_iter().map(state).collect();

@@ -37,7 +37,8 @@ static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
 pub fn recognizes(name: &str, start: &str) -> bool {
     let is_named = name.ends_with(".svlib") || name.contains(".svlib.");
     let is_answer = || VERDICT.is_match(start) && !name.contains("expect");
-    is_named && !is_stump(start) || !is_prose(name) && (WITNESS.is_match(start) || is_answer())
+    is_named && !is_stump(start) && !start.contains('\0')
+        || !is_prose(name) && (WITNESS.is_match(start) || is_answer())
 }
 
 /// Whether there is nothing but comments.

@@ -28,7 +28,9 @@ pub fn sounds_like_assert(name: &str) -> bool {
 
 /// Such as `__CPROVER_assume`, `assume_abort_if_not` or a project's `ASSUME`.
 pub fn sounds_like_assume(name: &str) -> bool {
+    // Rust's `assume_init` is no assumption of a proof.
     name.split('_').any(|part| part.eq_ignore_ascii_case("assume"))
+        && !name.starts_with("assume_init")
 }
 
 pub fn allocates(name: &str) -> bool {

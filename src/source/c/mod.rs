@@ -7,6 +7,6 @@ pub(super) mod contracts;
 pub(super) mod expression;
 pub mod known_functions;
 pub(super) mod line_map;
-pub(super) mod outline;
+pub(super) mod scan;
 pub mod spelling;
 pub mod tokens;

@@ -35,6 +35,9 @@ pub struct FailedCheck {
     #[serde(default, skip_serializing_if = "is_default")]
     pub subject: String,
     pub function: String,
+    /// Its site is a guess, and no part of its identity.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_in_library: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +71,7 @@ pub enum Tier {
 }
 
 same_fields!(Description, model::Description { property, anchors, routes, projection, check });
-same_fields!(FailedCheck, check::FailedCheck { class, faults, subject, function });
+same_fields!(FailedCheck, check::FailedCheck { class, faults, subject, function, is_in_library });
 same_variants!(
     CheckClass,
     check::CheckClass {

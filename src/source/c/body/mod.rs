@@ -3,8 +3,12 @@
 mod conditionals;
 mod parse;
 
+use rustc_hash::FxHashSet;
+
 use super::expression::{Evaluation, OperationKind};
+use super::tokens;
 use crate::model::description::StatementHash;
+use crate::model::digest;
 use crate::model::property::Property;
 
 pub struct Body {
@@ -61,6 +65,26 @@ impl Statement {
 }
 
 impl Body {
+    /// `by_line` has each line that a statement has a part of, with that statement.
+    pub fn new(
+        mut statements: Vec<Statement>,
+        locals: Vec<String>,
+        parameters: usize,
+        mut by_line: Vec<(u32, u32)>,
+    ) -> Self {
+        let names: FxHashSet<&str> = locals.iter().map(String::as_str).collect();
+        for statement in &mut statements {
+            statement.hash = hash(&statement.text, &names);
+            for callee in &mut statement.evaluation.callees {
+                callee.take_if(|name| names.contains(name.as_str()));
+            }
+        }
+        by_line.sort_unstable();
+        by_line.dedup();
+        statements.shrink_to_fit();
+        Self { statements, locals, parameters, arrays: Vec::new(), by_line }
+    }
+
     /// The statements on a line; for a line without any, the next one.
     pub fn statements_at(&self, line: u32) -> impl Iterator<Item = u32> {
         let start =
@@ -77,4 +101,27 @@ impl Body {
     pub fn guards_of(&self, index: u32) -> impl Iterator<Item = (u32, bool)> {
         std::iter::successors(self.statement(index).guard, |guard| self.statement(guard.0).guard)
     }
+}
+
+fn hash(text: &str, locals: &FxHashSet<&str>) -> StatementHash {
+    let words = tokens::split(text);
+    let mut seen: Vec<&str> = Vec::new();
+    let mut shape = String::new();
+    for (index, word) in words.iter().enumerate() {
+        if locals.contains(word) && !tokens::is_member(&words, index) {
+            let number = seen.iter().position(|it| it == word).unwrap_or_else(|| {
+                seen.push(word);
+                seen.len() - 1
+            });
+            shape.push_str(&format!("@{number}"));
+        } else {
+            shape.push_str(word);
+        }
+        shape.push(' ');
+    }
+    let fold = |text: &str| {
+        let hash = digest::short(text);
+        (hash >> 16) as u16 ^ hash as u16
+    };
+    StatementHash { text: fold(text), shape: fold(&shape) }
 }

@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Parser, Tree};
 
 use super::{Body, Branch, Statement, StatementKind, conditionals};
 use crate::model::description::StatementHash;
-use crate::model::digest;
 use crate::source::c::expression::Evaluation;
-use crate::source::c::outline::Function;
 use crate::source::c::tokens;
 use crate::source::file::SourceFile;
+use crate::source::outline::Function;
 
 /// Stands in for the real head, where most of the macros are that the parser cannot know.
 const HEAD: &str = "void f()";
@@ -402,45 +401,14 @@ impl<'a> Builder<'a> {
                 self.connect(vec![(from, None)], to);
             }
         }
-        let locals: FxHashSet<&str> = self.locals.iter().map(String::as_str).collect();
-        let mut by_line = Vec::new();
-        for (index, statement) in (0..).zip(&mut self.statements) {
-            statement.hash = hash(&statement.text, &locals);
-            for callee in &mut statement.evaluation.callees {
-                callee.take_if(|name| locals.contains(name.as_str()));
-            }
-            by_line.extend((statement.first_line..=statement.last_line).map(|line| (line, index)));
-        }
-        by_line.sort_unstable();
-        self.statements.shrink_to_fit();
-        let Self { statements, locals, arrays, .. } = self;
-        Body { statements, locals, parameters, arrays, by_line }
+        let spans =
+            (0..).zip(&self.statements).map(|(index, it)| (it.first_line..=it.last_line, index));
+        let by_line =
+            spans.flat_map(|(lines, index)| lines.map(move |line| (line, index))).collect();
+        Body { arrays: self.arrays, ..Body::new(self.statements, self.locals, parameters, by_line) }
     }
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).collect()
-}
-
-fn hash(text: &str, locals: &FxHashSet<&str>) -> StatementHash {
-    let words = tokens::split(text);
-    let mut seen: Vec<&str> = Vec::new();
-    let mut shape = String::new();
-    for (index, word) in words.iter().enumerate() {
-        if locals.contains(word) && !tokens::is_member(&words, index) {
-            let number = seen.iter().position(|it| it == word).unwrap_or_else(|| {
-                seen.push(word);
-                seen.len() - 1
-            });
-            shape.push_str(&format!("@{number}"));
-        } else {
-            shape.push_str(word);
-        }
-        shape.push(' ');
-    }
-    let fold = |text: &str| {
-        let hash = digest::short(text);
-        (hash >> 16) as u16 ^ hash as u16
-    };
-    StatementHash { text: fold(text), shape: fold(&shape) }
 }

@@ -3,86 +3,30 @@
 //! The top level is split by counting braces. That is fast enough for preprocessed files of many
 //! megabytes, and a construct that no parser knows spoils one function at most.
 
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxHashMap;
-
-use super::body::Body;
 use super::contracts;
 use super::tokens::{self, Token, TokenKind};
-use crate::model::code::FunctionCode;
-use crate::source::code;
 use crate::source::file::SourceFile;
+use crate::source::outline::{Function, Outline};
 
 /// Words that are followed by parentheses in a function's head, and are not its name.
 const DECORATIONS: [&str; 7] =
     ["__attribute__", "__attribute", "__declspec", "__asm__", "asm", "__typeof__", "typeof"];
 
-#[derive(Default)]
-pub struct Outline {
-    /// In file order.
-    pub functions: Vec<Function>,
-    /// The index of the first function with each name.
-    pub by_name: FxHashMap<String, u32>,
-    /// The replacement text of each function-like macro; of all its definitions, if it has several.
-    pub macros: FxHashMap<String, String>,
-    pub includes: Vec<String>,
-    /// Those like `<config.h>`, which are the system's unless the build says otherwise.
-    pub system_includes: Vec<String>,
-}
-
-pub struct Function {
-    pub name: String,
-    pub first_line: u32,
-    pub last_line: u32,
-    /// From the name to the opening brace.
-    pub head: Range<usize>,
-    /// From the opening brace to just after the closing one.
-    pub braces: Range<usize>,
-    /// The sources themselves mark it as a harness, a stub or a helper of proofs.
-    pub is_proof_code: bool,
-    body: OnceLock<Body>,
-    code: OnceLock<Arc<FunctionCode>>,
-}
-
-impl Function {
-    pub fn body(&self, file: &SourceFile) -> &Body {
-        self.body.get_or_init(|| Body::parse(file, self))
-    }
-
-    pub fn code(&self, file: &SourceFile) -> Arc<FunctionCode> {
-        self.code.get_or_init(|| Arc::new(code::of_function(file, self))).clone()
-    }
-}
-
-impl Outline {
-    pub fn new(file: &SourceFile) -> Self {
-        let mut scanner = Scanner {
-            file,
-            outline: Self::default(),
-            state: State::default(),
-            conditionals: Vec::new(),
-        };
-        for token in tokens::tokens(&file.text) {
-            match token.kind {
-                TokenKind::Directive => scanner.directive(&token.text[1..]),
-                _ if scanner.state.braces > 0 => scanner.inside_braces(token),
-                _ => scanner.top_level(token),
-            }
+pub fn outline(file: &SourceFile) -> Outline {
+    let mut scanner = Scanner {
+        file,
+        outline: Outline::default(),
+        state: State::default(),
+        conditionals: Vec::new(),
+    };
+    for token in tokens::tokens(&file.text) {
+        match token.kind {
+            TokenKind::Directive => scanner.directive(&token.text[1..]),
+            _ if scanner.state.braces > 0 => scanner.inside_braces(token),
+            _ => scanner.top_level(token),
         }
-        scanner.outline
     }
-
-    /// One line may hold several functions, and then a verifier's name for it tells which is meant.
-    pub fn function_at(&self, line: u32, name: Option<&str>) -> Option<usize> {
-        let first = self.functions.partition_point(|function| function.last_line < line);
-        let on_line =
-            |index: &usize| self.functions.get(*index).is_some_and(|it| it.first_line <= line);
-        let named = || Some(*self.by_name.get(name?)? as usize).filter(|it| *it >= first);
-        let is_shared = on_line(&(first + 1));
-        is_shared.then(named).flatten().filter(on_line).or(Some(first).filter(on_line))
-    }
+    scanner.outline
 }
 
 /// The names outside the functions' bodies and parameter lists, and those of macros.
@@ -185,17 +129,14 @@ impl<'a> Scanner<'a> {
         }
         self.state.previous = Some(token);
         if let Some((name, brace)) = self.state.open.take() {
-            let index = self.outline.functions.len() as u32;
-            self.outline.by_name.entry(name.text.to_owned()).or_insert(index);
-            self.outline.functions.push(Function {
+            self.outline.add(Function {
                 name: name.text.to_owned(),
                 first_line: self.file.line_at(name.offset),
                 last_line: self.file.line_at(token.offset),
                 head: name.offset..brace,
                 braces: brace..token.offset + 1,
                 is_proof_code: name.text.ends_with("harness"),
-                body: OnceLock::new(),
-                code: OnceLock::new(),
+                ..Function::default()
             });
             self.state = State::default();
         }

@@ -1,0 +1,56 @@
+//! Kani's results: its log in any form, its exported JSON and its SARIF. A task is a harness.
+
+mod check;
+mod harness;
+mod json;
+mod log;
+mod playback;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::origin::Origin;
+use super::{is_prose, pattern};
+use crate::model::output::VerifierOutput;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Log,
+    Json,
+    Sarif,
+}
+
+pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
+    static SARIF: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""name"\s*:\s*"Kani"|"kani\.cbmc\."#));
+    if start.trim_start().starts_with('{') && start.contains("\":") && !name.ends_with(".log") {
+        let is_export =
+            start.contains("\"harness_metadata\"") || start.contains("\"kani_version\"");
+        let is_sarif = start.contains("\"runs\"")
+            && SARIF.is_match(start)
+            && !start.contains("\"proofwatch\"");
+        return is_sarif.then_some(Syntax::Sarif).or(is_export.then_some(Syntax::Json));
+    }
+    (!is_prose(name) && log::recognizes(&without_colours(start))).then_some(Syntax::Log)
+}
+
+pub fn without_colours(log: &str) -> Cow<'_, str> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
+    COLOUR.replace_all(log, "")
+}
+
+pub fn read<'a>(
+    text: &'a str,
+    syntax: Syntax,
+    origin: Origin<'_>,
+) -> Result<Vec<VerifierOutput<'a>>> {
+    let results = match syntax {
+        Syntax::Log => log::read(text, origin.name),
+        Syntax::Json => json::read_export(text)?,
+        Syntax::Sarif => json::read_sarif(text)?,
+    };
+    Ok(results.into_iter().map(|result| result.into_output(origin)).collect())
+}

@@ -1,0 +1,80 @@
+//! What is particular to Rust: its outline, its statements and Kani's harnesses.
+
+mod body;
+mod harnesses;
+mod items;
+
+use std::cell::RefCell;
+
+use tree_sitter::{Node, Parser, Point, Tree};
+
+pub(super) use self::body::body;
+pub use self::harnesses::{Harness, Harnesses, call_that_fits, input_names};
+pub(super) use self::items::{declared_names, outline};
+use super::SourceFile;
+use super::c::spelling;
+use crate::model::check::CheckClass;
+
+/// Anything nested deeper is not looked into.
+const MAX_NESTING: usize = 100;
+
+fn parse(text: &str) -> Option<Tree> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    PARSER.with_borrow_mut(|parser| {
+        if parser.language().is_none() {
+            parser.set_language(&tree_sitter_rust::LANGUAGE.into()).ok()?;
+        }
+        parser.parse(text, None)
+    })
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+/// `node` and all below it, in order. What `enters` refuses is given, but not what is below it.
+fn descendants<'t>(node: Node<'t>, enters: impl Fn(Node<'t>) -> bool) -> Vec<Node<'t>> {
+    let (mut pending, mut found) = (vec![node], Vec::new());
+    while let Some(next) = pending.pop() {
+        found.push(next);
+        if next == node || enters(next) {
+            let below: Vec<Node<'t>> =
+                next.children(&mut next.walk()).filter(|it| !it.is_extra()).collect();
+            pending.extend(below.into_iter().rev());
+        }
+    }
+    found
+}
+
+/// The innermost expression that starts at a position and can fail a check of `class`.
+pub fn expression_at(
+    file: &SourceFile,
+    line: u32,
+    column: u32,
+    class: CheckClass,
+) -> Option<String> {
+    let outline = file.outline();
+    let function = &outline.functions[outline.function_at(line, None)?];
+    let text = format!("fn f(){}", &file.text[function.braces.clone()]);
+    let row = line.checked_sub(file.line_at(function.braces.start))? as usize;
+    let mut byte = file.line(line)?.char_indices().nth(column.checked_sub(1)? as usize)?.0;
+    if row == 0 {
+        let line_start = file.text[..function.braces.start].rfind('\n').map_or(0, |end| end + 1);
+        byte = (byte + "fn f()".len()).checked_sub(function.braces.start - line_start)?;
+    }
+    let (tree, start) = (parse(&text)?, Point::new(row, byte));
+    let first = tree.root_node().descendant_for_point_range(start, Point::new(row, byte + 1))?;
+    let can_fail = |node: &Node<'_>| match class {
+        CheckClass::Bounds => node.kind() == "index_expression",
+        CheckClass::Overflow | CheckClass::Division => {
+            matches!(
+                node.kind(),
+                "binary_expression" | "compound_assignment_expr" | "unary_expression"
+            )
+        }
+        _ => matches!(node.kind(), "call_expression" | "macro_invocation" | "unary_expression"),
+    };
+    let mut outwards = std::iter::successors(Some(first), Node::parent)
+        .take_while(|it| it.start_position() == start);
+    Some(spelling::tidy(&body::words(outwards.find(can_fail)?, &text).0))
+}
