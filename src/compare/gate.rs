@@ -59,7 +59,12 @@ impl FailOn {
             Self::Weakened => {
                 task.is_weakened() && !task.is_excused() && !task.is_marked(MarkVerdict::Weaker)
             }
-            Self::NoVerdict => !task.is_excused() && task.run().is_some_and(|run| !run.is_whole()),
+            Self::NoVerdict => {
+                !task.is_excused()
+                    && task.run().is_some_and(|run| {
+                        !run.is_whole() || task.is_vacuous() && !task.is_marked(MarkVerdict::Weaker)
+                    })
+            }
             Self::Strict | Self::None => false,
         }
     }

@@ -13,7 +13,7 @@ use crate::model::names::Names;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::run::TaskResult;
-use crate::model::task::TaskKey;
+use crate::model::task::{TaskKey, Verifier};
 use crate::store::v1::fingerprint;
 
 /// Beyond this many pairs of tasks, those that moved and changed as well are not looked for.
@@ -29,6 +29,9 @@ pub struct TaskView<'a> {
     pub inputs: &'a [String],
     pub sources: &'a [String],
     pub findings: Vec<&'a Description>,
+    /// The last name of the folder that its results were in.
+    pub folder: Option<&'a str>,
+    pub verifier: Option<&'a Verifier>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +64,33 @@ pub fn tasks(
     linker.by(|task| Some(&task.key), |old, new| old.key == new.key);
     // A verifier that changes its witness format may state its specification, or stop to.
     linker.by(|task| Some((&task.key.name, &task.key.variant)), is_same_check);
+    // A variant has its configuration in its name only while the task has several.
+    linker.by(
+        |task| {
+            Some((
+                &task.key.name,
+                &task.key.property,
+                &task.verifier?.name,
+                &task.verifier?.options,
+            ))
+        },
+        |old, new| {
+            old.key.variant.starts_with(&new.key.variant)
+                || new.key.variant.starts_with(&old.key.variant)
+        },
+    );
+    // A task is named after its folder if its witnesses name no program, or none that tells.
+    let is_named_by_folder = |task: &TaskView| task.folder == Some(task.key.short_name());
+    let before_folders = linker.links.clone();
+    linker.by(
+        |task| Some((task.folder?, &task.key.variant)),
+        |old, new| is_same_check(old, new) && is_named_by_folder(old) != is_named_by_folder(new),
+    );
+    for (link, _) in
+        linker.links.iter_mut().zip(before_folders).filter(|(_, before)| before.is_none())
+    {
+        link.iter_mut().for_each(|link| link.has_moved = false);
+    }
 
     let has_moved =
         |old: &TaskView, new: &TaskView| is_same_check(old, new) && checkout.has_lost(old);
@@ -93,7 +123,17 @@ impl<'a> From<&'a TaskResult> for TaskView<'a> {
     fn from(task: &'a TaskResult) -> Self {
         let TaskResult { key, inputs, sources, .. } = task;
         let findings = task.findings.iter().map(|finding| &finding.description).collect();
-        Self { key, in_sources: task.in_sources, inputs, sources, findings }
+        let of_findings = task.findings.iter().flat_map(|finding| &finding.witnesses);
+        let folder = folder_of(of_findings.chain(task.proof.iter().flat_map(|it| &it.witnesses)));
+        Self {
+            key,
+            in_sources: task.in_sources,
+            inputs,
+            sources,
+            findings,
+            folder,
+            verifier: Some(&task.run.verifier),
+        }
     }
 }
 
@@ -101,8 +141,15 @@ impl<'a> From<&'a TaskChange> for TaskView<'a> {
     fn from(task: &'a TaskChange) -> Self {
         let TaskChange { key, inputs, sources, .. } = task;
         let findings = task.findings.iter().map(|finding| &finding.description).collect();
-        Self { key, in_sources: task.in_sources, inputs, sources, findings }
+        let of_findings = task.findings.iter().flat_map(|finding| &finding.witnesses);
+        let folder = folder_of(of_findings.chain(task.proof.iter().flat_map(|it| &it.witnesses)));
+        let verifier = task.latest_run().map(|run| &run.verifier);
+        Self { key, in_sources: task.in_sources, inputs, sources, findings, folder, verifier }
     }
+}
+
+fn folder_of<'a>(mut witnesses: impl Iterator<Item = &'a String>) -> Option<&'a str> {
+    witnesses.next().map(|witness| paths::file_name(paths::folder(witness)))
 }
 
 fn is_same_check(old: &TaskView, new: &TaskView) -> bool {

@@ -147,6 +147,7 @@ fn compare_tasks(
     let circumstances = Circumstances {
         commit: run.commit.as_deref(),
         has_problems: !run.problems.is_empty(),
+        has_baseline: baseline.is_some(),
         tree,
     };
     let change = |(task, ids): (PairedTask, Vec<String>)| {

@@ -208,6 +208,8 @@ impl Matcher<'_> {
     fn same_function(&self, old: &Anchor, new: &Anchor) -> Option<Tier> {
         if old.function == new.function {
             Some(Tier::Fingerprint)
+        } else if is_same_generated(&old.function, &new.function) {
+            Some(Tier::Renamed)
         } else if old.function.is_empty() || new.function.is_empty() {
             Some(Tier::Sparser)
         } else {
@@ -217,6 +219,9 @@ impl Matcher<'_> {
     }
 
     fn same_statement(&self, old: &Anchor, new: &Anchor, is_goal: bool) -> Option<Tier> {
+        if !is_goal && old.text != new.text && is_same_generated(&old.function, &new.function) {
+            return Some(Tier::Edited);
+        }
         let (Some(before), Some(after)) = (&old.context, &new.context) else {
             return same_without_outline(old, new, is_goal);
         };
@@ -249,6 +254,14 @@ impl Matcher<'_> {
         self.names.iter().any(|names| names.declared.contains(name))
             && !self.declared_before.iter().any(|declared| declared.contains(name))
     }
+}
+
+/// Klever generates a driver's environment, and numbers its functions anew each time.
+fn is_same_generated(old: &str, new: &str) -> bool {
+    let is_generated =
+        ["ldv_", "emg_"].iter().any(|it| old.starts_with(it)) && old.contains(char::is_numeric);
+    let letters = |name| str::chars(name).filter(|it| !it.is_numeric());
+    is_generated && letters(old).eq(letters(new))
 }
 
 fn routes_to(description: &Description, goal: Goal) -> Vec<&Route> {

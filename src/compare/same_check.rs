@@ -3,6 +3,7 @@
 
 use super::placement;
 use super::relation::Matcher;
+use super::scope::causes::Edits;
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::description::{Anchor, Description};
 use crate::source::c::spelling::{self, bare};
@@ -57,7 +58,8 @@ impl Matcher<'_> {
         let function = old.check.as_ref().map_or(&from.function, |check| &check.function);
         let is_same_function = *function == check.function
             || from.function == to.function
-            || self.is_renamed(function, &check.function);
+            || self.is_renamed(function, &check.function)
+            || matches!(self.added_calls, AddedCalls::Known(it) if it.renamed.get(function) == Some(&check.function));
         let is_of_contract =
             check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
         let is_same_place = is_of_contract
@@ -112,7 +114,7 @@ impl Matcher<'_> {
         let was_on_path = |call: &Anchor| old.anchors.iter().any(|it| it.text == call.text);
         let mut calls = anchors[..anchors.len().saturating_sub(1)].iter();
         calls.any(|call| match self.added_calls {
-            AddedCalls::Known(added) => added.contains(&(call.function.clone(), call.line)),
+            AddedCalls::Known(edits) => edits.added.contains(&(call.function.clone(), call.line)),
             AddedCalls::Unknown => {
                 !was_on_path(call)
                     && !self.declared_before.is_empty()
@@ -126,8 +128,7 @@ impl Matcher<'_> {
 /// Which calls this change added.
 #[derive(Clone, Copy, Default)]
 pub enum AddedCalls<'a> {
-    /// By their function and their line.
-    Known(&'a rustc_hash::FxHashSet<(String, u32)>),
+    Known(&'a Edits),
     /// Only those in new functions can be told.
     Unknown,
     /// Any call off the old path may have been.

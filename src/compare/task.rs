@@ -48,6 +48,7 @@ pub struct Circumstances<'a> {
     pub commit: Option<&'a str>,
     /// Some input could not be read.
     pub has_problems: bool,
+    pub has_baseline: bool,
     pub tree: &'a SourceTree,
 }
 
@@ -62,8 +63,7 @@ impl<'a> PairedTask<'a> {
         let edits = with_findings.map(ScopeDiff::edits).unwrap_or_default();
         let knows_edits = earlier
             .is_some_and(|it| it.task.scope.as_ref().is_some_and(|it| !it.functions.is_empty()));
-        let added_calls =
-            if knows_edits { AddedCalls::Known(&edits.added) } else { AddedCalls::Unknown };
+        let added_calls = if knows_edits { AddedCalls::Known(&edits) } else { AddedCalls::Unknown };
         let matcher = &Matcher { added_calls, ..matcher };
         let known: Vec<_> = earlier.iter().flat_map(|it| it.task.open_findings()).collect();
         let lacks_traces = result.findings.iter().any(Finding::is_bare);
@@ -138,7 +138,13 @@ impl<'a> PairedTask<'a> {
         let proof = result.proof.map(|proof| {
             let is_vacuous = scopes.as_ref().is_some_and(ScopeDiff::is_vacuous);
             let earlier = earlier.map(|earlier| earlier.task);
-            ProofChange { proof, state: proof_state(is_vacuous, earlier, circumstances.commit) }
+            let state = if run.wrong_verdict().is_some() {
+                // A bug that the verifier misses is a wrong verdict, and no proof.
+                State::Undecided { reason: UndecidedReason::NoVerdict, since: None, fresh: false }
+            } else {
+                proof_state(is_vacuous, earlier, circumstances)
+            };
+            ProofChange { proof, state }
         });
         let task = TaskChange {
             scope: None,
@@ -163,7 +169,11 @@ impl<'a> PairedTask<'a> {
     }
 }
 
-fn proof_state(is_vacuous: bool, earlier: Option<&TaskChange>, commit: Option<&str>) -> State {
+fn proof_state(
+    is_vacuous: bool,
+    earlier: Option<&TaskChange>,
+    circumstances: Circumstances<'_>,
+) -> State {
     let before = earlier.and_then(TaskChange::open_proof).map(|proof| &proof.state);
     let reason = UndecidedReason::Vacuous;
     match before {
@@ -172,8 +182,9 @@ fn proof_state(is_vacuous: bool, earlier: Option<&TaskChange>, commit: Option<&s
         }
         _ if is_vacuous => {
             // A baseline without a scope may have been just as vacuous.
-            let fresh = before.is_none() || earlier.is_some_and(|it| it.scope.is_some());
-            State::Undecided { reason, since: commit.map(str::to_owned), fresh }
+            let fresh = before.is_none() && circumstances.has_baseline
+                || earlier.is_some_and(|it| it.scope.is_some());
+            State::Undecided { reason, since: circumstances.commit.map(str::to_owned), fresh }
         }
         Some(_) => State::Unchanged,
         None => State::New,
@@ -255,7 +266,7 @@ fn check_evidence(
     tree: &SourceTree,
 ) -> CheckEvidence {
     let checks = task.run().and_then(|run| run.checks.as_ref());
-    if checks.is_some() && is_behind_another(finding, earlier, task) {
+    if is_behind_another(finding, earlier, task) {
         return CheckEvidence::FailsOtherwise;
     }
     // A verifier that gives some traces and no checks may give other ones each time.

@@ -47,7 +47,34 @@ pub fn allocation<'s>(
         {}
         heap.pass(point, points.peek().copied());
     }
-    heap.live.first().map(|block| block.allocation).or(heap.first)
+    heap.live
+        .first()
+        .map(|block| block.allocation)
+        .or(heap.first)
+        .or_else(|| only_allocation(files, call_tree))
+}
+
+/// A sliced witness may have no step at the allocation. Then the program must have just one.
+fn only_allocation(files: &ResolvedFiles<'_>, call_tree: &CallTree<'_>) -> Option<Point> {
+    let last = *call_tree.points.iter().rfind(|point| point.position.function.is_some())?;
+    let program = &files.program;
+    let mut allocations = program
+        .callable_from(Vec::from_iter(last.position.function))
+        .into_iter()
+        .flat_map(|function| {
+            let allocates = move |index: &u32| {
+                program
+                    .linked(function, *index)
+                    .calls
+                    .iter()
+                    .any(|it| known_functions::allocates(&it.name))
+            };
+            (0..program.body(function).statements.len() as u32)
+                .filter(allocates)
+                .map(move |index| (function, index))
+        });
+    let (function, index) = allocations.next().filter(|_| allocations.next().is_none())?;
+    Some(Point { position: files.position_of(function, index), step: None, ..last })
 }
 
 impl<'s> Heap<'s, '_> {

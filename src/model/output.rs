@@ -36,12 +36,28 @@ pub struct VerifierOutput<'a> {
     pub explored: Vec<Step<'a>>,
     /// It does not say that it is a proof, so its verdict counts only beside another one.
     pub is_unconfirmed: bool,
+    /// Set by a verifier that writes one result in several forms. Only the fullest counts.
+    pub detail: Option<Detail>,
     /// It is a log, so any other file about the same violation says more.
     pub is_log: bool,
     /// Our own words for what makes the result less exact.
     pub caveats: Vec<&'static str>,
     /// Empty unless the file is an automaton.
     pub automaton: Automaton<'a>,
+}
+
+/// How much a file says of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// It was found in a benchmark's log, and counts only if the verifier left no file.
+    Salvaged,
+    /// Lines, without their files.
+    Lines,
+    /// The file and line of the failure.
+    Place,
+    /// Lines, with their functions.
+    Functions,
+    Log,
 }
 
 /// What a file says about a task without giving a verdict: coverage, standard error, or the record
@@ -123,6 +139,8 @@ pub struct Header {
     pub architecture: Option<String>,
     /// The verifier has already applied `#line` directives.
     pub lines_are_mapped: bool,
+    /// The program has more files, and other tasks may end in the same one.
+    pub names_last_file_only: bool,
     /// The format has one file for a whole run, so two files in a folder may be two tasks.
     pub is_named_by_file: bool,
 }

@@ -124,6 +124,25 @@ impl Property {
         named.next().is_none().then(|| first.0.clone())
     }
 
+    /// Reads a list such as `CWE-416, CWE-825`. A double free is a use after free too, so the
+    /// order matters.
+    pub fn of_weaknesses(list: &str) -> Option<Self> {
+        const NUMBERS: [(Property, &[&str]); 6] = [
+            (Property::ValidMemtrack, &["401"]),
+            (Property::ValidFree, &["415", "590", "761"]),
+            (
+                Property::ValidDeref,
+                &["476", "416", "125", "787", "121", "122", "822", "824", "825"],
+            ),
+            (Property::NoOverflow, &["190", "191"]),
+            (Property::NoDivisionByZero, &["369"]),
+            (Property::NoDataRace, &["362", "366"]),
+        ];
+        let has =
+            |numbers: &[&str]| list.split([',', ' ', '-']).any(|word| numbers.contains(&word));
+        NUMBERS.into_iter().find(|entry| has(entry.1)).map(|entry| entry.0)
+    }
+
     /// The specification that this property is checked as a part of.
     pub fn family(&self) -> Self {
         match self {

@@ -125,7 +125,7 @@ impl TaskKey {
     pub fn short_name(&self) -> &str {
         const EXTENSIONS: [&str; 8] =
             [".yml", ".yaml", ".c", ".i", ".cpp", ".java", ".svlib", ".gb"];
-        let name = paths::file_name(&self.name);
+        let name = paths::file_name(self.name.strip_suffix("/cil.i").unwrap_or(&self.name));
         EXTENSIONS.iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
     }
 }

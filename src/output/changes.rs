@@ -190,8 +190,13 @@ impl<'a> Changes<'a> {
             Some(State::New | State::Unchanged) if task.is_excused() => {
                 self.counts.proofs_untrusted += 1;
             }
-            // A bug that the verifier misses is no proof.
-            Some(State::New) if !task.has_trusted_verdict() => {}
+            Some(State::Undecided { .. })
+                if task.run().is_some_and(|it| it.wrong_verdict().is_some()) => {}
+            Some(State::Undecided { fresh: false, .. })
+                if task.is_vacuous() && task.previous.is_none() =>
+            {
+                self.unknown.push(task)
+            }
             Some(State::New) if task.is_weakened() || task.open_findings().next().is_some() => {}
             Some(State::New) => self.proofs_new.push(task),
             Some(State::Unchanged) => {

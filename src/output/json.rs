@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use std::collections::BTreeMap;
 
+use super::benchmark::{self, Score};
 use super::changes::{Changes, Counts};
 use super::{Report, scope};
 use crate::compare::{FailOn, is_highlighted};
@@ -43,6 +44,8 @@ pub struct DiffFile<'a> {
     causes: Vec<CauseRow<'a>>,
     proofs: Vec<ProofRow<'a>>,
     tasks: Vec<TaskRow<'a>>,
+    /// Where tasks state their expected verdicts, and some are expected to fail.
+    scores: Vec<Score>,
     marks: Vec<MarkRecord>,
     problems: Vec<Problem>,
     warnings: Vec<Warning>,
@@ -191,6 +194,7 @@ pub fn diff(report: &Report) -> Result<Vec<u8>> {
         causes: cause_rows(diff),
         proofs: diff.proofs().map(proof_row).collect(),
         tasks: diff.tasks.iter().filter_map(task_row).collect(),
+        scores: benchmark::scores(diff),
         marks: diff.marks.convert(),
         problems: diff.problems.convert(),
         warnings: diff.warnings.iter().map(Convert::convert).collect(),

@@ -1,5 +1,6 @@
 //! One file for each format, all drawn from the same report.
 
+mod benchmark;
 mod changes;
 mod code_quality;
 pub mod explain;

@@ -9,6 +9,7 @@ use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::VerifierRun;
 use crate::model::text::shorten;
 
+const VACUOUS: &str = "it passes, but checks or reaches nothing of the code under proof";
 const MAX_VALUES: usize = 3;
 
 /// Such as `1 bug` and `2 bugs`.
@@ -65,9 +66,7 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
             (UndecidedReason::SameSources, _) => {
                 "the verifier no longer finds it, although the code is the same".to_owned()
             }
-            (UndecidedReason::Vacuous, _) => {
-                "it passes, but checks or reaches nothing of the code under proof".to_owned()
-            }
+            (UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
             (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
             (UndecidedReason::NoVerdict | UndecidedReason::NotRun, _) => {
                 "the task left no result".to_owned()
@@ -110,6 +109,7 @@ pub fn why_listed(
 pub fn why_unknown(task: &TaskChange, quote: impl Fn(&str) -> String) -> String {
     match (task.findings.iter().find(|it| it.state.turned_undecided()), task.run()) {
         (Some(finding), _) => why(task, &finding.state, quote),
+        _ if task.is_vacuous() => VACUOUS.to_owned(),
         (None, run) => run.as_ref().map(|run| no_verdict(task, run, quote)).unwrap_or_default(),
     }
 }

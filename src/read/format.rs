@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{cbmc, conditions, kani, lcov, litani, svlib, vvt, xml, yaml};
+use super::{cbmc, conditions, esbmc, kani, lcov, litani, svlib, vvt, xml, yaml};
 use crate::model::paths;
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,8 @@ pub enum Format {
     BenchExec,
     Cbmc(cbmc::Syntax),
     Kani(kani::Syntax),
+    EsbmcLog,
+    EsbmcSarif,
     Litani,
     Lcov,
     Conditions,
@@ -65,6 +67,8 @@ impl Format {
     fn of_verifier(name: &str, text: &str) -> Option<Self> {
         kani::recognize(name, text)
             .map(Self::Kani)
+            .or_else(|| esbmc::is_log(name, text).then_some(Self::EsbmcLog))
+            .or_else(|| esbmc::is_sarif(text).then_some(Self::EsbmcSarif))
             .or_else(|| cbmc::recognize(name, text).map(Self::Cbmc))
     }
 

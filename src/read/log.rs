@@ -47,7 +47,7 @@ impl Log {
 }
 
 /// BenchExec puts the command line and a row of dashes first.
-fn output(text: &str) -> &str {
+pub fn output(text: &str) -> &str {
     text.split_once(&"-".repeat(80)).map_or(text, |parts| parts.1)
 }
 

@@ -11,6 +11,7 @@ mod esbmc;
 mod format;
 mod graphml;
 mod kani;
+mod klever;
 mod lcov;
 mod limits;
 mod litani;
@@ -88,6 +89,20 @@ pub fn read<T>(
     visit(parse(&text, format, Origin { name, tree, limits })?)
 }
 
+/// What CBMC or ESBMC said in a log that BenchExec kept.
+pub fn verifier_output_in<'a>(
+    log: &'a str,
+    name: &str,
+    tree: &SourceTree,
+    limits: &Limits,
+) -> Option<VerifierOutput<'a>> {
+    let text = log::output(log).trim_start();
+    match parse(text, Format::of_whole(name, text, None)?, Origin { name, tree, limits }) {
+        Ok(Document::Outputs(outputs)) => outputs.into_iter().next(),
+        _ => None,
+    }
+}
+
 fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Document<'a>> {
     let witness = match format {
         Format::BenchExec => return benchexec::read(text).map(Document::Benchmark),
@@ -99,9 +114,14 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::Vvt => Some(vvt::read(text)),
         Format::Cbmc(syntax) => return cbmc::read(text, syntax, origin),
         Format::Kani(syntax) => return kani::read(text, syntax, origin).map(Document::of),
+        Format::EsbmcLog => return Ok(Document::of(vec![esbmc::read_log(text, origin)])),
+        Format::EsbmcSarif => {
+            return esbmc::read_sarif(text).map(|it| Document::of(Vec::from_iter(it)));
+        }
         Format::Litani => return litani::read(text).map(Document::Sides),
     };
-    Ok(Document::of(witness.into_iter().map(|output| esbmc::mended(output, origin)).collect()))
+    let mended = |output| klever::through_line_directives(esbmc::mended(output, origin), origin);
+    Ok(Document::of(witness.into_iter().map(mended).collect()))
 }
 
 impl<'a> Document<'a> {

@@ -83,6 +83,30 @@ impl<'a> Resolved<'a> {
     }
 }
 
+/// Runs of one task in other configurations are variants, named by what sets them apart.
+fn tell_configurations_apart(same_task: &mut [Resolved<'_>]) {
+    let parts = |run: &Resolved<'_>| {
+        [
+            run.run.verifier.name.clone(),
+            run.benchmark.name.clone(),
+            run.run.verifier.options.clone(),
+        ]
+    };
+    let all: Vec<[String; 3]> = same_task.iter().map(parts).collect();
+    let distinct =
+        |length: usize| all.iter().map(|it| &it[..length]).collect::<BTreeSet<_>>().len();
+    let telling: Vec<usize> = (0..3).filter(|part| distinct(part + 1) > distinct(*part)).collect();
+    for (run, parts) in same_task.iter_mut().zip(&all) {
+        let words = telling.iter().map(|part| parts[*part].as_str());
+        let words: Vec<&str> = [run.key.variant.as_str()]
+            .into_iter()
+            .chain(words)
+            .filter(|it| !it.is_empty())
+            .collect();
+        run.key.variant = words.join(" ");
+    }
+}
+
 /// Such an execution counts for none of its tasks: an old proof of one that the later execution
 /// lacks would pass for a fix. Shards start at different times too, but have no task in common.
 fn repeated_later<'a>(same_task: &[Resolved<'a>]) -> Vec<Execution<'a>> {
@@ -127,6 +151,8 @@ impl BenchExecRuns {
                 benchmark.runs.par_iter().map(|run| resolver.resolve(benchmark, prefix, run)),
             );
         }
+        resolved.sort_by(|a, b| a.key.cmp(&b.key));
+        resolved.chunk_by_mut(|a, b| a.key == b.key).for_each(tell_configurations_apart);
         resolved.sort_by(|a, b| a.key.cmp(&b.key));
         let mut runs = Self::default();
         let by_task = || resolved.chunk_by(|a, b| a.key == b.key);

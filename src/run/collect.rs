@@ -22,8 +22,12 @@ use crate::read::{self, Benchmark, Document, Entry, InputFile};
 /// Fewer files than this are read too quickly for a progress bar to help.
 const MANY_FILES: usize = 1000;
 
+const DAMAGED_LOGS: &str =
+    "These archives of BenchExec's logs are damaged, so nothing tells why a task has no verdict.";
+
 struct Collector<'a> {
     options: &'a ReadOptions,
+    builder: &'a RunBuilder,
     intake: Intake<'a>,
     progress: ProgressBar,
     benchmarks: Mutex<BTreeMap<String, Benchmark>>,
@@ -44,13 +48,14 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
     let builder = RunBuilder::default();
     let collector = Collector {
         options,
+        builder: &builder,
         intake: Intake::new(options, &builder, results),
         progress: progress_bar(files.len()),
         benchmarks: Mutex::default(),
         problems: Mutex::new(problems.into_iter().collect()),
         unrelated: AtomicUsize::new(0),
     };
-    collector.read_all(&files, &builder);
+    collector.read_all(&files);
     let problems = collector.problems.into_inner().into_iter().collect();
     let unrelated_files = collector.unrelated.into_inner();
     let run =
@@ -78,10 +83,10 @@ fn names(run: &Run, options: &ReadOptions) -> BTreeMap<String, Names> {
 impl Collector<'_> {
     /// BenchExec's results tell which task a log belongs to, and a log may tell where a trace ends.
     /// So they are read in this order.
-    fn read_all(&self, files: &[InputFile], builder: &RunBuilder) {
+    fn read_all(&self, files: &[InputFile]) {
         let attachments: Vec<_> = files.par_iter().map(|file| self.read_free(file)).collect();
         let benchmarks = std::mem::take(&mut *self.benchmarks.lock());
-        let runs = BenchExecRuns::register(benchmarks, self.options, builder);
+        let runs = BenchExecRuns::register(benchmarks, self.options, self.builder);
         let files = || files.par_iter().zip(&attachments);
         files().filter(|(_, held)| held.has_logs).for_each(|(file, held)| {
             self.each_entry(file, |entry| self.read_log(entry, &runs));
@@ -163,7 +168,13 @@ impl Collector<'_> {
             }
         };
         let mut visit = |entry: Entry<'_>| report(entry.name(), read(entry));
-        report(&file.name, file.for_each_entry(&self.options.limits, &mut visit));
+        match file.for_each_entry(&self.options.limits, &mut visit) {
+            // The verdicts are in the results, so the logs only add reasons.
+            Err(_) if file.name.ends_with(".logfiles.zip") => {
+                self.builder.warn(DAMAGED_LOGS, file.name.clone())
+            }
+            result => report(&file.name, result),
+        }
     }
 }
 

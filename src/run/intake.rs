@@ -11,14 +11,14 @@ use super::{ReadOptions, coverage};
 use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate};
 use crate::model::finding::{LoggedSite, TraceAddress};
-use crate::model::output::{Header, Invariant, SideOutput, VerifierOutput};
+use crate::model::output::{Detail, Header, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{CheckedProperties, Proof, TaskKey, Verdict, Verifier, VerifierRun};
 use crate::model::text::shorten;
 use crate::model::unverified::Extent;
 use crate::read::conditions::Conditions;
-use crate::read::{FileRecord, Log};
+use crate::read::{self, FileRecord, Log};
 
 const MAX_INVARIANT_CHARS: usize = 300;
 const NAMESAKES: &str = "These tasks have several result files whose names do not tell them apart, so a missing one goes unseen. If they are different proofs, give each a folder of its own.";
@@ -36,6 +36,8 @@ struct Arrival<'a> {
     number: usize,
     task: TaskKey,
     inputs: Vec<String>,
+    /// Set if it is one of several forms of a result.
+    detail: Option<Detail>,
 }
 
 /// What BenchExec's status and log say about a task's violation.
@@ -57,6 +59,7 @@ impl<'a> Intake<'a> {
     ) {
         for (number, output) in outputs.into_iter().enumerate() {
             let owner = runs.map(|runs| runs.owner_of_output(file, &output.header));
+            let detail = output.detail.filter(|_| !matches!(owner, Some(Owner::Task(_))));
             let (task, inputs) = match owner.unwrap_or(Owner::Nobody) {
                 Owner::Superseded => continue,
                 Owner::Task(task) => (task.clone(), self.inputs_of(task)),
@@ -75,7 +78,7 @@ impl<'a> Intake<'a> {
                     (task, Vec::from_iter(program))
                 }
             };
-            self.add_output(&Arrival { file, number, task, inputs }, output);
+            self.add_output(&Arrival { file, number, task, inputs, detail }, output);
         }
     }
 
@@ -104,8 +107,16 @@ impl<'a> Intake<'a> {
             task.benchmark.as_ref().is_some_and(benchexec::writes_only_a_log)
         });
         if is_only_result && let Some(output) = Log::vvt_result(text) {
-            let arrival = Arrival { file, number: 0, task: task.clone(), inputs: Vec::new() };
+            let arrival =
+                Arrival { file, number: 0, task: task.clone(), inputs: Vec::new(), detail: None };
             self.add_output(&arrival, output);
+        } else if let Some(output) =
+            read::verifier_output_in(text, file, &self.options.tree, &self.options.limits)
+            && !output.traces.is_empty()
+        {
+            let (task, inputs, detail) =
+                (task.clone(), self.inputs_of(task), Some(Detail::Salvaged));
+            self.add_output(&Arrival { file, number: 0, task, inputs, detail }, output);
         }
     }
 
@@ -162,7 +173,7 @@ impl<'a> Intake<'a> {
         let names = output.files.iter().chain(&output.header.program_file);
         let paths: Vec<_> =
             names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
-        let reported = self.builder.update(&arrival.task, |task| {
+        let reported = self.update(arrival, |task| {
             task.scope.add_output(&output, &paths);
             if output.is_unconfirmed {
                 task.unconfirmed = Some(account(&output));
@@ -174,7 +185,7 @@ impl<'a> Intake<'a> {
             Reported::for_first_trace(task)
         });
         for caveat in &output.caveats {
-            self.builder.warn(caveat, arrival.task.name.clone());
+            self.update(arrival, |task| task.caveats.insert(caveat));
         }
         if output.verdict != Verdict::False || output.traces.is_empty() {
             return;
@@ -193,12 +204,14 @@ impl<'a> Intake<'a> {
         let is_script = output.header.specification == Property::CorrectAnnotations;
         for (fallback, file) in &located.files.fallbacks {
             if !(is_script && *fallback == Fallback::NotC) {
-                self.builder.warn(explanation(*fallback), file.clone());
+                self.update(arrival, |task| {
+                    task.source_warnings.insert((explanation(*fallback), file.clone()))
+                });
             }
         }
         let conclusive = located.traces().enumerate().filter(|(_, it)| !it.trace.is_inconclusive);
         for (index, trace) in conclusive {
-            self.builder.update(&arrival.task, |task| {
+            self.update(arrival, |task| {
                 let classes = task.classes_for(Violation::of(output, trace.trace), output.is_log);
                 classes.add(&trace, TraceAddress::new(arrival.file, arrival.number, index));
                 for file in located.files.program.files() {
@@ -231,7 +244,7 @@ impl<'a> Intake<'a> {
         let located = locate(&output, self.options.task(arrival.file, &arrival.inputs, property));
         let mut classes = Classes::default();
         located.traces().for_each(|trace| classes.add(&trace, address.clone()));
-        self.builder.update(&arrival.task, |task| task.only_trace = Some(classes));
+        self.update(arrival, |task| task.only_trace = Some(classes));
     }
 
     fn proof(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> Proof {
@@ -249,6 +262,13 @@ impl<'a> Intake<'a> {
             witnesses: vec![arrival.file.to_owned()],
             invariants: output.invariants.iter().chain(&output.annotations).map(stored).collect(),
         }
+    }
+
+    fn update<T>(&self, arrival: &Arrival<'_>, change: impl FnOnce(&mut TaskBuilder) -> T) -> T {
+        self.builder.update(&arrival.task, |task| match arrival.detail {
+            Some(detail) => change(task.forms.entry(detail).or_default()),
+            None => change(task),
+        })
     }
 
     fn inputs_of(&self, task: &TaskKey) -> Vec<String> {

@@ -15,10 +15,12 @@ use crate::source::SourceTree;
 /// The task of witnesses that name no program and lie directly in the folder that was given.
 const UNNAMED_TASK: &str = "main";
 /// Words in a file's name that say what it is, and not what it is about.
-const PLAIN_WORDS: [&str; 27] = [
+const PLAIN_WORDS: [&str; 29] = [
     "AssumptionAutomaton",
     "cbmc",
+    "esbmc",
     "jbmc",
+    "kani",
     "vvt",
     "svlib",
     "bmc",
@@ -81,12 +83,16 @@ impl<'a> Naming<'a> {
         if let Some(name) = &header.task {
             return (name.clone(), self.tree.has_task(name));
         }
-        if let Some(program) = &header.program_file {
+        let below = self.below_results(witness);
+        let own_name = own_name(witness).filter(|_| header.is_named_by_file);
+        let own_name =
+            own_name.filter(|it| !header.names_last_file_only || !is_numbered_witness(it));
+        let is_told_apart =
+            header.names_last_file_only && (own_name.is_some() || !below.is_empty());
+        if let Some(program) = header.program_file.as_ref().filter(|_| !is_told_apart) {
             let found = self.tree.resolve_for_witness(program, &[], folder);
             return found.map_or_else(|| self.unplaced(program, witness), |it| (it, true));
         }
-        let below = self.below_results(witness);
-        let own_name = own_name(witness).filter(|_| header.is_named_by_file);
         let around = folder.map(paths::without_logs).filter(|it| self.tree.is_proof_folder(it));
         // The folder that was given may be that of one proof.
         let own_folder = if below.is_empty() {
@@ -119,6 +125,13 @@ impl<'a> Naming<'a> {
     /// Many programs are called `main.c`, so the witness's folder must tell which one is meant.
     fn unplaced(&self, program: &str, witness: &str) -> (String, bool) {
         let program = paths::without_parents(program);
+        // Klever gives every module's file one name, often in a folder that says nothing either.
+        if paths::file_name(&program) == "cil.i"
+            && !program.contains(".ko/")
+            && !self.below_results(witness).is_empty()
+        {
+            return (paths::join(&self.below_results(witness), "cil.i"), false);
+        }
         if program.contains('/') {
             return (program, false);
         }
@@ -159,6 +172,12 @@ impl<'a> Naming<'a> {
         });
         fitting.next().filter(|_| fitting.next().is_none()).cloned()
     }
+}
+
+/// ESBMC numbers the witnesses of one run, as in `0-witness.yml`.
+fn is_numbered_witness(name: &str) -> bool {
+    name.split_once('-')
+        .is_some_and(|(number, rest)| number.parse::<u32>().is_ok() && own_name(rest).is_none())
 }
 
 /// The folder that an archive becomes.

@@ -72,6 +72,13 @@ impl ScopeBuilder {
         }
     }
 
+    /// Takes over what one form of the result says, where this has only side files so far.
+    pub fn absorb(&mut self, mut other: Self) {
+        other.premises.add(&self.premises);
+        other.files.append(&mut self.files);
+        *self = other;
+    }
+
     /// A trace may run through functions that have no checks and that only a pointer leads to.
     pub fn add_trail(&mut self, trail: &Trail) {
         for (path, line) in trail.decisive.iter().chain(&trail.others) {

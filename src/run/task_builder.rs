@@ -7,7 +7,7 @@ use super::scope::ScopeBuilder;
 use crate::group::Classes;
 use crate::locate::CompiledCriteria;
 use crate::model::finding::Finding;
-use crate::model::output::{Invariant, SideOutput, VerifierOutput};
+use crate::model::output::{Detail, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::run::TaskResult;
@@ -30,6 +30,12 @@ pub struct TaskBuilder {
     pub in_sources: bool,
     pub inputs: Vec<String>,
     pub sources: BTreeSet<String>,
+    /// What each form of its result says, from a verifier that writes several.
+    pub forms: BTreeMap<Detail, TaskBuilder>,
+    /// What makes its result less exact.
+    pub caveats: BTreeSet<&'static str>,
+    /// The same, each with the source file that it is about.
+    pub source_warnings: BTreeSet<(&'static str, String)>,
     pub scope: ScopeBuilder,
     /// The scope that a shard made.
     finished_scope: Option<Scope>,
@@ -162,6 +168,9 @@ impl TaskBuilder {
             && !self.traced.is_empty()
             && other.classes.has_one_trace()
             && other.accounts.iter().all(|account| account.verifier.name.is_empty());
+        self.caveats.append(&mut other.caveats);
+        self.source_warnings.append(&mut other.source_warnings);
+        self.unconfirmed = self.unconfirmed.take().or(other.unconfirmed.take());
         self.add_proof(other.take_proof());
         self.add_unverified(other.unverified);
         self.sources.append(&mut other.sources);
@@ -179,6 +188,11 @@ impl TaskBuilder {
         builder: &RunBuilder,
     ) -> TaskResult {
         self.add_logged_traces();
+        self.take_fullest_form();
+        self.caveats.iter().for_each(|caveat| builder.warn(caveat, self.key.name.clone()));
+        std::mem::take(&mut self.source_warnings)
+            .into_iter()
+            .for_each(|it| builder.warn(it.0, it.1));
         let mut run = self.settle_run(builder);
         if let Some(job) = self.job.take() {
             run = with_job(run, job);
@@ -211,6 +225,14 @@ impl TaskBuilder {
             proof,
             unverified: if run.verdict == Verdict::Unknown { self.unverified } else { None },
             run,
+        }
+    }
+
+    fn take_fullest_form(&mut self) {
+        let Some((detail, mut form)) = self.forms.pop_last() else { return };
+        if detail > Detail::Salvaged || !self.has_traces() {
+            self.scope.absorb(std::mem::take(&mut form.scope));
+            self.absorb_unspecified(form);
         }
     }
 

@@ -132,6 +132,11 @@ impl SourceFile {
         Some(outline.functions[*outline.by_name.get(name)? as usize].code(self))
     }
 
+    pub fn function_name_at(&self, line: u32) -> Option<&str> {
+        let outline = self.outline();
+        Some(&outline.functions[outline.function_at(line, None)?].name)
+    }
+
     pub fn constants(&self) -> Vec<Constant<'_>> {
         code::constants(self)
     }

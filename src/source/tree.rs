@@ -15,6 +15,7 @@ use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
 use super::rust::Harnesses;
+use crate::model::code::Role;
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -188,7 +189,15 @@ impl SourceTree {
 
     /// The one C file of the code under proof that defines `function`.
     pub fn file_defining(&self, function: &str) -> Option<&String> {
-        self.c_definitions.get_or_init(|| Definitions::new(self, ".c")).file_of(function)
+        only(
+            self.files_defining(function)
+                .iter()
+                .filter(|it| self.roles.of_file(it) == Role::Product),
+        )
+    }
+
+    pub fn files_defining(&self, function: &str) -> &[String] {
+        self.c_definitions.get_or_init(|| Definitions::new(self)).files_of(function)
     }
 
     /// The files that an include of `program` may mean, where only the build's flags tell which.

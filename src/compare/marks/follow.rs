@@ -150,5 +150,13 @@ impl<'a> Follower<'a> {
 
 fn task_of(target: &MarkTarget) -> TaskView<'_> {
     let MarkTarget { task: key, inputs, .. } = target;
-    TaskView { key, in_sources: target.in_sources, inputs, sources: &[], findings: Vec::new() }
+    TaskView {
+        key,
+        in_sources: target.in_sources,
+        inputs,
+        sources: &[],
+        findings: Vec::new(),
+        folder: None,
+        verifier: None,
+    }
 }

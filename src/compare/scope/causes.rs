@@ -25,6 +25,8 @@ pub struct Edits {
     constants: FxHashMap<String, (String, u32)>,
     /// The statements that were added, by their function's name and their first line.
     pub added: FxHashSet<(String, u32)>,
+    /// The new name of each function that has one.
+    pub renamed: FxHashMap<String, String>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +80,9 @@ impl Edits {
     fn add_function(&mut self, pair: &FunctionPair<'_>, is_in_proof_code: bool) {
         let Successor::InScope(new) = &pair.new else { return };
         let (code, alignment) = (&new.code, &pair.alignment);
+        if code.name != pair.old.code.name {
+            self.renamed.insert(pair.old.code.name.clone(), code.name.clone());
+        }
         for index in code.inner_statements() {
             let follows_deletion =
                 |before: usize| before > 0 && alignment.forward[before - 1].is_none();

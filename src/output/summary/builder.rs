@@ -17,10 +17,11 @@ use crate::model::state::{State, UndecidedReason};
 use crate::model::task::{Verifier, WrongVerdict};
 use crate::model::text::shorten;
 use crate::output::changes::{Changes, Entry, coverage_drops};
-use crate::output::{Report, marks, replay, scope, text, unverified, words};
+use crate::output::{Report, benchmark, marks, replay, scope, text, unverified, words};
 
 /// How many names one list may have: of call paths, of tasks or of files.
 const MAX_NAMES: usize = 20;
+const MAX_SCORES: usize = 60;
 const MAX_NAME_CHARS: usize = 200;
 /// Added marks get their rows first, but must leave room for the new bugs.
 const MAX_MARKS: usize = 50;
@@ -82,6 +83,7 @@ impl<'a> View<'a> {
             marks_added,
             new,
             causes,
+            scores: benchmark::scores(diff).into_iter().take(MAX_SCORES).collect(),
             weaker: builder.notes(&changes.weaker, changed(Direction::Weaker)),
             accepting_command: accepting_command(diff),
             returned: builder.bugs(&changes.returned),

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::model::run::Problem;
+use crate::output::benchmark::Score;
 use crate::output::changes::Counts;
 use crate::output::unverified;
 
@@ -19,6 +20,7 @@ pub struct View<'a> {
     pub baseline_note: Option<&'a str>,
     pub problems: Vec<&'a Problem>,
     pub new: Vec<Bug<'a>>,
+    pub scores: Vec<Score>,
     pub causes: Vec<Cause>,
     pub touched: Vec<Bug<'a>>,
     pub weaker: Vec<TaskNote>,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::keys::Key;
 use crate::model::output::Header;
+use crate::model::property::Property;
 use crate::model::trace::{Hint, HintLevel, Step};
 use crate::model::value::Assumption;
 use crate::read::specification;
@@ -227,6 +228,12 @@ impl<'a> Parser<'a> {
                 Key::Invariant => node.facts.get_or_insert_default().invariant = Some(value),
                 Key::InvariantScope => {
                     node.facts.get_or_insert_default().invariant_scope = Some(value);
+                }
+                Key::Weaknesses => {
+                    let named =
+                        Property::of_weaknesses(&value).map(|it| it.name().to_owned().into());
+                    let facts = node.facts.get_or_insert_default();
+                    facts.violated_property = facts.violated_property.take().or(named);
                 }
                 Key::ViolatedProperty => {
                     node.facts.get_or_insert_default().violated_property = Some(value);

@@ -128,6 +128,15 @@ fn violation<'a>(
     let last = trace.steps.iter().rev().find(|step| step.line.is_some());
     if let Some(line) = line_named_in(stated) {
         let (file, thread) = last.map_or((None, NO_THREAD), |step| (step.file, step.thread));
+        let named =
+            file_named_in(stated).and_then(|name| graph.files.iter().position(|it| it == name));
+        let file = named.map(|index| index as u32).or(file);
+        // A call that fails on its own line fails in an argument, before the callee starts.
+        if let Some(call) =
+            trace.steps.last_mut().filter(|it| (it.file, it.line) == (file, Some(line)))
+        {
+            call.enters.take_if(|_| trace.property.family() == Property::ValidMemsafety);
+        }
         trace.steps.push(Step {
             file,
             thread,
@@ -177,6 +186,11 @@ fn counters(node_id: &str) -> Option<(u32, u32)> {
 fn line_named_in(message: &str) -> Option<u32> {
     let (_, rest) = message.split_once(" line ").or_else(|| message.split_once(" lines "))?;
     rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok().filter(|line| *line > 0)
+}
+
+/// With `#line` directives it writes `invalid pointer dereference in drivers/led.c, line 41`.
+fn file_named_in(message: &str) -> Option<&str> {
+    Some(message.rsplit_once(", line")?.0.rsplit_once(" in ")?.1)
 }
 
 /// Numbers threads by first appearance. An edge that names none stays in the thread before it.

@@ -1,0 +1,252 @@
+//! ESBMC's log, which alone has the true files, the stack and the verdict.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{header, is_bound, kind};
+use crate::model::check::{CheckClass, FailedCheck};
+use crate::model::output::{Detail, VerifierOutput};
+use crate::model::task::{Thoroughness, Verdict};
+use crate::model::text::shorten;
+use crate::model::trace::{Calls, Step, Trace};
+use crate::model::value::{Assumption, Value};
+use crate::read::numbering::Files;
+use crate::read::origin::Origin;
+use crate::read::{is_prose, pattern};
+use crate::source::c::{known_functions, tokens};
+
+const MAX_STATUS_CHARS: usize = 160;
+
+static POSITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"file (?<file>.+?) line (?<line>[0-9]+)(?: column [0-9]+)?(?: function (?<function>.+?))?(?: thread (?<thread>[0-9]+))?$",
+    )
+});
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Place<'a> {
+    file: &'a str,
+    line: u32,
+    function: &'a str,
+    thread: u32,
+}
+
+#[derive(Default)]
+struct Counterexample<'a> {
+    /// Each with a variable and its value.
+    assignments: Vec<(Place<'a>, &'a str, &'a str)>,
+    place: Place<'a>,
+    /// With `--show-stacktrace`: each open function and its call, from the innermost.
+    stack: Vec<(&'a str, Place<'a>)>,
+    description: &'a str,
+}
+
+pub fn recognizes(name: &str, start: &str) -> bool {
+    // The banner goes to standard output, which may come after all of standard error.
+    let is_own = |line: &str| {
+        line.starts_with("ESBMC version ")
+            || line.starts_with("Target: ") && line.contains("esbmclibc")
+    };
+    !is_prose(name) && start.lines().any(is_own)
+}
+
+pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
+    let mut output = VerifierOutput {
+        header: header(None, None),
+        detail: Some(Detail::Log),
+        ..VerifierOutput::default()
+    };
+    let (mut files, mut found, mut current) =
+        (Files::default(), Vec::new(), Counterexample::default());
+    let (mut verdict, mut error, mut is_exhaustive) = (None, None, false);
+    let mut lines = text.lines().map(str::trim_end).peekable();
+    while let Some(line) = lines.next() {
+        if let Some(version) = line.strip_prefix("ESBMC version ") {
+            output.header.producer = version.split(' ').next().map(|it| format!("ESBMC {it}"));
+        } else if let Some(file) = line.strip_prefix("Parsing ") {
+            files.number(file);
+            output.header.program_file = Some(file.to_owned());
+        } else if let Some(word) = line.strip_prefix("VERIFICATION ") {
+            verdict = Some(word);
+        } else if let Some(message) = line.strip_prefix("ERROR: ") {
+            error.get_or_insert(message);
+        } else if line.starts_with("Properties: ") {
+            is_exhaustive = true;
+        } else if line == "[Counterexample]" {
+            current = Counterexample::default();
+        } else if let Some(state) = line.starts_with("State ").then(|| place(line)).flatten() {
+            lines.next_if(|line| line.starts_with("---"));
+            let assignment = lines
+                .next_if(|line| line.starts_with("  "))
+                .and_then(|it| it.trim().split_once(" = "));
+            current.assignments.extend(assignment.map(|(name, value)| (state, name, value)));
+        } else if line == "Violated property:" {
+            current.read_violation(std::iter::from_fn(|| lines.next_if(|it| !it.is_empty())));
+            found.push(std::mem::take(&mut current));
+        }
+    }
+    let bound = found.iter().find(|it| is_bound(it.description));
+    let doubt = match (verdict, error, bound) {
+        (_, _, Some(bound)) => Some(format!("bound too small: a loop in {}", bound.place.function)),
+        (Some("SUCCESSFUL" | "FAILED"), ..) => None,
+        (_, Some("Timed out"), _) => Some("TIMEOUT".to_owned()),
+        (_, Some(error), _) => Some(format!("error: {error}")),
+        (other, ..) => Some(other.map_or("cut short".to_owned(), str::to_lowercase)),
+    };
+    // ESBMC goes on past a loop that it has cut off, and may then fail a check that holds.
+    let is_spoilt = |it: &Counterexample<'_>| {
+        is_bound(it.description)
+            || found.iter().any(|bound| is_bound(bound.description) && !it.comes_before(bound))
+    };
+    // With `--k-induction` each bound shows a failure again.
+    let mut distinct = BTreeMap::new();
+    for counterexample in found.iter().filter(|it| !is_spoilt(it)) {
+        distinct
+            .entry((counterexample.place, counterexample.description, &counterexample.stack))
+            .or_insert(counterexample);
+    }
+    output.traces = distinct.into_values().map(|it| it.trace(&mut files, origin)).collect();
+    output.verdict = match (&doubt, verdict) {
+        _ if !output.traces.is_empty() => Verdict::False,
+        (None, Some("FAILED")) => Verdict::False,
+        (None, _) => Verdict::True,
+        _ => Verdict::Unknown,
+    };
+    output.thoroughness = match doubt {
+        Some(_) => Thoroughness::Unfinished,
+        None if is_exhaustive && output.verdict == Verdict::False => Thoroughness::EveryBug,
+        None => Thoroughness::FirstBug,
+    };
+    output.status = doubt.map(|doubt| shorten(&doubt, MAX_STATUS_CHARS));
+    output.files = files.names;
+    output
+}
+
+fn place(line: &str) -> Option<Place<'_>> {
+    let parts = POSITION.captures(line)?;
+    let text = |name| parts.name(name).map_or("", |part| part.as_str());
+    let (line, thread) = (text("line").parse().ok()?, text("thread").parse().unwrap_or(0));
+    Some(Place { file: text("file"), line, function: text("function"), thread })
+}
+
+impl<'a> Counterexample<'a> {
+    fn read_violation(&mut self, lines: impl Iterator<Item = &'a str>) {
+        for line in lines.map(str::trim).filter(|line| *line != "Stack trace:") {
+            match (line.split_once(" at file "), place(line)) {
+                (Some((symbol, _)), Some(call)) if symbol.starts_with("c:") => {
+                    // `c:buf.c@F@buf_free` is the static function `buf_free`.
+                    let name = symbol.rsplit_once("@F@").map_or(symbol, |parts| parts.1);
+                    self.stack.push((name.split('#').next().unwrap_or(name), call));
+                }
+                (_, Some(place)) if line.starts_with("file ") => self.place = place,
+                _ if self.description.is_empty() => self.description = line,
+                _ => {}
+            }
+        }
+    }
+
+    /// Its position in each open function, from the outermost.
+    fn route(&self) -> impl Iterator<Item = Place<'a>> {
+        let calls = self.stack.iter().rev().map(|call| call.1).filter(|it| !it.function.is_empty());
+        calls.chain([self.place])
+    }
+
+    /// Whether it fails on an earlier line than `other` where their stacks part.
+    fn comes_before(&self, other: &Self) -> bool {
+        let parting = self
+            .route()
+            .zip(other.route())
+            .find(|(own, other)| (own.function, own.line) != (other.function, other.line));
+        parting.is_some_and(|(own, other)| own.function == other.function && own.line < other.line)
+    }
+
+    fn trace(&self, files: &mut Files, origin: Origin<'_>) -> Trace<'a> {
+        let (class, property) = kind(self.description);
+        let mut step = |place: Place<'a>| {
+            // ESBMC's model of the C library lies in a folder of its own sources.
+            let file = if place.file.contains("/c2goto/") { "<esbmc library>" } else { place.file };
+            let scope = Some(place.function.into()).filter(|_| !place.function.is_empty());
+            Step {
+                file: Some(files.number(file)),
+                line: Some(place.line).filter(|it| *it > 0),
+                thread: place.thread,
+                scope,
+                ..Step::default()
+            }
+        };
+        let allocation = (class == CheckClass::Leak).then(|| self.allocation(origin)).flatten();
+        let mut steps = Vec::new();
+        let add_assignments = |steps: &mut Vec<Step<'a>>,
+                               step: &mut dyn FnMut(Place<'a>) -> Step<'a>,
+                               wanted: &dyn Fn(&Place<'_>) -> bool| {
+            for (place, name, value) in self.assignments.iter().filter(|it| wanted(&it.0)) {
+                let literal = value.rsplit_once(" (").map_or(*value, |parts| parts.0);
+                let value = Value { subject: (*name).into(), literal: literal.into() };
+                let assumption =
+                    (!literal.starts_with('{')).then(|| Assumption::Values(vec![value]));
+                steps.push(Step { assumption, ..step(*place) });
+            }
+        };
+        if let Some(allocation) = allocation {
+            steps.push(Step { is_violation: true, ..step(allocation) });
+        } else {
+            if self.stack.is_empty() {
+                add_assignments(&mut steps, &mut step, &|_| true);
+            }
+            // The log does not say when a call began, so each open function has its own steps.
+            for (function, call) in self.stack.iter().rev() {
+                let site = if call.function.is_empty() { Step::default() } else { step(*call) };
+                steps.push(Step { enters: Some((*function).into()), scope: None, ..site });
+                add_assignments(&mut steps, &mut step, &|place| place.function == *function);
+            }
+            let thread = self.assignments.last().map_or(0, |it| it.0.thread);
+            steps
+                .iter_mut()
+                .filter(|_| !self.stack.is_empty())
+                .for_each(|step| step.thread = thread);
+            steps.push(Step { is_violation: true, thread, ..step(self.place) });
+        }
+        // What follows the kind of fault is a name that ESBMC made up.
+        let fault =
+            self.description.trim_start_matches("dereference failure: ").split([':', '`']).next();
+        let failed = FailedCheck {
+            class,
+            faults: Vec::from_iter(
+                fault.filter(|_| class != CheckClass::Assertion).map(str::to_owned),
+            ),
+            function: allocation.unwrap_or(self.place).function.to_owned(),
+            ..FailedCheck::default()
+        };
+        Trace {
+            calls: if self.stack.is_empty() && allocation.is_none() {
+                Calls::None
+            } else {
+                Calls::All
+            },
+            leaked_by: allocation.map(|_| 0),
+            message: Some(
+                self.description.split(": dynamic_").next().unwrap_or_default().to_owned(),
+            ),
+            check: Some(format!("{}\n{property}\n{}", failed.function, failed.faults.join(""))),
+            failed: Some(failed),
+            steps,
+            property,
+            ..Trace::default()
+        }
+    }
+
+    /// The first assignment that names the lost block, else the only line that allocates.
+    fn allocation(&self, origin: Origin<'_>) -> Option<Place<'a>> {
+        let allocates = |place: &Place<'_>| {
+            let file = origin.find(place.file).and_then(|path| origin.tree.file(&path));
+            let words = file.as_ref().and_then(|file| file.line(place.line)).map(tokens::split);
+            words.is_some_and(|words| words.into_iter().any(known_functions::allocates))
+        };
+        let block = self.description.rsplit(' ').next()?;
+        let holders = || self.assignments.iter().filter(|it| it.2.contains(block)).map(|it| it.0);
+        let mut allocating = self.assignments.iter().map(|it| it.0).filter(allocates);
+        holders().find(allocates).or_else(|| allocating.next()).or_else(|| holders().next())
+    }
+}
