@@ -72,6 +72,15 @@ struct PatternArguments {
     /// A property, or a family such as valid-memsafety
     #[arg(long, value_name = "NAME", value_parser = |name: &str| KnownProperty::try_from(name.to_owned()))]
     property: Option<KnownProperty>,
+    /// The function that has the failing check, where the verifier names its checks
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The expression or the clause that the check is about
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+    expression: Option<String>,
+    /// A kind of fault, such as "null pointer"; may be repeated
+    #[arg(long = "fault", value_name = "WORDS")]
+    faults: Vec<String>,
     /// Functions on the way to the site or to a hint, outermost first
     #[arg(long = "call", value_name = "GLOB")]
     calls: Vec<Glob>,
@@ -87,7 +96,17 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut triage = arguments.triage.open()?;
     let found = arguments.id.map(|id| identify(&triage, &id, arguments.finding)).transpose()?;
     let (name, target) = found.unzip();
-    let PatternArguments { tasks, paths, property, calls, hints, comparison } = arguments.pattern;
+    let PatternArguments {
+        tasks,
+        paths,
+        property,
+        function,
+        expression,
+        faults,
+        calls,
+        hints,
+        comparison,
+    } = arguments.pattern;
     let written = |globs: &[Glob]| globs.iter().cloned().map(WrittenGlob).collect();
     let entry = Entry {
         verdict: arguments.verdict,
@@ -99,6 +118,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         tasks: written(&tasks),
         paths: written(&paths),
         property,
+        function,
+        expression,
+        faults,
         calls: written(&calls),
         hints: written(&hints),
         comparison,
@@ -122,6 +144,8 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         !has_expired || entry.expires.is_some(),
         "the mark {name} has expired and would stay so; give a later --expires, or unmark it first"
     );
+    // One check's mark needs no look at a run, and the checkout may have none.
+    let is_pattern = is_pattern && entry.expression.is_none();
     if is_pattern {
         print(preview(&triage, mark, &tasks)?)?;
     }

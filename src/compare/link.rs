@@ -81,10 +81,15 @@ pub fn tasks(
     );
     // A task is named after its folder if its witnesses name no program, or none that tells.
     let is_named_by_folder = |task: &TaskView| task.folder == Some(task.key.short_name());
+    let without_c = |task: &TaskView| task.key.name.trim_end_matches(".c").to_owned();
     let before_folders = linker.links.clone();
     linker.by(
         |task| Some((task.folder?, &task.key.variant)),
-        |old, new| is_same_check(old, new) && is_named_by_folder(old) != is_named_by_folder(new),
+        |old, new| {
+            is_same_check(old, new)
+                && (is_named_by_folder(old) != is_named_by_folder(new)
+                    || without_c(old) == without_c(new))
+        },
     );
     for (link, _) in
         linker.links.iter_mut().zip(before_folders).filter(|(_, before)| before.is_none())

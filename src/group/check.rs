@@ -54,6 +54,7 @@ impl LocatedTrace<'_> {
             point: Point { position: self.files.position_of(function, index), step: None, ..*site },
             opens: None,
             branch: None,
+            outcome: None,
             is_site: index == last,
             is_essential: false,
         };

@@ -23,18 +23,30 @@ impl LocatedTrace<'_> {
     pub fn finding(&self) -> Finding {
         let events = self.events();
         let is_decisive = self.slice(&events);
+        let decisive: Vec<_> =
+            events.iter().zip(&is_decisive).filter(|it| *it.1).map(|it| it.0).collect();
+        let account = self.account(&decisive);
+        let mut values =
+            self.trace.steps.iter().flat_map(|it| &it.assumption).flat_map(|it| it.values());
+        let has_true_values = values.any(|it| it.in_words.is_some())
+            && self.sites.points.iter().any(|it| it.position.function.is_some());
         Finding {
             property: self.property().clone(),
             message: self.message().map(|it| shorten(&it, MAX_MESSAGE_CHARS)),
             check: self.trace.check.as_deref().map(|it| digest::sha256_of([it])[..12].to_owned()),
             site: self.site(),
             description: self.description(),
-            steps: self.excerpt(&events),
+            steps: if has_true_values {
+                self.decisive_steps(&decisive, &account)
+            } else {
+                self.excerpt(&events)
+            },
             trail: match self.possible_events() {
                 Some(possible) => self.trail(&possible, &self.slice(&possible)),
                 None => self.trail(&events, &is_decisive),
             },
             length: events.len(),
+            account,
             ..Finding::default()
         }
     }

@@ -1,5 +1,6 @@
 //! Equivalent trace filtering: which located traces are one bug, and the finding that they make.
 
+mod account;
 mod check;
 mod classes;
 mod describe;

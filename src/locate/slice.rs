@@ -126,7 +126,10 @@ impl<'s> Slicer<'s> {
     }
 
     fn read(&mut self, visit: Visit<'s>) {
-        self.statements.insert((visit.frame, visit.index));
+        // How a function that a condition calls came to its result would lead too far.
+        if visit.statement().kind != StatementKind::Condition {
+            self.statements.insert((visit.frame, visit.index));
+        }
         self.wanted.extend(visit.variables(&visit.words()));
     }
 

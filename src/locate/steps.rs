@@ -19,6 +19,8 @@ pub struct ShownStep {
     /// The frame that a call here opens.
     pub opens: Option<FrameId>,
     pub branch: Option<bool>,
+    /// How the condition came out by the steps that follow. It is shown, and is no part of identity.
+    pub outcome: Option<bool>,
     pub is_site: bool,
     /// It is the site, a hint or a call that leads to one.
     pub is_essential: bool,
@@ -60,6 +62,7 @@ impl LocatedTrace<'_> {
                 point,
                 opens,
                 branch: None,
+                outcome: None,
                 is_site: false,
                 is_essential: false,
             };
@@ -77,6 +80,7 @@ impl LocatedTrace<'_> {
                 events[previous].branch = events[previous]
                     .branch
                     .or_else(|| self.branch_between(events[previous].point, point));
+                events[previous].outcome = self.outcome_between(events[previous].point, point);
             }
             latest[thread as usize] = Some(events.len());
             events.push(ShownStep {
@@ -118,6 +122,26 @@ impl LocatedTrace<'_> {
         let mut guards =
             self.files.program.body(next.position.function?).guards_of(next.position.statement?);
         guards.find(|guard| Some(guard.0) == test.position.statement).map(|guard| guard.1)
+    }
+
+    /// The same, for a trace that has a step for every statement that runs.
+    fn outcome_between(&self, test: Point, next: Point) -> Option<bool> {
+        if self.trace.calls != Calls::All || next.frame != test.frame {
+            return None;
+        }
+        let [from, to] =
+            [test, next].map(|it| on_statement(self.files, self.trace, it, None).position);
+        let (test, next) = from
+            .statement
+            .zip(to.statement)
+            .filter(|it| it.0 != it.1 && from.function == to.function)?;
+        let body = self.files.program.body(from.function?);
+        let is_alone = |line| body.statements_at(line).count() == 1;
+        let condition = Some(body.statement(test))
+            .filter(|it| it.kind == StatementKind::Condition && is_alone(it.first_line))?;
+        let guard = body.guards_of(next).find(|guard| guard.0 == test).map(|guard| guard.1);
+        let mut leading_there = condition.next.iter().filter(|it| it.0 == next);
+        guard.or_else(|| leading_there.next().filter(|_| leading_there.next().is_none())?.1)
     }
 
     fn mark_landmarks(&self, events: &mut [ShownStep]) {
@@ -163,7 +187,7 @@ impl LocatedTrace<'_> {
                 .filter(|it| !it.is_empty()),
             calls: callee.and_then(named),
             returns: step.is_some_and(|step| step.leaves.is_some()),
-            branch: event.branch,
+            branch: event.branch.or(event.outcome),
             loop_head: step.is_some_and(|it| it.loop_head)
                 || self.files.statement(point.position).is_some_and(|it| it.repeats),
             starts_thread: step.and_then(|step| step.starts_thread),

@@ -14,7 +14,10 @@ const INTERNAL: [&str; 7] =
 pub fn readable(step: &Step<'_>) -> Option<String> {
     let facts: Box<dyn Iterator<Item = String>> = match step.assumption.as_ref()? {
         Assumption::Values(values) => {
-            Box::new(values.iter().filter_map(|it| equation(&it.subject, &it.literal, step)))
+            Box::new(values.iter().filter_map(|value| match &value.in_words {
+                Some(words) => Some(words.to_string()).filter(|it| !it.is_empty()),
+                None => equation(&value.subject, &value.literal, step),
+            }))
         }
         Assumption::Text(text) => {
             Box::new(text.split(';').filter_map(|it| conjunct(it.trim(), step)))

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::account::Account;
 use super::description::Description;
 use super::is_default;
 use super::property::Property;
@@ -19,6 +20,7 @@ pub struct Finding {
     /// A run that cut paths off found it, so such a run can also show that it is gone.
     pub is_within_bounds: bool,
     pub site: Option<Site>,
+    pub account: Account,
     pub description: Description,
     /// The steps of the representative trace that matter most.
     pub steps: Vec<TraceStep>,

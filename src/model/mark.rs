@@ -75,6 +75,17 @@ pub struct Pattern {
     pub calls: Vec<Glob>,
     pub hints: Vec<Glob>,
     pub comparison: Comparison,
+    pub check: Option<CheckPattern>,
+}
+
+/// One check, in the words of the sources.
+#[derive(Clone, PartialEq)]
+pub struct CheckPattern {
+    pub function: String,
+    /// Without one, any expression or clause of the function fits.
+    pub expression: Option<String>,
+    /// A finding with any other kind of fault does not fit. Without any, all fit.
+    pub faults: Vec<String>,
 }
 
 /// `*` stands for any text, slashes included.
@@ -159,10 +170,20 @@ impl MarkScope {
             list("tasks", &pattern.tasks, " or "),
             list("paths", &pattern.paths, " or "),
             pattern.property.as_ref().map(|property| format!("property {property}")),
+            pattern.check.as_ref().map(CheckPattern::in_words),
             list("calls", &pattern.calls, " > "),
             list("hints", &pattern.hints, " > "),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl CheckPattern {
+    /// Such as `null pointer in p->next in parse`.
+    pub fn in_words(&self) -> String {
+        let faults = Some(self.faults.join(" or ")).filter(|it| !it.is_empty());
+        let parts = [faults, self.expression.clone(), Some(self.function.clone())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" in ")
     }
 }
 

@@ -1,5 +1,6 @@
 //! The project's words as plain types. No I/O.
 
+pub mod account;
 pub mod check;
 pub mod code;
 pub mod coverage;

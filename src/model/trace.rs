@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::account::Account;
 use super::check::FailedCheck;
 use super::code::ClauseKind;
 use super::property::Property;
@@ -21,10 +22,7 @@ pub struct Trace<'a> {
     pub failed: Option<FailedCheck>,
     /// The check is of a contract's clause: its kind, and its number among those, from 1.
     pub clause: Option<(ClauseKind, usize)>,
-    /// The program's inputs that lead there, in order, such as `len = 5`.
-    pub inputs: Vec<String>,
-    /// A unit test that runs it, if the verifier wrote one.
-    pub test: Option<String>,
+    pub account: Account,
     /// Set when the path ends before the failing statement, as CBMC's do.
     pub remainder: Option<Remainder>,
     pub calls: Calls,

@@ -19,6 +19,9 @@ pub struct Value<'a> {
     pub subject: Cow<'a, str>,
     /// In C's notation.
     pub literal: Cow<'a, str>,
+    /// The whole of it in the words of the sources, where the verifier's are its own. Empty if
+    /// there are no such words.
+    pub in_words: Option<Box<str>>,
 }
 
 impl Assumption<'_> {
@@ -26,6 +29,13 @@ impl Assumption<'_> {
         match self {
             Self::Values(_) => None,
             Self::Text(text) => Some(text),
+        }
+    }
+
+    pub fn values(&self) -> &[Value<'_>] {
+        match self {
+            Self::Values(values) => values,
+            Self::Text(_) => &[],
         }
     }
 

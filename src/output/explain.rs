@@ -33,6 +33,9 @@ pub fn render(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String
     if let Some(site) = &finding.site {
         screen.site(site);
     }
+    if let Some(sentence) = words::sentence(finding, |code| format!("`{code}`"), str::to_owned) {
+        screen.row(BLUE, "      =", &sentence);
+    }
     if let Some(mark) = &finding.mark {
         screen.row(
             BLUE,

@@ -13,6 +13,24 @@ use crate::store;
 
 /// A command that needs nothing of this run. As it stands, it hides nothing.
 pub fn command(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String {
+    let quoted = |text: &str| shlex::try_quote(text).ok().map(|it| it.into_owned());
+    let named = marks::naming(task, finding).and_then(|check| {
+        let task = globset::escape(&task.key.name);
+        let flags = [
+            ("task", &*task),
+            ("property", finding.property.name()),
+            ("function", &check.function),
+        ];
+        let flags =
+            flags.into_iter().chain(check.expression.as_deref().map(|it| ("expression", it)));
+        let flags = flags.chain(check.faults.iter().map(|fault| ("fault", &**fault)));
+        flags
+            .map(|(flag, value)| Some(format!(" --{flag} {}", quoted(value)?)))
+            .collect::<Option<String>>()
+    });
+    if let Some(flags) = named {
+        return format!("proofwatch mark --as bug --reason \"To be fixed\"{flags}");
+    }
     let word = store::v2::mark::encode(&marks::target(diff, task, finding));
     format!("proofwatch mark {} --as bug --reason \"To be fixed\" --finding {word}", finding.id)
 }

@@ -36,8 +36,10 @@ pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
         Kind::WarningAdded => format!("now has the verifier {subject}"),
         Kind::CheckUnreachable if detail.is_empty() => format!("no longer gets to {subject}"),
         Kind::CheckUnreachable => format!("has more {plain} that no execution gets to: {detail}"),
-        Kind::ReachLost => format!("reaches fewer statements of {subject}: {detail}"),
-        Kind::ReachGained => format!("reaches more statements of {subject}: {detail}"),
+        Kind::ReachLost | Kind::ReachGained => {
+            let (now, before) = detail.split_once(", was ").unwrap_or_default();
+            format!("reaches {now} statements of {subject}, where it reached {before}")
+        }
         Kind::BugAvoided => {
             format!("passes only because its proof code changed; it had the {subject}")
         }
@@ -52,11 +54,19 @@ pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
 
 /// The task's changes in one direction, as one clause. Empty if there are none.
 pub fn clauses(task: &TaskChange, direction: Direction, quote: impl Fn(&str) -> String) -> String {
-    let changes: Vec<&ScopeChange> = task.proof_changes(direction).collect();
+    let is_of_reach =
+        |change: &&ScopeChange| matches!(change.kind, Kind::ReachLost | Kind::ReachGained);
+    let (of_reach, others): (Vec<_>, Vec<_>) = task.proof_changes(direction).partition(is_of_reach);
     let mut parts: Vec<String> =
-        changes.iter().take(MAX_CHANGES).map(|it| clause(it, &quote)).collect();
-    if changes.len() > MAX_CHANGES {
-        parts.push(format!("and {} like these", count(changes.len() - MAX_CHANGES, "more change")));
+        others.iter().take(MAX_CHANGES).map(|it| clause(it, &quote)).collect();
+    if others.len() > MAX_CHANGES {
+        parts.push(count(others.len() - MAX_CHANGES, "more change"));
+    }
+    // The function that is still reached in part is where the others were cut off.
+    if let Some(first) = of_reach.iter().min_by_key(|change| change.detail.starts_with("0 ")) {
+        let rest = (of_reach.len() > 1)
+            .then(|| format!(", and likewise in {}", count(of_reach.len() - 1, "other function")));
+        parts.push(clause(first, &quote) + &rest.unwrap_or_default());
     }
     parts.join("; ")
 }

@@ -206,7 +206,9 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
         Some(site) => screen.site(site),
         None => screen.row(BLUE, "    -->", words::unlocated(finding)),
     }
-    if let Some(message) = &finding.message {
+    if let Some(sentence) = words::sentence(finding, |code| format!("`{code}`"), str::to_owned) {
+        screen.row(BLUE, "      =", &sentence);
+    } else if let Some(message) = &finding.message {
         screen.row(BLUE, "      =", &format!("the verifier says: {message}"));
     }
     screen.each(&entry.members, |screen, (task, finding)| {

@@ -1,5 +1,6 @@
 //! Phrases that several outputs share.
 
+use crate::model::account::Account;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{TraceStep, position};
@@ -147,7 +148,9 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
 /// A plain description for an alert. Its first sentence serves as the title.
 pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
     let mut text = format!("{}, in task {}.", capitalized(&finding.title()), task_label(task));
-    if let Some(message) = &finding.message {
+    if let Some(sentence) = sentence(finding, str::to_owned, str::to_owned) {
+        text += &format!(" {sentence}");
+    } else if let Some(message) = &finding.message {
         text += &format!(" The verifier says: {}.", message.trim_end_matches('.'));
     }
     if let path @ [_, _, ..] = finding.description.call_path().as_slice() {
@@ -176,6 +179,35 @@ pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
         );
     }
     text
+}
+
+/// What goes wrong, with which values, and for which inputs. `plain` is for what is not code.
+pub fn sentence(
+    finding: &FindingChange,
+    quote: impl Fn(&str) -> String,
+    plain: impl Fn(&str) -> String,
+) -> Option<String> {
+    let account = &finding.account;
+    let list =
+        |facts: &[String]| facts.iter().map(|fact| quote(fact)).collect::<Vec<_>>().join(", ");
+    let mut text = match &finding.message {
+        _ if !account.claim.is_empty() => {
+            format!("{} {}", quote(&account.expression), plain(&account.claim))
+        }
+        Some(message) if account.values.len() + account.inputs.len() > 0 => {
+            format!("The verifier says {}", quote(message))
+        }
+        _ => return None,
+    };
+    if !account.values.is_empty() {
+        text += &format!(", with {}", list(&account.values));
+    }
+    match account.inputs.len() {
+        0 => {}
+        1 => text += &format!(". The input is {}", list(&account.inputs)),
+        _ => text += &format!(". The inputs are {}", list(&account.inputs)),
+    }
+    Some(text + ".")
 }
 
 /// Why a finding has no site.
@@ -226,6 +258,9 @@ pub fn is_relative(file: &str) -> bool {
 
 /// The latest values on the way to the site, such as `len = 0`. Addresses tell a reader little.
 pub fn key_values(finding: &FindingChange) -> Vec<String> {
+    if finding.description.check.is_some() && finding.account != Account::default() {
+        return Vec::new();
+    }
     let is_plain = |fact: &&str| {
         fact.split_once(" = ").is_some_and(|(name, value)| {
             !name.contains('(')

@@ -60,7 +60,7 @@ impl<'a> FileRecord<'a> {
                 self.functions.entry(name).or_default().0 = Some(number.trim().parse().ok()?);
             }
             "FNL" => {
-                drop(self.numbered.insert(number, rest.split(',').next()?.trim().parse().ok()?))
+                self.numbered.insert(number, rest.split(',').next()?.trim().parse().ok()?);
             }
             "FNA" => {
                 let (count, name) = rest.split_once(',')?;

@@ -291,7 +291,11 @@ impl<'a> Intake<'a> {
     fn own_task(&self, file: &str, header: &Header) -> TaskKey {
         let folder = self.options.folder_in_sources(file);
         let (name, in_sources) = self.naming.task_of(file, header, folder.as_deref());
-        let property = self.options.specification_in(header).family();
+        let property = match header.names_last_file_only {
+            // Its witnesses state what the options ask for, and its log states nothing.
+            true => Property::EsbmcChecks,
+            false => self.options.specification_in(header).family(),
+        };
         let key = TaskKey { name, property, variant: String::new() };
         if in_sources {
             self.builder.update(&key, |task| task.in_sources = true);

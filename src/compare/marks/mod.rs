@@ -1,5 +1,6 @@
 //! Applies the marks to a compared run, and records what became of each.
 
+mod comments;
 mod follow;
 mod pattern;
 
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::follow::{is_same_target, target};
+pub use self::pattern::naming;
 use super::checkout::Checkout;
 use super::link::TaskView;
 use super::status::{self, CheckEvidence, Status};
@@ -20,7 +22,7 @@ use crate::model::run::TaskResult;
 use crate::model::state::State;
 use crate::model::task::{TaskKey, Verdict};
 use crate::source::SourceTree;
-use crate::store::v1::mark::digest as digest_of;
+use crate::store::v2::mark::digest as digest_of;
 
 /// A finding, by the index of its task and its index there.
 pub type FindingIndex = (usize, usize);
@@ -128,6 +130,7 @@ impl Marks<'_> {
             MarkRecord { says: mark.says.clone(), scope, digest, standing, covers, added }
         };
         diff.marks = self.all.iter().zip(&reaches).map(record).collect();
+        comments::apply(&mut diff, baseline);
         diff
     }
 }

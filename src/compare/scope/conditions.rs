@@ -141,9 +141,11 @@ fn is_respelled(diff: &ScopeDiff<'_>, old: &Condition<'_>, new: &Condition<'_>) 
             diff.new.files.iter().any(|file| file.constant(digest::short(name)).is_some());
         !is_defined && (has_moved || owner.is_none_or(|owner| !owner.code.names.contains(name)))
     };
+    let is_fresh =
+        |name: &str| diff.old.files.iter().all(|file| file.constant(digest::short(name)).is_none());
     let mut words = spelling::bare(&old.text).into_iter().zip(spelling::bare(&new.text));
     spelling::skeleton(&old.text).eq(spelling::skeleton(&new.text))
-        && words.all(|(a, b)| a == b || is_gone(a))
+        && words.all(|(a, b)| a == b || is_gone(a) && is_fresh(b))
 }
 
 /// Whether `new` allows fewer values than `old`, if both hold one expression against a number.

@@ -225,11 +225,8 @@ impl ScopeDiff<'_> {
             || first_turned(Reach::Unreached, Reach::Reached).filter(|_| !self.has_code_changed);
         let (kind, line) = lost.or_else(|| Some((Kind::ReachGained, gained()?)))?;
         let (reached, unreached) = (new.count(Reach::Reached), new.count(Reach::Unreached));
-        let share = format!(
-            "{reached} of {}, and reached {}",
-            reached + unreached,
-            old.count(Reach::Reached)
-        );
+        let share =
+            format!("{reached} of {}, was {}", reached + unreached, old.count(Reach::Reached));
         Some(ScopeChange::new(kind, &*new.code.name).with_detail(share).at(&new.code.file, line))
     }
 

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use self::functions::{FunctionPair, Successor};
 use crate::model::code::{FileCode, Role};
-use crate::model::scope::{Scope, ScopeChange};
+use crate::model::scope::{Scope, ScopeChange, ScopeChangeKind as Kind};
 use crate::source::SourceTree;
 
 pub struct ScopeDiff<'a> {
@@ -62,6 +62,12 @@ impl<'a> ScopeDiff<'a> {
         }
         if *old != Scope::default() {
             diff.changes = [conditions::changes(&diff), losses::changes(&diff, setting)].concat();
+            // What an edited assumption does may show in what is no longer reached.
+            if diff.changes.iter().any(|change| change.kind == Kind::ReachLost) {
+                let edited =
+                    diff.changes.iter_mut().filter(|it| it.kind == Kind::AssumptionChanged);
+                edited.for_each(|change| change.kind = Kind::AssumptionAdded);
+            }
             diff.changes.sort();
             diff.changes.dedup();
         }

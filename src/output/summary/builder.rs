@@ -229,6 +229,7 @@ impl<'a> Builder<'a> {
             causes.extend(entries[0].cause().filter(|_| bugs.len() > first).map(|line| Cause {
                 edit: self.edit(line),
                 text: line.text.clone(),
+                language: language(&line.file),
                 checks: entries.iter().map(Entry::bugs).sum(),
                 tasks: self.tasks(tasks.into_iter()),
                 bugs: (first..bugs.len()).collect(),
@@ -261,6 +262,15 @@ impl<'a> Builder<'a> {
             inferred: site.is_some_and(|site| site.inferred),
             unlocated: site.is_none().then(|| words::unlocated(finding)),
             message: finding.message.as_deref(),
+            sentence: words::sentence(finding, text::code_span, text::markdown),
+            test: finding
+                .account
+                .test
+                .iter()
+                .filter(|_| shows_traces)
+                .flat_map(|test| test.lines())
+                .collect(),
+            language: language(site.and_then(|site| site.file.as_deref()).unwrap_or_default()),
             known_site: entry.is_known_site,
             why: words::why_listed(task, finding, text::code_span),
             tasks: self.tasks(entry.members.iter().map(|it| it.0)),
@@ -322,6 +332,14 @@ impl<'a> Builder<'a> {
     fn permalink(&self, file: &str, line: u32) -> Option<String> {
         let base = self.report.presentation.link_base.as_ref()?;
         Some(format!("{base}/{}#L{line}", text::uri(file)))
+    }
+}
+
+fn language(file: &str) -> &'static str {
+    match file.rsplit('.').next() {
+        Some("rs") => "rust",
+        Some("java") => "java",
+        _ => "c",
     }
 }
 

@@ -65,6 +65,7 @@ pub struct Cause {
     pub edit: String,
     /// What the line is now.
     pub text: String,
+    pub language: &'static str,
     pub checks: usize,
     pub tasks: Names,
     /// Indices into the new bugs.
@@ -83,6 +84,12 @@ pub struct Bug<'a> {
     /// Why there is no position.
     pub unlocated: Option<&'static str>,
     pub message: Option<&'a str>,
+    /// What goes wrong, with which values and inputs, as Markdown.
+    pub sentence: Option<String>,
+    /// The lines of a unit test that the verifier wrote for it.
+    pub test: Vec<&'a str>,
+    /// The language of its code, for highlighting.
+    pub language: &'static str,
     pub known_site: bool,
     /// It is listed under one of the causes.
     pub has_cause: bool,

@@ -1,5 +1,6 @@
 //! `--json-ui`. Each step is converted as it is read, and no tree of the document is built.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -78,6 +79,32 @@ struct Function<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Value<'a> {
     data: JsonText<'a>,
+    members: Vec<Part<'a>>,
+    elements: Vec<Part<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Part<'a> {
+    name: JsonText<'a>,
+    value: Value<'a>,
+}
+
+impl<'a> Value<'a> {
+    /// As CBMC's XML and log write it, such as `{ .kind=0, .len=300 }`.
+    fn into_text(self) -> Cow<'a, str> {
+        if self.members.is_empty() && self.elements.is_empty() {
+            return self.data.0;
+        }
+        let or_unknown = |text: Cow<'a, str>| if text.is_empty() { "INVALID".into() } else { text };
+        let members = self
+            .members
+            .into_iter()
+            .map(|it| format!(".{}={}", it.name.0, or_unknown(it.value.into_text())));
+        let elements =
+            self.elements.into_iter().map(|it| or_unknown(it.value.into_text()).into_owned());
+        format!("{{ {} }}", members.chain(elements).collect::<Vec<_>>().join(", ")).into()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -116,9 +143,9 @@ impl<'a> From<JsonStep<'a>> for Event<'a> {
             "function-call" => Action::Call(step.function.display_name.0),
             "function-return" => Action::Return(step.function.display_name.0),
             "assignment" if step.assignment_type.0 == "actual-parameter" => {
-                Action::Argument(step.lhs.0, step.value.data.0)
+                Action::Argument(step.lhs.0, step.value.into_text())
             }
-            "assignment" => Action::Assignment(step.lhs.0, step.value.data.0),
+            "assignment" => Action::Assignment(step.lhs.0, step.value.into_text()),
             "failure" => Action::Failure(step.property.0, step.reason.0),
             "loop-head" => Action::LoopHead,
             _ => Action::Pass,

@@ -1,8 +1,10 @@
 //! CBMC's own results: `--json-ui`, `--xml-ui` and the ordinary log. JBMC writes the same.
 
+mod account;
 mod check;
 mod json;
 mod log;
+mod memory;
 mod results;
 mod trace;
 mod warnings;

@@ -6,9 +6,11 @@ use std::collections::btree_map::Entry;
 
 use anyhow::{Result, ensure};
 
+use super::account;
 use super::check::{ListedCheck, Location, Outcome, VAGUE_FREE, function_name, root_faults};
 use super::trace::{Path, Places};
 use super::warnings;
+use crate::model::account::Account;
 use crate::model::check::{Check, CheckClass};
 use crate::model::code::ClauseKind;
 use crate::model::output::{Header, Premises, SideOutput, VerifierOutput};
@@ -251,6 +253,26 @@ impl<'a, 'o> Results<'a, 'o> {
         let function = function_name(check.location.function.clone());
         let source_line = self.places.text_at(&failing);
         let (subject, clause) = (check.subject(), check.clause());
+        // A check in the library is about the arguments of the program's call of it.
+        let own_step = path
+            .latest_own_step
+            .and_then(|it| path.steps.get(it))
+            .filter(|_| check.location.is_built_in());
+        let own_line =
+            own_step.map_or_else(|| source_line.clone(), |step| self.places.text_at(step));
+        if let Some(caller) = own_step.and_then(|step| self.places.function_at(step)) {
+            path.memory.return_to(&caller);
+        }
+        let failed = check.failed();
+        let account = Account {
+            inputs: path.inputs.iter().map(|input| input.fact.clone()).collect(),
+            ..account::of_failure(
+                &failed,
+                words,
+                own_line.as_deref().filter(|_| !property.is_leak()),
+                &path.memory,
+            )
+        };
         let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
         let identity = format!(
             "{function}\n{property}\n{subject}\n{}{number}",
@@ -280,7 +302,8 @@ impl<'a, 'o> Results<'a, 'o> {
             message: Some(words.to_string()),
             check: Some(identity),
             clause,
-            failed: Some(check.failed()),
+            failed: Some(failed),
+            account,
             ..Trace::default()
         };
         let line = (check.location.file.clone(), check.location.line);
@@ -393,19 +416,25 @@ impl<'a, 'o> Results<'a, 'o> {
     }
 }
 
+/// Keeps the trace of the fault that the others follow from, and of those the shortest.
 fn keep_better<'a>(known: &mut Trace<'a>, mut other: Trace<'a>) {
+    let rank = |trace: &Trace<'_>| {
+        let message = trace.message.as_deref().unwrap_or_default();
+        let is_root = ["pointer NULL", "pointer invalid"].map(|root| !message.contains(root));
+        (
+            is_root,
+            message.starts_with(VAGUE_FREE),
+            message.starts_with("pointer arithmetic"),
+            trace.steps.len(),
+        )
+    };
     if let Some((known, other)) = known.failed.as_mut().zip(other.failed.as_mut()) {
         known.faults.append(&mut other.faults);
         known.class = known.class.min(other.class);
         other.clone_from(known);
     }
-    if !known.message.as_ref().is_some_and(|message| message.starts_with(VAGUE_FREE)) {
-        other.message.clone_from(&known.message);
-    }
-    if other.steps.len() < known.steps.len() {
+    if rank(&other) < rank(known) {
         *known = other;
-    } else {
-        known.message = other.message;
     }
 }
 

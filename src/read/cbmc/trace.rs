@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::{Location, function_name};
+use super::memory::{self, Memory, Write};
 use crate::model::paths;
 use crate::model::trace::Step;
 use crate::model::value::{Assumption, RESULT, Value};
@@ -17,6 +18,7 @@ const INITIALIZER: &str = "__CPROVER_initialize";
 const WATCHED_BLOCK: &str = "__CPROVER_memory_leak";
 /// JBMC keeps the exception that is on its way up in this variable.
 const EXCEPTION: &str = "@inflight_exception";
+const MAX_INPUTS: usize = 64;
 
 pub struct Event<'a> {
     pub action: Action<'a>,
@@ -56,13 +58,32 @@ pub struct Path<'a> {
     pub watched_allocation: Option<usize>,
     /// The last step that throws an exception.
     pub thrown_at: Option<usize>,
+    pub memory: Memory,
+    /// What the verifier chose freely.
+    pub inputs: Vec<Input>,
+    /// The line on which a function without a body has just given a value.
+    line_of_input: Option<u32>,
+    /// What the library has written into the program's variables, until it returns.
+    library_writes: Vec<String>,
+    /// Such as `harness.c:9`: the latest step in the program's own code.
+    latest_own_place: (Cow<'a, str>, u32),
     watched_block: Cow<'a, str>,
     threads: Threads,
     /// For each thread, the steps of the calls that have not returned.
     stacks: FxHashMap<u32, Vec<usize>>,
     is_initializing: bool,
+    has_threads: bool,
     /// While the library runs, this is the program's call of it.
-    latest_own_step: Option<usize>,
+    pub latest_own_step: Option<usize>,
+}
+
+pub struct Input {
+    variable: String,
+    /// Such as `len = 5`.
+    pub fact: String,
+    line: Option<u32>,
+    /// A function without a body gave it. Otherwise it is what a variable starts with.
+    is_chosen: bool,
 }
 
 pub struct Failure<'a> {
@@ -86,6 +107,11 @@ impl<'o> Places<'o> {
     pub fn text_at(&self, step: &Step<'_>) -> Option<String> {
         let path = self.origin.find(&self.files.names[step.file? as usize])?;
         Some(tokens::normalize(self.origin.tree.file(&path)?.line(step.line?)?))
+    }
+
+    pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
+        let path = self.origin.find(&self.files.names[step.file? as usize])?;
+        self.origin.tree.file(&path)?.function_name_at(step.line?).map(str::to_owned)
     }
 
     fn number(&mut self, location: &Location<'_>) -> u32 {
@@ -113,6 +139,7 @@ impl<'o> Places<'o> {
 
 impl<'a> Path<'a> {
     pub fn add(&mut self, event: Event<'a>, places: &mut Places<'_>) {
+        self.follow(&event);
         match &event.action {
             Action::Call(name) if name == INITIALIZER => self.is_initializing = true,
             Action::Return(name) if name == INITIALIZER => self.is_initializing = false,
@@ -140,6 +167,130 @@ impl<'a> Path<'a> {
         }
     }
 
+    /// Keeps the memory up to date. Hidden steps and those of the library count too.
+    fn follow(&mut self, event: &Event<'a>) {
+        let is_own = !event.location.is_built_in() && event.location.line.is_some();
+        if is_own {
+            self.latest_own_place = (event.location.file.clone(), event.location.line.unwrap_or(0));
+        }
+        // The frames of several threads are not followed, and so nothing is said of them.
+        self.has_threads |= event.thread != 0;
+        match &event.action {
+            Action::Call(name) | Action::Return(name) if name == INITIALIZER => {}
+            _ if self.has_threads => self.memory = Memory::default(),
+            Action::Call(name) => self.memory.enter(&function_name(name.clone())),
+            Action::Return(_) => self.memory.leave(),
+            Action::Assignment(name, _) if name.contains('(') => self.memory.forget(name),
+            Action::Assignment(name, value) | Action::Argument(name, value)
+                if !is_bookkeeping(name) =>
+            {
+                let is_argument = matches!(event.action, Action::Argument(..));
+                let is_known = self.memory.knows(name);
+                let is_whole = memory::split(name).1.is_empty();
+                // CBMC hides the start of a variable's life if it is given a value at once.
+                let kind = match is_own {
+                    _ if is_argument || event.is_hidden && is_whole && (is_own || !is_known) => {
+                        Write::Declaration
+                    }
+                    true => Write::Plain,
+                    false if is_whole && !is_known && value.starts_with('{') => Write::Declaration,
+                    false => Write::Library,
+                };
+                let (file, line) = &self.latest_own_place;
+                self.memory
+                    .write(name, value, kind, || format!("{}:{line}", paths::file_name(file)));
+                if kind == Write::Library {
+                    self.library_writes.push(name.to_string());
+                } else if is_own && !is_argument && !event.is_hidden && !self.is_initializing {
+                    self.note_input(name, !is_known && is_whole, event.location.line);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_input(&mut self, name: &str, is_unset: bool, line: Option<u32>) {
+        if let Some(function) = result_function(name) {
+            self.line_of_input = line.filter(|_| function.contains("nondet"));
+            return;
+        }
+        let (root, part) = memory::split(name);
+        // A variable that is given a value later was no input, but merely declared.
+        self.inputs.retain(|input| input.variable != root || input.is_chosen || input.line == line);
+        let is_chosen = self.line_of_input.take().is_some_and(|it| Some(it) == line);
+        if is_unset || is_chosen {
+            let fact = self.memory.name_in_source(name).zip(self.memory.shown(root, &part));
+            let fact = fact
+                .filter(|(name, _)| self.inputs.len() < MAX_INPUTS && !name.starts_with("tmp_"));
+            self.inputs.extend(fact.map(|(name, value)| Input {
+                variable: root.to_owned(),
+                fact: format!("{name} = {value}"),
+                line,
+                is_chosen,
+            }));
+        }
+    }
+
+    /// A variable with the value that it has now. For an array or a structure, the parts follow.
+    fn value(
+        &self,
+        subject: Cow<'a, str>,
+        written: Cow<'a, str>,
+        is_whole_wanted: bool,
+    ) -> Option<Value<'a>> {
+        let literal: Cow<'a, str> = match written {
+            Cow::Borrowed(written) => literal(written).into(),
+            Cow::Owned(written) => literal(&written).to_owned().into(),
+        };
+        if literal.is_empty() || literal.starts_with('{') && !is_whole_wanted {
+            return None;
+        }
+        let (root, part) = memory::split(&subject);
+        let value = if literal.starts_with('{') {
+            self.memory.shown(root, &part)
+        } else {
+            self.memory.in_words(&literal)
+        };
+        let in_words = match self.memory.name_in_source(&subject).zip(value) {
+            _ if subject == RESULT && !literal.contains("dynamic_object") => None,
+            Some((name, value)) if subject != RESULT => Some(format!("{name} = {value}")),
+            _ => Some(String::new()),
+        };
+        Some(Value { subject, literal, in_words: in_words.map(Into::into) })
+    }
+
+    /// Shows what a call of the library, such as `memcpy`, left in the program's variables.
+    fn add_library_writes(&mut self, call: usize) {
+        let written = std::mem::take(&mut self.library_writes);
+        let mut seen = FxHashSet::default();
+        let value = |name: &String| {
+            let (root, part) = memory::split(name);
+            let literal = self
+                .memory
+                .shown(root, &part)
+                .filter(|it| !it.starts_with('{') && self.memory.function_of(name).is_some())?;
+            let in_words = Some(format!("{root}{part} = {literal}").into());
+            Some(Value { subject: name.clone().into(), literal: literal.into(), in_words })
+        };
+        let values: Vec<Value<'a>> =
+            written.iter().filter(|it| seen.insert(*it)).filter_map(value).collect();
+        let scope = values
+            .first()
+            .and_then(|it| self.memory.function_of(&it.subject))
+            .map(|it| it.to_owned().into());
+        if let Some(call) = self.steps.get(call).filter(|_| !values.is_empty()) {
+            let (file, line, thread) = (call.file, call.line, call.thread);
+            self.steps.push(Step {
+                file,
+                line,
+                thread,
+                scope,
+                assumption: Some(Assumption::Values(values)),
+                ..Step::default()
+            });
+        }
+    }
+
     fn is_in_empty_call(&self) -> bool {
         self.steps.last().is_some_and(|step| step.enters.is_some())
     }
@@ -164,12 +315,18 @@ impl<'a> Path<'a> {
                 self.stacks.entry(thread).or_default().push(call);
             }
             Action::Return(name) => {
-                self.stacks.entry(thread).or_default().pop();
+                let call = self.stacks.entry(thread).or_default().pop();
                 self.push(Step { leaves: Some(function_name(name)), ..step });
+                if let Some(call) =
+                    call.filter(|call| !is_own && Some(*call) == self.latest_own_step)
+                {
+                    self.add_library_writes(call);
+                }
             }
             Action::Argument(name, value) => {
+                let value = self.value(name, value, false);
                 let call = self.steps.last_mut().filter(|it| it.enters.is_some());
-                if let Some((call, value)) = call.zip(scalar(name, value)) {
+                if let Some((call, value)) = call.zip(value) {
                     call.scope.clone_from(&call.enters);
                     match &mut call.assumption {
                         Some(Assumption::Values(values)) => values.push(value),
@@ -180,12 +337,20 @@ impl<'a> Path<'a> {
             Action::Assignment(name, value) => {
                 let result_of = result_function(&name);
                 let subject = if result_of.is_some() { RESULT.into() } else { name.clone() };
-                if let Some(value) = scalar(subject, value) {
+                // The parts of a variable that starts without a value are not listed one by one.
+                let is_input = self.inputs.last().is_some_and(|input| input.variable == name);
+                if let Some(value) = self.value(subject, value, is_input) {
                     step.assumption = Some(Assumption::Values(vec![value]));
                     step.result_of =
                         result_of.map(|it| function_name(it.into()).into_owned().into());
-                    step.scope =
-                        Some(function_name(event.location.function)).filter(|it| !it.is_empty());
+                    let function = function_name(event.location.function);
+                    // Through a pointer, a function may write its caller's variable.
+                    let owner = self
+                        .memory
+                        .function_of(&name)
+                        .filter(|it| *it != function && self.entry.is_some());
+                    step.scope = Some(owner.map_or(function, |it| it.to_owned().into()))
+                        .filter(|it| !it.is_empty());
                 }
                 self.push(step);
             }
@@ -233,17 +398,7 @@ fn result_function(variable: &str) -> Option<&str> {
     function.split('$').next().filter(|_| is_whole)
 }
 
-/// Arrays and structures are left out: their elements follow one by one.
-fn scalar<'a>(subject: Cow<'a, str>, written: Cow<'a, str>) -> Option<Value<'a>> {
-    let literal: Cow<'a, str> = match written {
-        Cow::Borrowed(written) => literal(written).into(),
-        Cow::Owned(written) => literal(&written).to_owned().into(),
-    };
-    let is_scalar = !literal.is_empty() && !literal.starts_with('{');
-    (is_scalar && !subject.contains('$')).then_some(Value { subject, literal })
-}
-
-fn literal(written: &str) -> &str {
+pub fn literal(written: &str) -> &str {
     // A folded constant is written as in `sizeof(int) * 4ul /*16ul*/`.
     let folded = written.trim_end().strip_suffix("*/").and_then(|it| it.rsplit_once("/*"));
     match folded.map_or(written, |parts| parts.1).trim() {

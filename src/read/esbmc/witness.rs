@@ -36,7 +36,7 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
         .iter()
         .flat_map(|it| &it.steps)
         .any(|it| it.file.is_some() && it.scope.is_some());
-    let specification = std::mem::replace(&mut witness.header.specification, Property::EsbmcChecks);
+    let specification = witness.header.specification.clone();
     for trace in &mut witness.traces {
         // The value that an assignment makes is given on the assignment itself, even in YAML.
         trace.steps.iter_mut().rev().skip(1).for_each(|step| step.assumes_before = false);

@@ -142,8 +142,8 @@ impl<'a> HarnessResult<'a> {
         for check in bugs {
             let mut trace = placer.trace(check);
             if let Some(playback) = self.playbacks.iter().find(|it| it.is_for(&check.message())) {
-                trace.inputs = playback.inputs(&placer.input_names());
-                trace.test = Some(playback.test.clone());
+                trace.account.inputs = playback.inputs(&placer.input_names());
+                trace.account.test = Some(playback.test.clone());
             }
             let place = (trace.steps[0].file, trace.steps[0].line, trace.property.clone());
             let subject = trace.failed.as_ref().map(|failed| failed.subject.clone());

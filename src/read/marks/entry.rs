@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::model::mark::{AppliedMark, Glob, Mark, MarkScope, Pattern};
+use crate::model::mark::{AppliedMark, CheckPattern, Glob, Mark, MarkScope, Pattern};
 use crate::model::mark_target::MarkTarget;
 use crate::read::settings::KnownProperty;
 use crate::store::Convert;
@@ -27,6 +27,10 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<WrittenGlob>,
     pub property: Option<KnownProperty>,
+    pub function: Option<String>,
+    pub expression: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<WrittenGlob>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -86,11 +90,18 @@ impl Entry {
 
     fn scope(&self, says: &AppliedMark) -> Result<MarkScope, &'static str> {
         let has_steps = !self.calls.is_empty() || !self.hints.is_empty();
-        let is_for_findings = has_steps || !self.paths.is_empty() || self.finding.is_some();
+        let is_for_findings = has_steps
+            || self.function.is_some()
+            || !self.paths.is_empty()
+            || self.finding.is_some();
         let is_pattern = has_steps
             || !self.paths.is_empty()
             || !self.tasks.is_empty()
+            || self.function.is_some()
             || self.property.is_some();
+        if self.function.is_none() && (self.expression.is_some() || !self.faults.is_empty()) {
+            return Err("`expression` and `faults` name a check of a `function`; give that too");
+        }
         if says.verdict.is_for_tasks() && (self.tasks.is_empty() || is_for_findings) {
             return Err("this verdict is for tasks: give their names, and at most a property");
         }
@@ -107,6 +118,11 @@ impl Entry {
                 tasks: self.tasks.convert(),
                 paths: self.paths.convert(),
                 property: self.property.clone().map(Into::into),
+                check: self.function.clone().map(|function| CheckPattern {
+                    function,
+                    expression: self.expression.clone(),
+                    faults: self.faults.clone(),
+                }),
                 calls: self.calls.convert(),
                 hints: self.hints.convert(),
                 comparison: self.comparison.unwrap_or(Comparison::PartialIncludeOrdered).convert(),

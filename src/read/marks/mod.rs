@@ -13,7 +13,7 @@ pub use self::entry::{Entry, WrittenGlob};
 use super::{read_text, read_toml};
 use crate::model::mark::Mark;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub struct MarksFile {
     pub path: PathBuf,
@@ -65,7 +65,9 @@ impl MarksFile {
     pub fn set(&mut self, name: &str, entry: &Entry) -> Result<()> {
         let is_new = self.get(name).is_none();
         let edit = if is_new { edit::insert } else { edit::update };
-        self.adopt(edit(&self.text, name, entry), self.marks.len() + usize::from(is_new))
+        // An earlier release must refuse the file for its version, and not for a key.
+        let text = self.text.replacen("\nversion = 1\n", &format!("\nversion = {VERSION}\n"), 1);
+        self.adopt(edit(&text, name, entry), self.marks.len() + usize::from(is_new))
     }
 
     pub fn remove(&mut self, name: &str) -> Result<()> {

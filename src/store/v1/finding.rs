@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AppliedMark, Description, Tier};
+use crate::model::account::Account;
 use crate::model::{diff, finding as model, replay, state};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::{Convert, is_default};
@@ -205,6 +206,7 @@ impl Convert<diff::FindingChange> for Finding {
                 site: self.site.convert(),
                 description: self.description.convert(),
                 steps: self.steps.convert(),
+                account: Account::default(),
                 trail: model::Trail::default(),
                 length: self.length,
                 representative: self.representative.convert(),

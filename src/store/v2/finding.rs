@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AppliedMark, Description, Matching, Replay, State};
-use crate::model::{diff, finding as model, state};
+use crate::model::{account, diff, finding as model, state};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::v1::{Site, TraceStep};
 use crate::store::{Convert, is_default};
@@ -29,6 +29,8 @@ pub struct Finding {
     pub is_within_bounds: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub site: Option<Site>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub account: Account,
     pub description: Description,
     /// The steps of the representative trace that matter most.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -65,6 +67,19 @@ pub struct Finding {
     /// What came of running it as a test, if this run did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replay: Option<Replay>,
+}
+
+/// The bug in one sentence, from the values that hold when it happens.
+#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Account {
+    pub expression: String,
+    pub claim: String,
+    pub values: Vec<String>,
+    pub inputs: Vec<String>,
+    /// A unit test that runs it, if the verifier wrote one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub test: Option<String>,
 }
 
 /// Runs of first lines of statements, each with its file; the latest first.
@@ -124,6 +139,7 @@ impl Convert<diff::FindingChange> for Finding {
                 check: self.check.clone(),
                 is_within_bounds: self.is_within_bounds,
                 site: self.site.convert(),
+                account: self.account.convert(),
                 description: self.description.convert(),
                 steps: self.steps.convert(),
                 trail: self.trail.convert().unwrap_or_default(),
@@ -157,6 +173,7 @@ impl Convert<Finding> for diff::FindingChange {
             check: self.check.clone(),
             is_within_bounds: self.is_within_bounds,
             site: self.site.convert(),
+            account: self.account.convert(),
             description: self.description.convert(),
             steps: self.steps.convert(),
             length: self.length,
@@ -197,6 +214,7 @@ impl Convert<Trail> for model::Trail {
     }
 }
 
+same_fields!(Account, account::Account { expression, claim, values, inputs, test });
 same_fields!(ChangedLine, model::ChangedLine { file, line, edit, text });
 same_variants!(Edit, model::Edit { Changed, Added, Moved, DeletedBefore });
 same_fields!(TraceAddress, model::TraceAddress { witness, output, index, logged_site });

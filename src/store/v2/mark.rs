@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Description;
+use crate::model::digest::sha256_of;
 use crate::model::mark as model;
 use crate::model::mark_target::MarkTarget;
 use crate::store::convert::{same_fields, same_variants};
@@ -144,3 +145,13 @@ same_fields!(
         declared
     }
 );
+
+/// Version 1's digest, with the check that the mark names if it names one.
+pub fn digest(mark: &model::Mark) -> String {
+    let earlier = v1::mark::digest(mark);
+    let model::MarkScope::Pattern(model::Pattern { check: Some(check), .. }) = &mark.scope else {
+        return earlier;
+    };
+    let parts = [&*earlier, &check.function, check.expression.as_deref().unwrap_or_default()];
+    sha256_of(parts.into_iter().chain(check.faults.iter().map(String::as_str)))[..16].to_owned()
+}
