@@ -8,6 +8,9 @@ inputs:
   results:
     description: The verifier's results, as files or folders, one per line. With `shards`, the folder of the shards' artifacts
     required: true
+  verify:
+    description: A shell script that writes the results. It runs first, with proofwatch on its PATH and with no token
+    default: ""
   category:
     description: A name for this check, if the repository has several. Each has its own baseline, comment and alerts
     default: default
@@ -99,6 +102,14 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
       run: bash "$GITHUB_ACTION_PATH/templates/action/install.sh"
 
+    - name: Verify
+      if: ${{ inputs.verify }}
+      shell: bash
+      env:
+        PROOFWATCH: ${{ steps.install.outputs.binary }}
+        INPUT_VERIFY: ${{ inputs.verify }}
+      run: PATH=$(dirname "$PROOFWATCH"):$PATH sh -- "$INPUT_VERIFY"
+
     # The file lies outside the checkout, where a pull request cannot plant one.
     - name: Find the baseline
       id: baseline
@@ -180,10 +191,11 @@ runs:
         "$PROOFWATCH" publish "$@"
 
     # Unlike the REST endpoint, this action accepts a fork's token. An incomplete check is never
-    # uploaded, since code scanning closes every alert that an upload leaves out.
+    # uploaded, since code scanning closes every alert that an upload leaves out. A merge
+    # queue's ref may be gone before the upload is processed.
     - name: Upload to code scanning
       id: code-scanning
-      if: ${{ !cancelled() && steps.publish.outputs.complete == 'true' && inputs.code-scanning != 'false' }}
+      if: ${{ !cancelled() && steps.publish.outputs.complete == 'true' && inputs.code-scanning != 'false' && github.event_name != 'merge_group' }}
       continue-on-error: true
       uses: github/codeql-action/upload-sarif@8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2
       with:

@@ -3,6 +3,7 @@
 
 mod cli;
 mod compare;
+mod cooperate;
 mod forge;
 mod group;
 mod locate;

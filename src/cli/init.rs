@@ -10,11 +10,14 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
 use super::forge::Kind;
+use super::run::RESULTS;
 use super::workspace::default_root;
 use super::{Exit, ci, config, print};
+use crate::model::paths;
+use crate::model::text::decode;
+use crate::source::SourceTree;
 
 const SCRIPT: &str = "proofwatch-verify.sh";
-const RESULTS: &str = "verifier-results";
 const GITHUB_WORKFLOW: &str = ".github/workflows/proofwatch.yml";
 /// A file of their own, since most projects have a `.gitlab-ci.yml` already.
 const GITLAB_JOBS: &str = ".gitlab/proofwatch.yml";
@@ -22,9 +25,9 @@ const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The verifier that the workflow runs
+    /// The verifier that the workflow runs [default: the one whose proofs the checkout has]
     #[arg(ignore_case = true)]
-    verifier: Verifier,
+    verifier: Option<Verifier>,
     /// Which CI system to write for [default: gitlab if there is a .gitlab-ci.yml or the remote
     /// origin is a GitLab, else github]
     #[arg(long)]
@@ -34,10 +37,11 @@ pub struct Arguments {
     source_root: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Verifier {
     Cbmc,
+    Kani,
     Cpachecker,
     Esbmc,
     /// Any verifier that BenchExec runs
@@ -57,12 +61,33 @@ struct Plan {
     repository: &'static str,
     version: &'static str,
     manual: String,
+    /// Another version makes other checks, so a workflow keeps to one.
+    cbmc_version: &'static str,
+    kani_version: &'static str,
+    found: Found,
+}
+
+/// The proofs that a checkout has. Paths are quoted for the shell.
+#[derive(Default, Serialize)]
+struct Found {
+    /// The folder with the starter kit's `run-cbmc-proofs.py`.
+    starter_kit: Option<String>,
+    has_kani_harnesses: bool,
+    benchmarks: Vec<String>,
+    harnesses: Vec<String>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let root = arguments.source_root.unwrap_or_else(default_root);
     ensure!(root.is_dir(), "{} is not a folder; name your checkout", root.display());
-    let plan = Plan::new(arguments.verifier, arguments.forge, &root);
+    let found = Found::in_checkout(&SourceTree::open(&root)?);
+    let verifier = arguments.verifier.or(found.verifier()).with_context(|| {
+        format!(
+            "found no proofs in {}; name your verifier, as in `proofwatch init cbmc`",
+            root.display()
+        )
+    })?;
+    let plan = Plan::new(verifier, arguments.forge, &root, found);
     for (name, text) in plan.files()? {
         let is_new = create(&root.join(name), &text)?;
         print(if is_new {
@@ -78,8 +103,44 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
+impl Found {
+    fn in_checkout(tree: &SourceTree) -> Self {
+        let quoted = |path: &str| shlex::try_quote(path).ok().map(|it| it.into_owned());
+        let has = |path: &&String, text: &str| {
+            tree.read(path).is_some_and(|it| decode(&it).contains(text))
+        };
+        let mut runners = tree.files_named(|name| name == "run-cbmc-proofs.py");
+        // A project's dependencies may bring their own.
+        runners.sort_by_key(|path| path.matches('/').count());
+        let definitions = tree.files_named(|name| name.ends_with(".xml"));
+        let harnesses = tree.files_named(|name| name.ends_with("harness.c"));
+        Self {
+            starter_kit: runners
+                .first()
+                .and_then(|path| quoted(paths::folder(&format!("./{path}")))),
+            has_kani_harnesses: tree.harnesses().iter().next().is_some(),
+            benchmarks: definitions
+                .iter()
+                .filter(|it| has(it, "<benchmark tool="))
+                .filter_map(|it| quoted(it))
+                .collect(),
+            harnesses: harnesses.iter().filter_map(|it| quoted(it)).collect(),
+        }
+    }
+
+    fn verifier(&self) -> Option<Verifier> {
+        let signs = [
+            (self.starter_kit.is_some(), Verifier::Cbmc),
+            (self.has_kani_harnesses, Verifier::Kani),
+            (!self.benchmarks.is_empty(), Verifier::Benchexec),
+            (!self.harnesses.is_empty(), Verifier::Cbmc),
+        ];
+        signs.into_iter().find(|sign| sign.0).map(|sign| sign.1)
+    }
+}
+
 impl Plan {
-    fn new(verifier: Verifier, forge: Option<Kind>, root: &Path) -> Self {
+    fn new(verifier: Verifier, forge: Option<Kind>, root: &Path, found: Found) -> Self {
         let (address, version) = (env!("CARGO_PKG_REPOSITORY"), env!("CARGO_PKG_VERSION"));
         Self {
             verifier,
@@ -89,6 +150,9 @@ impl Plan {
             results: RESULTS,
             repository: address.trim_start_matches("https://github.com/"),
             version,
+            found,
+            cbmc_version: "6.6.0",
+            kani_version: "0.67.0",
             manual: format!("{address}/blob/v{version}/docs"),
         }
     }
@@ -121,11 +185,16 @@ impl Plan {
     }
 
     fn next_steps(&self, root: &Path) -> Vec<String> {
-        let mut steps = vec![
-            format!("Edit {SCRIPT} to say what is verified."),
-            format!("Try it: sh {SCRIPT} && proofwatch check {RESULTS}"),
-            format!("Add {RESULTS}/ and proofwatch-out/ to .gitignore."),
-        ];
+        let is_complete = match self.verifier {
+            Verifier::Cbmc => self.found.starter_kit.is_some(),
+            Verifier::Kani => true,
+            Verifier::Benchexec => !self.found.benchmarks.is_empty(),
+            _ => false,
+        };
+        let mut steps = Vec::from_iter(
+            (!is_complete).then(|| format!("Edit {SCRIPT} to say what is verified.")),
+        );
+        steps.push(format!("Add {RESULTS}/ and proofwatch-out/ to .gitignore."));
         if self.forge == Kind::Gitlab {
             let pipeline = crate::read::read_text(&root.join(GITLAB_PIPELINE)).unwrap_or_default();
             if !pipeline.contains(GITLAB_JOBS) {
@@ -134,12 +203,21 @@ impl Plan {
                      use the stage test and merge request pipelines."
                 ));
             }
+            if pipeline.lines().count() > 2
+                && !pipeline.lines().any(|line| line.starts_with("workflow:"))
+            {
+                steps.push(format!(
+                    "Add `workflow:` rules to {GITLAB_PIPELINE}. Without them your own jobs stay out of merge request pipelines, and so out of the merge gate: {}/gitlab.md#your-other-jobs",
+                    self.manual
+                ));
+            }
             steps.push(format!(
                 "For a note on merge requests, set PROOFWATCH_TOKEN: {}/gitlab.md#the-access-token",
                 self.manual
             ));
         }
         steps.push("Commit. The first run on the default branch records the baseline.".into());
+        steps.push(format!("Try it now: sh {SCRIPT} && proofwatch check {RESULTS}"));
         steps
     }
 }

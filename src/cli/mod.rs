@@ -12,9 +12,13 @@ mod inspect;
 mod mark;
 mod marks;
 mod merge;
+mod reduce;
 mod replay;
+mod run;
+mod scope;
 mod triage;
 mod unmark;
+mod validate;
 mod workspace;
 
 use std::io::{ErrorKind, Write};
@@ -36,6 +40,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run one verifier command, and save all that a check needs of it
+    Run(run::Arguments),
     /// Read verifier results, compare them with a baseline and write the reports
     Check(check::Arguments),
     /// Join the snapshots of shards, compare them with a baseline and write the reports
@@ -44,6 +50,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Tell why a finding's traces are one finding, and why it has its state
     Explain(explain::Arguments),
+    /// Show what proofs leave out: what is unreached, assumed, stubbed or taken on trust
+    Scope(scope::Arguments),
     /// Record a verdict on a finding, a family of findings or tasks in .proofwatch/marks.toml
     Mark(mark::Arguments),
     /// Remove a mark
@@ -54,6 +62,10 @@ enum Command {
     Init(init::Arguments),
     /// Turn a witness into a test, and with --run execute it
     Replay(replay::Arguments),
+    /// Have CBMC check a violation witness or a correctness witness
+    Validate(validate::Arguments),
+    /// Write the part of a program that an assumption automaton leaves unverified
+    Reduce(reduce::Arguments),
     #[command(flatten)]
     Forge(forge::Command),
     /// Print shell completions, the man page or a JSON schema
@@ -71,6 +83,10 @@ enum Exit {
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Scope(arguments) => scope::run(&arguments),
+        Command::Validate(arguments) => validate::run(arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),

@@ -20,9 +20,8 @@ impl LocatedTrace<'_> {
     /// The reader's account, with only the inputs that matter and the values that are certain.
     pub fn account(&self, decisive: &[&ShownStep]) -> Account {
         let mut account = self.trace.account.clone();
-        let names = self.names_in(decisive);
-        if self.trace.steps.len() > 1 && !names.is_empty() {
-            account.inputs.retain(|input| names.contains(variable_of(input)));
+        if self.trace.steps.len() > 1 && !self.names_in(decisive).is_empty() {
+            account.inputs.retain(|input| self.is_read(variable_of(input), decisive));
         }
         // A trace does not say which of two variables of one name is meant.
         let function = self.sites.points.first().and_then(|site| site.position.function);
@@ -40,6 +39,17 @@ impl LocatedTrace<'_> {
             self.files.statement(on_statement(self.files, self.trace, it.point, None).position)
         });
         statements.flat_map(|statement| tokens::split(&statement.text)).collect()
+    }
+
+    /// Whether one of the statements reads the variable, and does not merely assign it.
+    fn is_read(&self, variable: &str, events: &[&ShownStep]) -> bool {
+        let statements = events.iter().filter_map(|it| {
+            self.files.statement(on_statement(self.files, self.trace, it.point, None).position)
+        });
+        let assignment = format!("{variable} = ");
+        statements
+            .map(|it| it.text.strip_prefix(&assignment).unwrap_or(&it.text))
+            .any(|it| tokens::split(it).contains(&variable))
     }
 
     /// The last visit of each statement that the failure depends on.

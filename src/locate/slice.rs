@@ -70,7 +70,11 @@ impl<'s> LocatedTrace<'s> {
     fn visit(&self, point: Point) -> Option<Visit<'s>> {
         let position = on_statement(self.files, self.trace, point, None).position;
         let body = self.files.program.body(position.function?);
-        Some(Visit { frame: point.frame, body, index: position.statement? })
+        // A declaration without a value is no statement, and must not pass for the next one.
+        let index = position
+            .statement
+            .filter(|it| Some(body.statement(*it).first_line) <= position.line)?;
+        Some(Visit { frame: point.frame, body, index })
     }
 }
 

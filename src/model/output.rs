@@ -30,6 +30,8 @@ pub struct VerifierOutput<'a> {
     pub files: Vec<String>,
     pub traces: Vec<Trace<'a>>,
     pub invariants: Vec<Invariant>,
+    /// The same, as they are to be checked.
+    pub claims: Vec<Claim>,
     /// A proof's other parts: contracts, ranking functions, lemmas and ghost variables.
     pub annotations: Vec<Invariant>,
     /// The operations that a correctness witness covers, in no order.
@@ -74,6 +76,8 @@ pub struct SideOutput {
     pub options: Option<String>,
     /// Why there is no result to rely on, such as `TIMEOUT`.
     pub failure: Option<String>,
+    /// The sources have changed since, so the result says nothing about them.
+    pub is_stale: bool,
     /// The sources that the command named.
     pub inputs: Vec<String>,
 }
@@ -155,6 +159,30 @@ pub struct Invariant {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     pub text: String,
+}
+
+/// An invariant, with when it is meant to hold.
+#[derive(Debug, PartialEq)]
+pub struct Claim {
+    pub kind: ClaimKind,
+    pub line: Option<u32>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    /// Whenever a loop's condition is about to be tested.
+    Loop,
+    /// Whenever a statement is about to run.
+    Location,
+    /// In one state of an automaton, of which a line may have several.
+    State,
+}
+
+impl Invariant {
+    pub fn claim(&self, kind: ClaimKind) -> Claim {
+        Claim { kind, line: self.line, text: self.text.clone() }
+    }
 }
 
 impl VerifierOutput<'_> {

@@ -1,6 +1,7 @@
 //! One file for each format, all drawn from the same report.
 
 mod benchmark;
+pub mod blind_spots;
 mod changes;
 mod code_quality;
 pub mod explain;

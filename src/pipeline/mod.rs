@@ -2,6 +2,8 @@
 
 pub mod html;
 pub mod replay;
+pub mod validate;
+pub mod verify;
 
 use std::path::PathBuf;
 use std::time::Duration;

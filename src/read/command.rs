@@ -12,3 +12,9 @@ pub fn options<'a>(command: impl Iterator<Item = &'a str>) -> String {
     let kept = command.skip(1).filter(|word| !is_file(word) && !OUTPUT_OPTIONS.contains(word));
     kept.collect::<Vec<_>>().join(" ")
 }
+
+/// Whether CBMC or ESBMC was told to cut paths off without testing that they end there.
+pub fn cuts_paths(command: &[String]) -> bool {
+    let has = |option: &str| command.iter().any(|word| word == option);
+    has("--depth") || has("--partial-loops") || has("--no-unwinding-assertions") && has("--unwind")
+}

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{cbmc, conditions, esbmc, kani, lcov, litani, svlib, vvt, xml, yaml};
 use crate::model::paths;
+use crate::store::record;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -16,6 +17,7 @@ pub enum Format {
     Kani(kani::Syntax),
     EsbmcLog,
     EsbmcSarif,
+    Record,
     Litani,
     Lcov,
     Conditions,
@@ -26,6 +28,7 @@ impl Format {
     pub fn of(name: &str, start: &str) -> Result<Option<Self>> {
         let name = paths::file_name(paths::uncompressed(name)).to_ascii_lowercase();
         let format = Self::of_xml(start)
+            .or_else(|| (name == record::FILE_NAME).then_some(Self::Record))
             .or_else(|| lcov::recognizes(start).then_some(Self::Lcov))
             .or_else(|| conditions::recognizes(&name, start).then_some(Self::Conditions))
             .or_else(|| litani::recognizes(&name, start).then_some(Self::Litani))

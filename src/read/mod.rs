@@ -20,6 +20,7 @@ mod log;
 pub mod marks;
 mod numbering;
 mod origin;
+mod record;
 mod scalar;
 mod settings;
 mod specification;
@@ -117,6 +118,9 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::EsbmcLog => return Ok(Document::of(vec![esbmc::read_log(text, origin)])),
         Format::EsbmcSarif => {
             return esbmc::read_sarif(text).map(|it| Document::of(Vec::from_iter(it)));
+        }
+        Format::Record => {
+            return record::read(text, origin).map(|side| Document::Sides(vec![side]));
         }
         Format::Litani => return litani::read(text).map(Document::Sides),
     };

@@ -4,7 +4,7 @@ mod align;
 mod attempt;
 mod build_dir;
 mod case;
-mod confine;
+pub mod confine;
 mod facts;
 mod harness;
 mod inputs;

@@ -195,6 +195,9 @@ impl TaskBuilder {
             .for_each(|it| builder.warn(it.0, it.1));
         let mut run = self.settle_run(builder);
         if let Some(job) = self.job.take() {
+            if job.is_stale {
+                (run.verdict, self.classes) = (Verdict::Unknown, Classes::default());
+            }
             run = with_job(run, job);
         }
         let has_many_traces = self.classes.has_many_traces();

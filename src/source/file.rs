@@ -1,5 +1,6 @@
 //! One source file, and what is worked out from it on first use.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use sha1::Sha1;
@@ -130,6 +131,11 @@ impl SourceFile {
     pub fn function_code(&self, name: &str) -> Option<Arc<FunctionCode>> {
         let outline = self.outline();
         Some(outline.functions[*outline.by_name.get(name)? as usize].code(self))
+    }
+
+    /// From each function's opening brace to just after its closing one.
+    pub fn function_bodies(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.outline().functions.iter().map(|function| &function.braces)
     }
 
     pub fn function_name_at(&self, line: u32) -> Option<&str> {

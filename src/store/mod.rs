@@ -1,6 +1,7 @@
 //! The formats that users store, each version with types of its own. The model has no say in them.
 
 mod convert;
+pub mod record;
 pub mod v1;
 pub mod v2;
 

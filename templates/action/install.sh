@@ -36,8 +36,15 @@ download() {
   release=${PROOFWATCH_RELEASES:-$(package_field repository)/releases/download}/v$(package_field version)
   archive=proofwatch-$target.tar.gz
   for file in "$archive" "$archive.sha256"; do
-    curl --fail --silent --show-error --location --retry 3 --connect-timeout 30 --max-time 300 \
-      --output "$file" "$release/$file" || return 1
+    if command -v curl >/dev/null; then
+      curl --fail --silent --show-error --location --retry 3 --connect-timeout 30 --max-time 300 \
+        --output "$file" "$release/$file" || return 1
+    elif command -v wget >/dev/null; then
+      wget --quiet --tries=3 --timeout=30 --output-document="$file" "$release/$file" || return 1
+    else
+      echo "::warning title=proofwatch::Neither curl nor wget is installed, so no release can be downloaded."
+      return 1
+    fi
   done
 }
 

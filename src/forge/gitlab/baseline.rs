@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::Project;
 use super::pipeline::{Base, BaseCommit};
 use crate::forge::baseline::{Baseline, SIZE_LIMIT};
-use crate::forge::failure::{Failure, unless_gone};
+use crate::forge::failure::{Cause, Failure, unless_gone};
 use crate::forge::outcome::SNAPSHOT;
 use crate::forge::{is_commit, log, short};
 
@@ -54,7 +54,7 @@ impl Search<'_> {
         let remedy = if self.project.has_access_token {
             "Check the project's id, and that the access token is live and has the `api` scope"
         } else {
-            "If the job token may not read artifacts here, set PROOFWATCH_TOKEN to an access token"
+            "On GitLab Free, a job token may not read a private project's artifacts; set PROOFWATCH_TOKEN to an access token"
         };
         self.search(base).await.map_err(|failure| failure.or_lacks(remedy))
     }
@@ -144,7 +144,17 @@ impl Search<'_> {
     async fn latest_of(&self, branch: &str, base: Option<&str>) -> Result<Baseline, Failure> {
         let query = [("job", self.job.as_str()), ("search_recent_successful_pipelines", "true")];
         let url = self.project.url(&["jobs", "artifacts", branch, "raw", FOLDER, SNAPSHOT], &query);
-        let Some(snapshot) = unless_gone(self.project.api.download(&url, SIZE_LIMIT).await)? else {
+        let snapshot = match self.project.api.download(&url, SIZE_LIMIT).await {
+            // GitLab Free hides the project from a job token, but shows a public one to anybody.
+            Err(refusal) if hides_project(&refusal) => {
+                match self.project.public_api.download(&url, SIZE_LIMIT).await {
+                    Err(failure) if hides_project(&failure) => return Err(refusal),
+                    answer => unless_gone(answer)?,
+                }
+            }
+            answer => unless_gone(answer)?,
+        };
+        let Some(snapshot) = snapshot else {
             return Ok(Baseline::missing(format!(
                 "No successful pipeline of {branch} has results of the job {} that this token \
                  can see. Run one to record them.",
@@ -166,6 +176,10 @@ impl Search<'_> {
         }
         Ok(Baseline { snapshot: Some(snapshot), note: note + "." })
     }
+}
+
+fn hides_project(failure: &Failure) -> bool {
+    matches!(&failure.cause, Cause::Status(_, message) if message.contains("Project Not Found"))
 }
 
 fn commit_of(snapshot: &[u8]) -> Option<String> {

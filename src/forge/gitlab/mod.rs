@@ -12,6 +12,8 @@ use super::http::{Api, Token};
 
 pub struct Project {
     api: Api,
+    /// Without any token.
+    public_api: Api,
     /// The numeric id or the full path.
     id: String,
     /// A job token can download artifacts, but neither list pipelines nor write notes.
@@ -27,6 +29,7 @@ impl Project {
             None => ("job-token", Token::from_env(&["CI_JOB_TOKEN"])?),
         };
         Ok(Self {
+            public_api: Api::with_header(root.clone(), header, None, timeout)?,
             api: Api::with_header(root, header, token, timeout)?,
             id: id.to_owned(),
             has_access_token,

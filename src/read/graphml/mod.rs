@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use self::graph::Graph;
 use super::Limits;
-use crate::model::output::{AutomatonState, Invariant, VerifierOutput};
+use crate::model::output::{AutomatonState, ClaimKind, Invariant, VerifierOutput};
 use crate::model::task::Verdict;
 
 const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
@@ -39,6 +39,7 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
     } else {
         witness.verdict = Verdict::True;
         witness.invariants = invariants(&graph);
+        witness.claims = witness.invariants.iter().map(|it| it.claim(ClaimKind::State)).collect();
         // CBMC writes a failure inside its library, or of a bound, as a path with no violation.
         witness.is_unconfirmed = graph.witness_type.is_none() && witness.invariants.is_empty();
         witness.explored = graph.edges.into_iter().map(|edge| edge.step).collect();

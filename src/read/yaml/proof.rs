@@ -1,7 +1,7 @@
 //! The entries of a correctness witness.
 
 use super::schema::{Claim, Entry, Expression, Location, position, text};
-use crate::model::output::{Invariant, VerifierOutput};
+use crate::model::output::{ClaimKind, Invariant, VerifierOutput};
 
 pub fn add(entry: Entry<'_>, witness: &mut VerifierOutput<'_>) {
     if let Some(invariant) = value(&entry.loop_invariant) {
@@ -9,14 +9,26 @@ pub fn add(entry: Entry<'_>, witness: &mut VerifierOutput<'_>) {
             Some(precondition) => format!("{invariant}, if {precondition} on entry"),
             None => invariant.to_owned(),
         };
-        witness.invariants.push(located(&entry.location, claim));
+        let invariant = located(&entry.location, claim);
+        // An invariant that holds only under a precondition is no claim about the loop as such.
+        if entry.precondition.is_none() {
+            witness.claims.push(invariant.claim(ClaimKind::Loop));
+        }
+        witness.invariants.push(invariant);
     }
     let content = entry.content.unwrap_or_default();
     for claim in &content.claims {
-        match &claim.value {
-            Some(value) => witness.invariants.push(located(&claim.location, value.0.trim().into())),
-            None => witness.annotations.extend(contract(claim)),
+        let Some(value) = text(&claim.value) else {
+            witness.annotations.extend(contract(claim));
+            continue;
+        };
+        let invariant = located(&claim.location, value.trim().to_owned());
+        match text(&claim.r#type) {
+            Some("loop_invariant") => witness.claims.push(invariant.claim(ClaimKind::Loop)),
+            Some("location_invariant") => witness.claims.push(invariant.claim(ClaimKind::Location)),
+            _ => {}
         }
+        witness.invariants.push(invariant);
     }
     let mut annotate = |location, text| witness.annotations.push(located(location, text));
     for lemma in content.lemmas.iter().filter_map(|lemma| text(&lemma.value)) {

@@ -139,6 +139,7 @@ pub struct Expression<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Claim<'a> {
+    pub r#type: Option<Text<'a>>,
     pub location: Option<Location<'a>>,
     pub value: Option<Text<'a>>,
     #[serde(default)]
@@ -208,8 +209,8 @@ impl<'de: 'a, 'a> Visitor<'de> for Content<'a> {
             self.claims.extend(item.invariant);
             self.lemmas.extend(item.lemma);
             if text(&item.r#type).is_some_and(|it| !it.starts_with("ghost")) {
-                let Item { location, value, requires, ensures, .. } = item;
-                self.claims.push(Claim { location, value, requires, ensures });
+                let Item { r#type, location, value, requires, ensures, .. } = item;
+                self.claims.push(Claim { r#type, location, value, requires, ensures });
             }
             is_empty = false;
         }

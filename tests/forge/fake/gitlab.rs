@@ -15,6 +15,9 @@ pub struct GitLab {
     pub notes: Comments,
     /// The head of the merge request.
     pub head: String,
+    /// On this plan, a job token is told that the project does not exist.
+    pub is_free: bool,
+    pub is_public: bool,
 }
 
 /// Has one job, which shares its id.
@@ -122,12 +125,15 @@ impl Forge for GitLab {
         let path: Vec<_> = call.request.url.path_segments().unwrap().collect();
         let path = match path.as_slice() {
             ["api", "v4", "user"] if is_user => return ok(json!({ "username": BOT })),
+            _ if self.is_free && !is_user && (is_job || !self.is_public) => {
+                return error(404, "404 Project Not Found");
+            }
             ["api", "v4", "projects", "42" | "acme%2Fwidget", rest @ ..] => rest,
             _ => return error(404, "404 Project Not Found"),
         };
         match (call.request.method.as_str(), path) {
             ("GET", ["jobs", "artifacts", reference, "raw", "proofwatch-out", "snapshot.json"])
-                if is_user || is_job =>
+                if is_user || is_job || self.is_public =>
             {
                 self.latest_artifact(call, reference)
             }

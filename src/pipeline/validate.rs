@@ -1,0 +1,346 @@
+//! Has CBMC check a witness. It never says `confirmed` or `refuted` of what it could not decide.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::cooperate::guide::{self, Guide, Leash, VIOLATION};
+use crate::cooperate::invariants::{Annotated, BROKEN};
+use crate::locate::{LocatedOutput, locate};
+use crate::model::finding::Finding;
+use crate::model::output::VerifierOutput;
+use crate::model::paths;
+use crate::model::property::Property;
+use crate::model::task::Verdict;
+use crate::read;
+use crate::replay::confine::{self, Bounds, End};
+use crate::run::ReadOptions;
+use crate::source::SourceFile;
+
+/// How far loops are unwound beyond what the witness shows, in one try after another.
+const EXTRA_ROUNDS: [usize; 4] = [2, 12, 110, 1100];
+const MAX_MEMORY_BYTES: u64 = 8 << 30;
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Confirmed,
+    Refuted,
+    Unknown,
+}
+
+pub struct Validation {
+    pub outcome: Outcome,
+    pub reason: String,
+    /// The execution that shows it, with its values.
+    pub execution: Option<Finding>,
+}
+
+pub struct Validator<'a> {
+    pub reading: &'a ReadOptions,
+    /// CBMC, with `goto-cc` and `goto-instrument` beside it.
+    pub cbmc: &'a Path,
+    pub time: Duration,
+}
+
+/// The work on one witness.
+struct Session<'a> {
+    validator: &'a Validator<'a>,
+    program: &'a SourceFile,
+    is_32_bit: bool,
+    folder: TempDir,
+    deadline: Instant,
+}
+
+/// What one run of CBMC found.
+struct Answer {
+    /// No check failed, and no bound was hit.
+    is_proved: bool,
+    failures: Vec<Finding>,
+    /// A bound was hit, so a greater one may find more.
+    is_cut_off: bool,
+}
+
+fn unknown(reason: impl Into<String>) -> Validation {
+    Validation { outcome: Outcome::Unknown, reason: reason.into(), execution: None }
+}
+
+impl Validator<'_> {
+    /// `program` is the file that the user named, if any.
+    pub fn validate(
+        &self,
+        name: &str,
+        witness: &VerifierOutput<'_>,
+        program: &[String],
+    ) -> Result<Validation> {
+        let specification = self.reading.specification_in(&witness.header);
+        let located = locate(witness, self.reading.task(name, program, specification.clone()));
+        let named = witness.header.program_file.as_ref().and_then(|it| {
+            self.reading.tree.resolve_for_witness(
+                it,
+                &[],
+                self.reading.folder_in_sources(name).as_deref(),
+            )
+        });
+        let file = program.first().or(named.as_ref()).and_then(|path| self.reading.tree.file(path));
+        let Some(file) = file.filter(|file| file.is_c() && program.len() < 2) else {
+            return Ok(unknown(
+                "the program must be one C file in the source root; name it with --program",
+            ));
+        };
+        let is_reachability = |property: &Property| property.agrees_with(&Property::UnreachCall);
+        if !is_reachability(&specification)
+            || !witness.traces.iter().all(|it| is_reachability(&it.property))
+        {
+            return Ok(unknown(
+                "only the reachability of an error or a failed assertion can be checked",
+            ));
+        }
+        if witness.traces.iter().any(|it| it.thread_count() > 1)
+            || file.function_bodies().any(|it| file.text[it.clone()].contains("pthread_create"))
+        {
+            return Ok(unknown("programs with threads are not supported"));
+        }
+        let session = Session {
+            validator: self,
+            program: &file,
+            is_32_bit: witness.header.architecture.as_ref().is_some_and(|it| it.contains("32")),
+            folder: TempDir::new()?,
+            deadline: Instant::now() + self.time,
+        };
+        let outcome = match witness.verdict {
+            Verdict::False => session.violation(&located),
+            Verdict::True if !witness.is_unconfirmed => session.proof(witness),
+            _ => Err("the file states neither a violation nor a proof".to_owned()),
+        };
+        Ok(outcome.unwrap_or_else(unknown))
+    }
+}
+
+impl Session<'_> {
+    fn violation(&self, located: &LocatedOutput<'_>) -> Result<Validation, String> {
+        let trace = located
+            .trace(0)
+            .filter(|_| located.output.traces.len() == 1)
+            .ok_or("the witness must have exactly one path")?;
+        let site = trace
+            .site()
+            .filter(|site| trace.trace.states_site() && !site.inferred)
+            .map(|site| site.line);
+        let own_name = paths::file_name(&self.program.path);
+        let is_own = |file: u32| {
+            located.output.files.len() == 1
+                || paths::file_name(&located.output.files[file as usize]) == own_name
+        };
+        let guide = Guide::new(
+            self.program,
+            trace.trace.steps.iter().filter(|step| step.file.is_none_or(is_own)),
+        );
+        let is_at_site = |failure: &Finding| {
+            let lines = failure
+                .description
+                .anchors
+                .iter()
+                .map(|it| it.line)
+                .chain(failure.steps.iter().rev().take(3).filter_map(|it| it.line));
+            failure.message.as_deref() == Some(VIOLATION)
+                && site.is_none_or(|site| lines.collect::<Vec<_>>().contains(&site))
+        };
+        let mut leashes = vec![Leash::Strict, Leash::Loose, Leash::None];
+        let mut reason = String::new();
+        for bound in EXTRA_ROUNDS.map(|extra| guide::rounds(trace.trace) + extra) {
+            for leash in leashes.clone() {
+                let answer = self.search(&guide.program(leash), bound)?;
+                let execution = answer.failures.iter().find(|it| is_at_site(it)).cloned();
+                if leash != Leash::None && execution.is_some() {
+                    let reason = format!(
+                        "CBMC reaches the violation through the witness's {} waypoints",
+                        guide.waypoints()
+                    );
+                    return Ok(Validation { outcome: Outcome::Confirmed, reason, execution });
+                }
+                // A waypoint may have been misread, so only the whole program can refute a witness.
+                if leash == Leash::None && answer.is_proved {
+                    let reason =
+                        "CBMC proves, without hitting a bound, that no path reaches an error"
+                            .to_owned();
+                    return Ok(Validation { outcome: Outcome::Refuted, reason, execution: None });
+                }
+                if leash == Leash::None && !answer.failures.is_empty() {
+                    reason =
+                        "an error can be reached, but CBMC found no way there along the witness"
+                            .to_owned();
+                }
+                leashes.retain(|it| {
+                    *it != leash || answer.is_cut_off && (leash != Leash::None || reason.is_empty())
+                });
+            }
+        }
+        Err(if reason.is_empty() {
+            "CBMC found no violation within its bounds".to_owned()
+        } else {
+            reason
+        })
+    }
+
+    fn proof(&self, witness: &VerifierOutput<'_>) -> Result<Validation, String> {
+        let annotated = Annotated::new(self.program, &witness.claims)?;
+        let refutation = |bound: usize| {
+            let failures = self.search(&annotated.for_search(), bound)?.failures;
+            Ok::<_, String>(failures.into_iter().find_map(|failure| {
+                let reason = match failure.message.as_deref()? {
+                    BROKEN => "an execution breaks an invariant",
+                    VIOLATION => "an execution reaches the error",
+                    _ => return None,
+                };
+                Some(Validation {
+                    outcome: Outcome::Refuted,
+                    reason: reason.to_owned(),
+                    execution: Some(failure),
+                })
+            }))
+        };
+        let step = match self.induction(&annotated.for_induction()) {
+            Ok(answer) if answer.is_proved && witness.annotations.is_empty() => {
+                let reason =
+                    "the invariants hold on entry, are kept by their loops, and give the property"
+                        .to_owned();
+                return Ok(Validation { outcome: Outcome::Confirmed, reason, execution: None });
+            }
+            Ok(answer) if answer.is_proved => {
+                "contracts, lemmas and ghost variables are not checked".to_owned()
+            }
+            Ok(answer) => failed_step(&answer).to_owned(),
+            Err(reason) => reason,
+        };
+        for bound in &EXTRA_ROUNDS[1..3] {
+            match refutation(*bound) {
+                Ok(None) => {}
+                Ok(Some(refuted)) => return Ok(refuted),
+                Err(_) => break,
+            }
+        }
+        Err(step)
+    }
+
+    fn search(&self, program: &str, bound: usize) -> Result<Answer, String> {
+        let source = self.write(program)?;
+        self.cbmc(&source, bound, &self.compiler_flags())
+    }
+
+    fn induction(&self, program: &str) -> Result<Answer, String> {
+        let [source, plain, inductive] =
+            [self.write(program)?, self.path("plain.gb"), self.path("inductive.gb")];
+        let beside = |name: &str| Command::new(self.validator.cbmc.with_file_name(name));
+        let flags = self.compiler_flags().into_iter().map(|flag| flag.replace("--32", "-m32"));
+        let is_built = self
+            .run(beside("goto-cc").args(flags).arg(&source).arg("-o").arg(&plain))?
+            == 0
+            && self.run(
+                beside("goto-instrument").arg("--apply-loop-contracts").args([&plain, &inductive]),
+            )? == 0;
+        if !is_built {
+            return Err("CBMC cannot put these invariants on the program's loops".to_owned());
+        }
+        self.cbmc(&inductive, EXTRA_ROUNDS[0], &[])
+    }
+
+    fn compiler_flags(&self) -> Vec<String> {
+        let folder = self.validator.reading.tree.root().join(paths::folder(&self.program.path));
+        let flags = ["-I".to_owned(), folder.display().to_string()];
+        flags.into_iter().chain(self.is_32_bit.then(|| "--32".to_owned())).collect()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, program: &str) -> Result<PathBuf, String> {
+        let path = self.path("program.c");
+        fs::write(&path, program)
+            .map(|()| path)
+            .map_err(|error| format!("cannot write a temporary file ({error})"))
+    }
+
+    fn cbmc(&self, input: &Path, bound: usize, flags: &[String]) -> Result<Answer, String> {
+        let mut command = Command::new(self.validator.cbmc);
+        command.arg(input).args(flags).args(["--unwind", &bound.to_string()]);
+        self.run(command.args([
+            "--no-standard-checks",
+            "--unwinding-assertions",
+            "--drop-unused-functions",
+            "--trace",
+            "--json-ui",
+        ]))?;
+        let reading = self.validator.reading;
+        let answer = read::open_witness(
+            &self.path("result.json"),
+            &reading.tree,
+            &reading.limits,
+            |name, outputs| {
+                Ok(outputs.first().map(|output| {
+                    let inputs = [self.program.path.clone()];
+                    let located = locate(output, reading.task(name, &inputs, Property::CbmcChecks));
+                    let is_cut_off =
+                        output.status.as_ref().is_some_and(|it| it.starts_with("bound too small"));
+                    let failures = located.traces().map(|trace| trace.finding()).collect();
+                    let answer =
+                        Answer { is_proved: output.verdict == Verdict::True, failures, is_cut_off };
+                    output
+                        .status
+                        .clone()
+                        .filter(|_| !is_cut_off && output.traces.is_empty())
+                        .map_or(Ok(answer), Err)
+                }))
+            },
+        );
+        answer
+            .ok()
+            .flatten()
+            .unwrap_or(Err("no result".to_owned()))
+            .map_err(|status| format!("CBMC ends with: {status}"))
+    }
+
+    /// Gives the exit code. Standard output goes to `result.json`.
+    fn run(&self, command: &mut Command) -> Result<i32, String> {
+        let program = command.get_program().display().to_string();
+        let time = self.deadline.saturating_duration_since(Instant::now());
+        let bounds =
+            Bounds { time, memory_bytes: Some(MAX_MEMORY_BYTES), file_bytes: MAX_FILE_BYTES };
+        let end = File::create(self.path("result.json")).and_then(|stdout| {
+            confine::run(command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::null()), bounds)
+        });
+        match end.map_err(|error| {
+            format!("cannot run {program} ({error}); install CBMC 6, or pass --cbmc")
+        })? {
+            End::Exited(code) => Ok(code),
+            End::OutOfTime => Err("the time limit was reached".to_owned()),
+            End::Signalled(_) | End::TooMuchOutput => {
+                Err(format!("{program} ran out of memory or crashed"))
+            }
+        }
+    }
+}
+
+fn failed_step(answer: &Answer) -> &'static str {
+    let says = |words: &str| {
+        answer.failures.iter().any(|it| it.message.as_ref().is_some_and(|it| it.contains(words)))
+    };
+    if says("before entry") {
+        "an invariant could not be shown to hold on entry"
+    } else if says("is preserved") {
+        "an invariant is too weak to be kept by its loop"
+    } else if says(VIOLATION) || says(BROKEN) {
+        "the invariants are too weak to give the property"
+    } else if answer.is_cut_off {
+        "the program has recursion, or a loop that is not `while` or `for`"
+    } else {
+        "CBMC cannot tell what the loops write"
+    }
+}
