@@ -1,6 +1,8 @@
 //! The real binary, run as a user would. All tests are linked as one program, since linking is slow.
 
 mod check;
+#[cfg(unix)]
+mod cooperate;
 mod forge;
 mod inputs;
 mod replay;

@@ -144,8 +144,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         !has_expired || entry.expires.is_some(),
         "the mark {name} has expired and would stay so; give a later --expires, or unmark it first"
     );
-    // One check's mark needs no look at a run, and the checkout may have none.
-    let is_pattern = is_pattern && entry.expression.is_none();
+    // The commands of the comment need no look at a run, and the checkout may have none.
+    let is_from_comment = entry.expression.is_some() || entry.verdict == MarkVerdict::Weaker;
+    let is_pattern = is_pattern && !is_from_comment;
     if is_pattern {
         print(preview(&triage, mark, &tasks)?)?;
     }

@@ -14,7 +14,7 @@ use crate::model::task::VerifierRun;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailOn {
-    /// A new finding that is neither marked nor expected
+    /// A new finding that is neither marked nor expected, or a passing task that is marked must-fail
     New,
     /// A task that lost its verdict or its witnesses, a bug that is no longer checked, or a proof that turned vacuous
     Undecided,
@@ -46,7 +46,11 @@ impl FailOn {
         let mut counted = task.findings.iter().filter(|it| it.mark.is_none() && !task.expects(it));
         let proof = task.proof.as_ref().filter(|_| !task.is_excused()).map(|proof| &proof.state);
         match self {
-            Self::New => counted.any(|finding| finding.state == State::New),
+            Self::New => {
+                let passes = task.run().is_some_and(|run| run.wrong_verdict().is_some());
+                counted.any(|finding| finding.state == State::New)
+                    || passes && task.is_marked(MarkVerdict::MustFail)
+            }
             Self::Undecided => has_lost_verdict(task),
             Self::ProofLost => proof.is_some_and(|it| {
                 it.turned_undecided() || *it == State::Absent { reason: AbsentReason::Violated }

@@ -30,23 +30,7 @@ impl<'a> Annotated<'a> {
             let condition = pure_expression(&claim.text).ok_or_else(|| {
                 format!("`{}` is not an expression without side effects", claim.text)
             })?;
-            let kinds: &[SpotKind] = match claim.kind {
-                ClaimKind::Location => {
-                    &[SpotKind::Statement, SpotKind::Declaration, SpotKind::Condition]
-                }
-                ClaimKind::Loop | ClaimKind::State => &[SpotKind::LoopHead],
-            };
-            let spot = annotated
-                .spots
-                .iter()
-                .position(|it| Some(it.line) == claim.line && kinds.contains(&it.kind));
-            let is_loop = |spot: &usize| {
-                claim.kind == ClaimKind::Location
-                    && annotated.spots.iter().any(|it| {
-                        it.kind == SpotKind::LoopHead && it.line == annotated.spots[*spot].line
-                    })
-            };
-            let spot = spot.filter(|it| !is_loop(it)).ok_or_else(|| {
+            let spot = annotated.spot_of(claim).ok_or_else(|| {
                 format!("the invariant `{}` stands where it cannot be checked", claim.text)
             })?;
             let at_spot = annotated
@@ -58,18 +42,34 @@ impl<'a> Annotated<'a> {
         Ok(annotated)
     }
 
+    fn spot_of(&self, claim: &Claim) -> Option<usize> {
+        let on_line = |kinds: &[SpotKind]| {
+            self.spots.iter().position(|it| Some(it.line) == claim.line && kinds.contains(&it.kind))
+        };
+        let head = on_line(&[SpotKind::LoopHead]);
+        let operation = on_line(&[SpotKind::Statement, SpotKind::Declaration, SpotKind::Condition]);
+        match claim.kind {
+            ClaimKind::Loop => head,
+            ClaimKind::Location => operation.filter(|_| head.is_none()),
+            ClaimKind::State => head.or(operation),
+        }
+    }
+
     fn condition_at(&self, spot: usize) -> Option<(String, bool)> {
         let (conditions, holds_always) = self.claims.get(&spot)?;
         Some((conditions.join(if *holds_always { " && " } else { " || " }), *holds_always))
     }
 
-    fn with_assertions(&self) -> Copy<'a> {
+    fn with_assertions(&self, of_states: bool) -> Copy<'a> {
         let mut copy = Copy::new(self.file);
         gate_errors(&mut copy, &self.spots, "1");
         for (number, spot) in
             self.spots.iter().enumerate().filter(|it| it.1.kind != SpotKind::LoopHead)
         {
-            let Some((condition, _)) = self.condition_at(number) else { continue };
+            let Some((condition, _)) = self.condition_at(number).filter(|it| it.1 || of_states)
+            else {
+                continue;
+            };
             let check = format!("__CPROVER_assert({condition}, \"{BROKEN}\")");
             match spot.kind {
                 SpotKind::Condition => copy.surround(spot, format!("({check}, "), ")".to_owned()),
@@ -80,9 +80,9 @@ impl<'a> Annotated<'a> {
     }
 
     /// Each invariant is an assertion, so any failure is a real execution's. The states of an
-    /// automaton need not cover every round of a loop, so theirs are left out.
+    /// automaton need not cover every execution, so theirs are left out.
     pub fn for_search(&self) -> String {
-        let mut copy = self.with_assertions();
+        let mut copy = self.with_assertions(false);
         for (number, head) in
             self.spots.iter().enumerate().filter(|it| it.1.kind == SpotKind::LoopHead)
         {
@@ -103,7 +103,7 @@ impl<'a> Annotated<'a> {
 
     /// Each loop has its invariant as a contract, which CBMC proves by induction.
     pub fn for_induction(&self) -> String {
-        let mut copy = self.with_assertions();
+        let mut copy = self.with_assertions(true);
         for (number, head) in
             self.spots.iter().enumerate().filter(|it| it.1.kind == SpotKind::LoopHead)
         {

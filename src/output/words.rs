@@ -10,7 +10,7 @@ use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::VerifierRun;
 use crate::model::text::shorten;
 
-const VACUOUS: &str = "it passes, but checks or reaches nothing of the code under proof";
+const VACUOUS: &str = "it passes, but gets to no check in the code under proof";
 const MAX_VALUES: usize = 3;
 
 /// Such as `1 bug` and `2 bugs`.

@@ -54,6 +54,8 @@ struct Session<'a> {
     validator: &'a Validator<'a>,
     program: &'a SourceFile,
     is_32_bit: bool,
+    /// Otherwise the witness may be about a fault that is not looked for, such as a double free.
+    states_property: bool,
     folder: TempDir,
     deadline: Instant,
 }
@@ -111,6 +113,7 @@ impl Validator<'_> {
             validator: self,
             program: &file,
             is_32_bit: witness.header.architecture.as_ref().is_some_and(|it| it.contains("32")),
+            states_property: specification == Property::UnreachCall,
             folder: TempDir::new()?,
             deadline: Instant::now() + self.time,
         };
@@ -166,6 +169,9 @@ impl Session<'_> {
                     return Ok(Validation { outcome: Outcome::Confirmed, reason, execution });
                 }
                 // A waypoint may have been misread, so only the whole program can refute a witness.
+                if leash == Leash::None && answer.is_proved && !self.states_property {
+                    return Err("no error function can be reached, and the witness does not say which property it is about".to_owned());
+                }
                 if leash == Leash::None && answer.is_proved {
                     let reason =
                         "CBMC proves, without hitting a bound, that no path reaches an error"

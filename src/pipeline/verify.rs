@@ -14,6 +14,8 @@ use crate::model::paths;
 use crate::output::{json, write_atomically};
 use crate::store::record::{self, Ending, Record};
 
+const STDERR: &str = "stderr.txt";
+const COVERAGE_STDERR: &str = "coverage-stderr.txt";
 const POLL: Duration = Duration::from_millis(5);
 /// A run for coverage refuses these, or has its own.
 const NOT_FOR_COVERAGE: [&str; 3] = ["--unwinding-assertions", "--trace", "--stop-on-fail"];
@@ -53,6 +55,12 @@ pub fn run(command: &[String], folder: &Path, limit: Option<Duration>) -> Result
     if let Some(coverage) = coverage.filter(|_| matches!(record.ending, Ending::Exited(0 | 10))) {
         coverage.run(folder, limit)?;
     }
+    // An empty file says nothing, and a check would count it as unrelated.
+    for name in [STDERR, COVERAGE_STDERR].map(|name| folder.join(name)) {
+        if fs::metadata(&name).is_ok_and(|it| it.len() == 0) {
+            fs::remove_file(name)?;
+        }
+    }
     save(&record).map(|()| record)
 }
 
@@ -72,13 +80,10 @@ fn jobs(command: &[String]) -> (Job, Option<Job>) {
             let mut covering =
                 with(&["--json-ui"], &[&NOT_FOR_COVERAGE[..], &["--xml-ui"]].concat());
             covering.extend(["--cover", "location"].map(str::to_owned));
-            let coverage = Job {
-                words: covering,
-                stdout: "coverage.json",
-                stderr: Some("coverage-stderr.txt"),
-            };
+            let coverage =
+                Job { words: covering, stdout: "coverage.json", stderr: Some(COVERAGE_STDERR) };
             (
-                Job { words, stdout: "result.json", stderr: Some("stderr.txt") },
+                Job { words, stdout: "result.json", stderr: Some(STDERR) },
                 (program == "cbmc").then_some(coverage),
             )
         }

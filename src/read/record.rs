@@ -17,7 +17,8 @@ pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
         result_file: Some(paths::join(paths::folder(origin.name), "result.json")),
         options: Some(command::options(record.command.iter().map(String::as_str))),
         resources: Resources {
-            cpu_seconds: Some(record.cpu_seconds),
+            // The time of a child that was stopped with the verifier is not counted.
+            cpu_seconds: matches!(record.ending, Ending::Exited(_)).then_some(record.cpu_seconds),
             wall_seconds: Some(record.wall_seconds),
             memory_bytes: Some(record.memory_bytes),
             disk_bytes: None,

@@ -9,6 +9,7 @@ use crate::model::finding::Trail;
 use crate::model::output::{Premises, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::scope::{FunctionScope, Reach, Scope, StatementScope};
+use crate::source::c::known_functions::always_fails;
 use crate::source::{FunctionId, Program, SourceTree, Target};
 
 /// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
@@ -189,6 +190,15 @@ impl ScopeBuilder {
                     let statement = &mut statements[index as usize];
                     statement.checks = statement.checks.union(evidence.scope.checks);
                     statement.reach = statement.reach.max(evidence.scope.reach);
+                }
+            }
+        }
+        for (id, statements) in found.iter_mut().filter(|it| program.file_of(*it.0).is_c()) {
+            // A check such as `assert(0)` passes by being unreached, so its condition stands for it.
+            for (index, statement) in program.body(*id).statements.iter().enumerate() {
+                if statements[index].reach == Reach::Unreached && always_fails(&statement.text) {
+                    let guard = statement.guard.map(|(guard, _)| statements[guard as usize].reach);
+                    statements[index].reach = guard.unwrap_or(Reach::Unknown);
                 }
             }
         }

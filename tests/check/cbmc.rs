@@ -46,7 +46,7 @@ fn with_known_bug() -> Folder {
 
 #[test]
 fn the_values_of_one_line_are_shown_together_and_without_cbmcs_own_names() {
-    assert_has(&with_known_bug().summary(), "count = count + n;  // count = 12, where = &count\n");
+    assert_has(&with_known_bug().summary(), "count = count + n  // count = 12");
 }
 
 #[test]

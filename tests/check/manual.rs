@@ -15,7 +15,7 @@ fn read(path: &str) -> String {
     std::fs::read_to_string(in_repository(path)).unwrap()
 }
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let (text, fence) = (read(page), format!("```{language}\n"));
     let blocks: Vec<_> =
         text.split(&fence).skip(1).map(|it| it.split("```").next().unwrap().to_owned()).collect();
@@ -24,7 +24,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 }
 
 /// Splits at spaces outside quotes, up to a comment.
-fn words(command: &str) -> Vec<String> {
+pub fn words(command: &str) -> Vec<String> {
     let word = Regex::new(r#""([^"]*)"|'([^']*)'|(\S+)"#).unwrap();
     let words = word.captures_iter(command).map(|it| it.extract::<1>().1[0].to_owned());
     words.take_while(|word| word != "#").collect()

@@ -36,7 +36,7 @@ fn comments_order_and_line_ends_survive() {
         for function in ["take", "give"] {
             folder.run(&format!("unmark {}", &folder.id_in(function)[..6])).exits(0);
         }
-        assert_eq!(folder.read(FILE), before);
+        assert_eq!(folder.read(FILE), before.replace("version = 1", "version = 2"));
     }
 }
 

@@ -162,3 +162,27 @@ on_each_program!(
 fn states_and_sites_are_right_in_plc() {
     each_scenario("scenarios/plc.tar.xz", 23, &MISSED_IN_PLC, states_and_sites_are_right);
 }
+
+#[test]
+fn the_scenarios_that_are_missed_hide_nothing_and_fix_nothing_falsely() {
+    let folder = Folder::unpacked("scenarios/plc.tar.xz");
+    for name in MISSED_IN_PLC {
+        let check = |side: &str, more: &str| {
+            folder.run(&format!("check {name}/{side}/results --source-root {name}/{side} {more}"))
+        };
+        check("base", "--out before --fail-on none").exits(0);
+        check("head", "--baseline before --fail-on none").exits(0);
+        let expected = folder.json(&format!("{name}/expected.json"));
+        let findings = folder.findings();
+        for (witness, label) in expected["witnesses"]["head"].as_object().unwrap() {
+            if expected["bugs"][text(label)]["state"] == "new" {
+                let path = Value::from(format!("{name}/head/{witness}"));
+                let finding = findings.iter().find(|it| list(&it["witnesses"]).contains(&path));
+                assert_eq!(finding.unwrap()["state"], "new", "{name}: {label}");
+            }
+        }
+        let bugs = expected["bugs"].as_object().unwrap().values();
+        let fixed = findings.iter().filter(|it| it["reason"] == "proved");
+        assert!(fixed.count() <= bugs.filter(|it| it["state"] == "absent").count(), "{name}");
+    }
+}

@@ -57,7 +57,7 @@ fn missing_stale_and_foreign_sources_give_one_warning_and_stable_findings() {
     for (program, header, warning) in [
         ("gone.c", "<graph>", "were not found"),
         ("a.c", stale.as_str(), "not the ones that were verified"),
-        ("A.java", "<graph>", "are not C"),
+        ("A.java", "<graph>", "are neither C nor Rust"),
     ] {
         let folder = Folder::new();
         folder.write("a.c", DRIVER).write("A.java", DRIVER);

@@ -100,6 +100,16 @@ fn no_baseline_is_a_state_and_a_refusal_is_an_error() {
 }
 
 #[test]
+fn on_gitlab_free_a_job_token_reads_only_a_public_project() {
+    let fake = Fake::<GitLab>::start();
+    let job = Job::merge_request(&fake, &sha('b'), &sha('f'));
+    fake.state().is_free = true;
+    job.run(&["baseline"]).exits(2).says("set PROOFWATCH_TOKEN");
+    fake.state().is_public = true;
+    assert!(job.baseline(&[]).1.starts_with("No successful pipeline"));
+}
+
+#[test]
 fn the_job_token_gives_one_notice_and_no_request() {
     let fake = project();
     let job = Job::merge_request(&fake, &sha('b'), &sha('f')).checked("news", json!({}));

@@ -79,7 +79,7 @@ fn takes_the_forge_and_the_default_branch_from_the_remote() {
 #[test]
 fn mistakes_are_explained() {
     let job = checkout();
-    job.run(&["init", "klee"]).exits(2).says("cbmc, cpachecker, esbmc, benchexec, other");
+    job.run(&["init", "klee"]).exits(2).says("cbmc, kani, cpachecker, esbmc, benchexec, other");
     job.run(&["init", "cbmc", "--source-root=nowhere"]).exits(2).says("nowhere is not a folder");
     job.write(".github", "a file");
     job.run(&["init", "cbmc"]).exits(2).says("cannot write").says("proofwatch.yml");
@@ -129,14 +129,15 @@ fn the_script_says_what_is_missing_and_survives_a_bug() {
     let verify = |path: &str| Run::of(job.command("/bin/sh").arg(SCRIPT).env("PATH", path));
     verify("nowhere").exits(2).says("esbmc is not installed");
 
-    job.write("tools/esbmc", "#!/bin/sh\nfor last; do :; done\necho \"$1\" >\"$last\"\nexit 1\n");
+    job.write("tools/esbmc", "#!/bin/sh\necho \"$1\"\nexit 1\n");
     std::fs::set_permissions(job.path("tools/esbmc"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("tools:{}", std::env::var("PATH").unwrap());
+    let own_folder = std::path::Path::new(env!("CARGO_BIN_EXE_proofwatch")).parent().unwrap();
+    let path = format!("tools:{}:{}", own_folder.display(), std::env::var("PATH").unwrap());
     verify(&path).exits(2).says("No file matches proofs/*.c");
 
     job.write("proofs/a b.c", "");
     job.write("verifier-results/stale.graphml", "");
     verify(&path).exits(0);
-    assert_eq!(job.read("verifier-results/proofs/a b/witness.graphml").unwrap(), "proofs/a b.c\n");
+    assert_eq!(job.read("verifier-results/proofs/a b/esbmc.log").unwrap(), "proofs/a b.c\n");
     assert_eq!(job.read("verifier-results/stale.graphml"), None);
 }

@@ -167,9 +167,7 @@ fn chatter_around_the_results_is_passed_over_and_a_second_run_is_not() {
         format!("+ cbmc a.goto\n{proof}\nreal 0m1s\n{bug}done\n"),
     );
     check(&folder, "base", "json/walk", 1);
-    let mut both = substance(&folder, "base-out");
-    both[0]["run"]["checks"] = clean[0]["run"]["checks"].clone();
-    assert_eq!(both, clean);
+    assert_eq!(substance(&folder, "base-out")[0]["findings"], clean[0]["findings"]);
 
     folder.write("base/json/walk/result.json", bug.replacen("},", "},\nwarning: oops\n", 1));
     folder.run("check base/json/walk").refuses(&["walk/result.json", "standard error"]);

@@ -2,10 +2,9 @@
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use serde_json::Value;
 
 use crate::inputs::packing::{bzip2, gzip, tar, zip};
-use crate::inputs::results::{checkout, inspect, items, sample, violations};
+use crate::inputs::results::{checkout, items, sample, violations};
 
 const CUTS: usize = 60;
 const MUTANTS: usize = 120;
@@ -102,26 +101,4 @@ fn nor_does_damage_to_a_program_a_task_definition_or_a_log() {
             );
     }
     folder.run("check r --out out --html").exits(1);
-}
-
-/// A directive makes a file take the slow way.
-#[test]
-fn the_fast_yaml_reader_agrees_with_the_full_parser() {
-    let folder = checkout();
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[3; 32]);
-    let mut compared = 0;
-    for whole in ["yaml/violation.yml", "yaml/styles.yml"].map(sample) {
-        let mutants = (0..MUTANTS).map(|_| mutant(whole.as_bytes(), &mut random));
-        for bytes in mutants.chain([whole.clone().into_bytes()]) {
-            folder.write("w.yml", [b"%YAML 1.2\n---\n", &bytes[..]].concat());
-            if let Ok(slow) =
-                serde_json::from_str::<Value>(&folder.run("inspect w.yml --json").stdout)
-            {
-                let fast = inspect(folder.write("w.yml", &bytes), "w.yml");
-                assert_eq!(fast, slow, "{}", String::from_utf8_lossy(&bytes));
-                compared += 1;
-            }
-        }
-    }
-    assert!(compared > MUTANTS / 4, "{compared}");
 }

@@ -43,6 +43,8 @@ pub fn violations() -> Vec<(&'static str, String)> {
         ("witness.graphml", sample("yaml/violation.graphml")),
         ("witness.yml", sample("yaml/violation.yml")),
         ("witness.svlib", sample("svlib/violation.svlib")),
+        ("kani.log", sample("kani/kani.log")),
+        ("esbmc.log", sample("esbmc/esbmc.log")),
         ("vvt.log", sample("vvt/bug.log")),
         ("ci.results.xml", sample("benchexec/ci.results.xml")),
         ("result.json", cbmc.read("base/first/walk/result.json")),

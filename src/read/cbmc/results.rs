@@ -36,6 +36,8 @@ pub struct Results<'a, 'o> {
     premises: Premises,
     /// Whether a goal of a coverage run is met, by the number of the file and the line.
     reach: BTreeMap<(u32, u32), bool>,
+    /// The last line of the goal before, if that goal was not met.
+    end_of_unreached: Option<(u32, u32)>,
     /// How many failures were read since the last count, and what CBMC's counts have beyond those.
     failures: usize,
     unread_failures: usize,
@@ -87,6 +89,7 @@ impl<'a, 'o> Results<'a, 'o> {
             checks: Vec::new(),
             premises: Premises::default(),
             reach: BTreeMap::new(),
+            end_of_unreached: None,
             failures: 0,
             unread_failures: 0,
             small_bound: None,
@@ -149,12 +152,16 @@ impl<'a, 'o> Results<'a, 'o> {
         let Some(file) = self.places.step(&start).file.filter(|_| !place.is_built_in()) else {
             return;
         };
+        // The way out of a loop without braces bears the line of its body, and does not reach it.
+        let borrowed = self.end_of_unreached.take();
         for range in lines.split(',') {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
             if let (Ok(first), Ok(last)) = (first.trim().parse::<u32>(), last.trim().parse()) {
                 for line in (first..=last).take(MAX_LINES_IN_BLOCK) {
-                    *self.reach.entry((file, line)).or_default() |= is_reached;
+                    *self.reach.entry((file, line)).or_default() |=
+                        is_reached && borrowed != Some((file, line));
                 }
+                self.end_of_unreached = (!is_reached).then_some((file, last));
             }
         }
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use self::graph::Graph;
 use super::Limits;
-use crate::model::output::{AutomatonState, ClaimKind, Invariant, VerifierOutput};
+use crate::model::output::{AutomatonState, Claim, ClaimKind, Invariant, VerifierOutput};
 use crate::model::task::Verdict;
 
 const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
@@ -39,7 +39,7 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
     } else {
         witness.verdict = Verdict::True;
         witness.invariants = invariants(&graph);
-        witness.claims = witness.invariants.iter().map(|it| it.claim(ClaimKind::State)).collect();
+        witness.claims = claims(&graph);
         // CBMC writes a failure inside its library, or of a bound, as a path with no violation.
         witness.is_unconfirmed = graph.witness_type.is_none() && witness.invariants.is_empty();
         witness.explored = graph.edges.into_iter().map(|edge| edge.step).collect();
@@ -74,6 +74,19 @@ fn invariants(graph: &Graph<'_>) -> Vec<Invariant> {
             file: step.and_then(|step| graph.files.get(step.file? as usize)).cloned(),
             line: step.and_then(|step| step.line),
         })
+    });
+    with_invariant.collect()
+}
+
+/// To be checked, an invariant must stand before an operation: one of those that leave its node.
+fn claims(graph: &Graph<'_>) -> Vec<Claim> {
+    let mut departure = vec![None; graph.nodes.len()];
+    for edge in &graph.edges {
+        departure[edge.source] = departure[edge.source].or(edge.step.line);
+    }
+    let with_invariant = graph.nodes.iter().zip(departure).filter_map(|(node, line)| {
+        let text = node.facts.as_ref()?.invariant.as_deref()?.to_owned();
+        Some(Claim { kind: ClaimKind::State, line, text })
     });
     with_invariant.collect()
 }

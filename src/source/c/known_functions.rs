@@ -26,6 +26,15 @@ pub fn sounds_like_assert(name: &str) -> bool {
     name.split('_').any(|part| part.eq_ignore_ascii_case("assert")) || name.ends_with("Assert")
 }
 
+/// Whether the statement, given as its tokens, is such as `reach_error ( )` or `assert ( 0 )`.
+pub fn always_fails(statement: &str) -> bool {
+    match statement.split(' ').collect::<Vec<_>>()[..] {
+        [name, "(", ..] if is_error_function(name) => true,
+        [name, "(", "0" | "false", ")" | "," | "&&", ..] => sounds_like_assert(name),
+        _ => false,
+    }
+}
+
 /// Such as `__CPROVER_assume`, `assume_abort_if_not` or a project's `ASSUME`.
 pub fn sounds_like_assume(name: &str) -> bool {
     // Rust's `assume_init` is no assumption of a proof.

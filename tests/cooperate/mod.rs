@@ -1,0 +1,4 @@
+//! Residual programs and witness validation.
+
+mod reduce;
+mod validate;

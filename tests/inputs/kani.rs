@@ -1,0 +1,72 @@
+//! Kani's log, in the forms in which it reaches a check. We wrote the sample.
+
+use crate::inputs::results::{items, sample};
+use crate::support::Folder;
+
+fn project(log: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("Cargo.toml", "[package]\nname = \"middle\"\n");
+    folder.write("src/lib.rs", sample("kani/lib.rs")).write("results/kani.log", log);
+    folder
+}
+
+fn passing() -> String {
+    let log = sample("kani/kani.log").replace("FAILURE", "SUCCESS");
+    log[..log.find(" ** 1 of").unwrap()].to_owned()
+        + " ** 0 of 2 failed\n\nVERIFICATION:- SUCCESSFUL\n"
+}
+
+#[test]
+fn a_failed_check_is_a_bug_at_its_line() {
+    let folder = project(&sample("kani/kani.log"));
+    folder.check("").exits(1);
+    insta::assert_snapshot!(folder.summary());
+}
+
+#[test]
+fn colours_time_stamps_and_the_terse_form_change_nothing() {
+    let log = sample("kani/kani.log");
+    let stamped: String =
+        log.lines().map(|line| format!("2030-01-02T03:04:05.1234567Z {line}\r\n")).collect();
+    let coloured =
+        log.replace("FAILURE", "\x1b[31mFAILURE\x1b[0m").replace("FAILED", "\x1b[31mFAILED\x1b[0m");
+    let terse = log[..log.find("CBMC").unwrap()].to_owned()
+        + "\nVERIFICATION RESULT:\n"
+        + &log[log.find(" ** 1").unwrap()..];
+    for other in [stamped, coloured, terse, format!("   Compiling middle\n{log}done\n")] {
+        let folder = project(&log);
+        folder.check("").exits(1);
+        folder.write("results/kani.log", &other).check("").exits(0);
+        assert_eq!(
+            items(&folder.diff()["findings"]).map(|it| &it["state"]).collect::<Vec<_>>(),
+            ["unchanged"],
+            "{other}"
+        );
+    }
+}
+
+#[test]
+fn a_bug_is_fixed_by_its_code_and_not_by_an_assumption() {
+    let fixes =
+        [("(low + high) / 2", "low + (high - low) / 2", true), ("low <= high", "high < 9", false)];
+    for (old, new, is_fix) in fixes {
+        let folder = project(&sample("kani/kani.log"));
+        folder.check("").exits(1);
+        folder.edit("src/lib.rs", old, new).write("results/kani.log", passing());
+        folder.check("--fail-on strict").exits(i32::from(!is_fix));
+        assert_eq!(folder.findings()[0]["reason"] == "proved", is_fix, "{new}");
+    }
+}
+
+#[test]
+fn a_proof_that_kani_still_passes_can_fail_the_gate() {
+    let unreachable = passing().replace("Status: SUCCESS", "Status: UNREACHABLE");
+    let compile_error = "Kani Rust Verifier 0.68.0 (cargo plugin)\nerror[E0425]: cannot find value `x`\nerror: could not compile `middle`\n";
+    let cut_short = passing()[..passing().find("RESULTS").unwrap()].to_owned();
+    for log in [&unreachable, compile_error, &cut_short] {
+        let folder = project(&passing());
+        folder.check("").exits(0);
+        folder.write("results/kani.log", log).check("").exits(1);
+        assert_eq!(folder.diff()["proofs"][0]["state"], "undecided", "{log}");
+    }
+}
