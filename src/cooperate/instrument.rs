@@ -133,7 +133,7 @@ fn visit(node: Node<'_>, parent: &str, add: &mut impl FnMut(SpotKind, Range<usiz
         }
         "expression_statement" | "return_statement" => add(SpotKind::Statement, node.byte_range()),
         "declaration" if parent == "compound_statement" => {
-            add(SpotKind::Declaration, node.byte_range())
+            add(SpotKind::Declaration, node.byte_range());
         }
         _ => {}
     }

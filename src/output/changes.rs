@@ -195,12 +195,12 @@ impl<'a> Changes<'a> {
             Some(State::Undecided { fresh: false, .. })
                 if task.is_vacuous() && task.previous.is_none() =>
             {
-                self.unknown.push(task)
+                self.unknown.push(task);
             }
             Some(State::New) if task.is_weakened() || task.open_findings().next().is_some() => {}
             Some(State::New) => self.proofs_new.push(task),
             Some(State::Unchanged) => {
-                self.counts.proofs_unchanged += usize::from(task.scope_changes.is_empty())
+                self.counts.proofs_unchanged += usize::from(task.scope_changes.is_empty());
             }
             Some(State::Absent { reason: AbsentReason::Removed }) => self.proofs_removed.push(task),
             Some(State::Absent { .. }) => self.proofs_lost.push(task),

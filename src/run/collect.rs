@@ -171,7 +171,7 @@ impl Collector<'_> {
         match file.for_each_entry(&self.options.limits, &mut visit) {
             // The verdicts are in the results, so the logs only add reasons.
             Err(_) if file.name.ends_with(".logfiles.zip") => {
-                self.builder.warn(DAMAGED_LOGS, file.name.clone())
+                self.builder.warn(DAMAGED_LOGS, file.name.clone());
             }
             result => report(&file.name, result),
         }

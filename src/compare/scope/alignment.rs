@@ -73,7 +73,7 @@ impl Alignment {
             let (from, to) = (&from[operation.old_range()], &to[operation.new_range()]);
             match operation {
                 DiffOp::Equal { .. } => {
-                    from.iter().zip(to).for_each(|(from, to)| self.link(*from, *to, fate))
+                    from.iter().zip(to).for_each(|(from, to)| self.link(*from, *to, fate));
                 }
                 _ => rest.push((from.to_vec(), to.to_vec())),
             }

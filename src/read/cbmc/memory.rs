@@ -450,7 +450,7 @@ fn flatten(path: &str, words: &[tokens::Token<'_>], value: &str, cells: &mut Cel
         match part {
             [dot, field, ..] if dot.text == "." && field.text.starts_with('$') => {}
             [dot, field, _, rest @ ..] if dot.text == "." && !rest.is_empty() => {
-                flatten(&format!("{path}.{}", field.text), rest, value, cells, depth + 1)
+                flatten(&format!("{path}.{}", field.text), rest, value, cells, depth + 1);
             }
             element => flatten(&format!("{path}[{index}]"), element, value, cells, depth + 1),
         }

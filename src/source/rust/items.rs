@@ -54,7 +54,7 @@ fn add_items(file: &SourceFile, list: Node<'_>, around: &Surroundings, outline: 
             .or_else(|| type_name(item.child_by_field_name("type")?));
         match (item.kind(), name, item.child_by_field_name("body")) {
             ("function_item", Some(name), Some(body)) => {
-                outline.add(function(file, name, body, &attributes, &inside))
+                outline.add(function(file, name, body, &attributes, &inside));
             }
             (kind @ ("mod_item" | "impl_item" | "trait_item"), _, Some(body))
                 if around.depth < MAX_NESTING =>
