@@ -1,6 +1,6 @@
 //! Ids, and the hashes by which GitHub tells alerts apart.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::task::PairedTask;
 use crate::model::diff::TaskChange;
@@ -19,25 +19,35 @@ const MAX_SHARED_TRIES: usize = 8;
 /// a fixed order, so twins are told apart the same way every time.
 pub fn for_new_findings(tasks: &[PairedTask<'_>], earlier: &[&TaskChange]) -> Vec<Vec<String>> {
     let known = earlier.iter().flat_map(|task| task.open_findings());
-    let mut taken: FxHashSet<String> = known.map(|finding| finding.id.clone()).collect();
+    let taken = known.map(|finding| finding.id.clone()).collect();
+    let mut ids = Ids { taken, last_tries: FxHashMap::default() };
     let ids_of = |task: &PairedTask<'_>| {
         let findings = task.result.findings.iter().zip(&task.matches);
         let new = findings.filter(|(_, found)| found.is_none());
-        new.map(|(finding, _)| take_id(finding, &task.result.key, &mut taken)).collect()
+        new.map(|(finding, _)| ids.take(finding, &task.result.key)).collect()
     };
     tasks.iter().map(ids_of).collect()
 }
 
-fn take_id(finding: &Finding, task: &TaskKey, taken: &mut FxHashSet<String>) -> String {
-    let witness = finding.representative.as_ref().map_or("", |address| &address.witness);
-    let mut candidate = fingerprint::of_finding(&finding.description, task);
-    let mut tries = 0;
-    while !taken.insert(candidate[..ID_LENGTH].to_owned()) {
-        tries += 1;
-        let salt = if tries > MAX_SHARED_TRIES { witness } else { "" };
-        candidate = digest::sha256_of([candidate.as_str(), salt]);
+struct Ids {
+    taken: FxHashSet<String>,
+    /// By fingerprint and witness, so that a twin goes on where the one before it stopped.
+    last_tries: FxHashMap<(String, String), (String, usize)>,
+}
+
+impl Ids {
+    fn take(&mut self, finding: &Finding, task: &TaskKey) -> String {
+        let witness = finding.representative.as_ref().map_or("", |address| &address.witness);
+        let fingerprint = fingerprint::of_finding(&finding.description, task);
+        let key = (fingerprint.clone(), witness.to_owned());
+        let (candidate, tries) = self.last_tries.entry(key).or_insert((fingerprint, 0));
+        while !self.taken.insert(candidate[..ID_LENGTH].to_owned()) {
+            *tries += 1;
+            let salt = if *tries > MAX_SHARED_TRIES { witness } else { "" };
+            *candidate = digest::sha256_of([candidate.as_str(), salt]);
+        }
+        candidate[..ID_LENGTH].to_owned()
     }
-    candidate[..ID_LENGTH].to_owned()
 }
 
 /// Of the findings on one line, the one that was there first keeps GitHub's own hash.

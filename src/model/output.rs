@@ -226,3 +226,6 @@ impl Header {
         })
     }
 }
+
+/// How many of a proof's invariants a snapshot keeps.
+pub const MAX_INVARIANTS: usize = 40;

@@ -6,6 +6,7 @@ use super::builder::RunBuilder;
 use super::scope::ScopeBuilder;
 use crate::group::Classes;
 use crate::locate::CompiledCriteria;
+use crate::model::output::MAX_INVARIANTS;
 use crate::model::finding::Finding;
 use crate::model::output::{Detail, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
@@ -19,8 +20,6 @@ use crate::read::Log;
 use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
 
-/// A snapshot keeps this many invariants of a proof.
-const MAX_INVARIANTS: usize = 40;
 const UNSOUND: &str = "The verifier warns that it ignores a part of these tasks, so their verdicts may be wrong. A quantifier needs constant bounds or an SMT solver.";
 const NO_LOGS: &str = "BenchExec's logs are missing for these tasks, so nothing tells why they have no verdict. Keep the logfiles archive beside the results.";
 

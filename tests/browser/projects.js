@@ -146,3 +146,9 @@ export function longTrace() {
     .write("long.graphml", graphml("src/lib/meter.c", edges))
     .inspect("long.graphml");
 }
+
+/** A change that breaks one proof and empties another. */
+export function frame() {
+  const command = "check results --baseline ../baseline.json --html --out ../proofwatch-out";
+  return new Project("frame").run(`${command} --commit 9d27f31 --branch short-header`, 1, "head");
+}

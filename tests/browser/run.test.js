@@ -12,7 +12,7 @@ pageTest("the overview has the changes first, then the counts", DEMO, async (pag
   await says(page.locator("h1"), /^1 new bug, 1 fixed, 1 proof lost, 1 new proof/);
   await says(page.locator(".hero .badge"), "The check fails on new bugs");
   await says(page.locator(".revision"), "9d27f31", "main @ 4be1c0d");
-  const sections = ["New bugs 1", "Proofs lost 1", "Fixed 1", "New proofs 1"];
+  const sections = ["Causes 1", "New bugs 1", "Proofs lost 1", "Fixed 1", "New proofs 1"];
   await says(page.locator("main h2"), ...sections, "By property", "Verifiers");
   await says(page.getByRole("row", { name: /^All/ }), /^All 4 2 0 5 was 2 2 1 1 1 1 0 /);
   await says(page.getByRole("row", { name: /CBMC/ }), /^CBMC 6\.6\.0.* --unwind 6 4 4$/);
@@ -75,7 +75,7 @@ pageTest(
     await page.getByLabel("verdict").selectOption("unknown");
     await leave(page, () => page.locator(".point").click());
     await says(page.locator("h1"), "probe");
-    await says(page.locator("tbody tr"), /^This run TIMEOUT .* 31 s/, /^Baseline false/);
+    await says(page.locator("tbody").first().locator("tr"), /^This run TIMEOUT .* 31 s/, /^Baseline false/);
   },
 );
 

@@ -2,7 +2,7 @@
 // Takes the pictures in docs/images anew.
 import { join } from "node:path";
 import { follow, launch, withPage } from "./browser.js";
-import { ROOT, demo, tank } from "./projects.js";
+import { ROOT, frame } from "./projects.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -19,14 +19,13 @@ async function save(page, name) {
 
 /** @param {Page} page */
 async function saveTrace(page) {
-  await follow(page, /Data race/);
-  await page.keyboard.press("p");
-  await page.locator("[data-line='15'][aria-current=true]").waitFor();
+  await follow(page, "1 new finding");
+  await page.locator("[data-line='7'][aria-current=true]").waitFor();
   await save(page, "report-trace.png");
 }
 
 const browser = await launch();
-const overview = demo("--commit 9d27f31 --branch grow-buffer").report;
-await withPage(browser, overview, (page) => save(page, "report-overview.png"), SCREEN);
-await withPage(browser, tank().report, saveTrace, { ...SCREEN, colorScheme: "dark" });
+const { report } = frame();
+await withPage(browser, report, (page) => save(page, "report-overview.png"), SCREEN);
+await withPage(browser, report, saveTrace, { ...SCREEN, colorScheme: "dark" });
 await browser.close();

@@ -1,6 +1,6 @@
 //! What the page unpacks at once: every task and finding, without traces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -10,15 +10,17 @@ use crate::compare::{FailOn, is_highlighted};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
+use crate::model::finding::ChangedLine;
 use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
 use crate::model::run::{Problem, Warning};
+use crate::model::scope::Direction;
 use crate::model::state::{Matching, State};
 use crate::model::task::{Resources, TaskKey, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
 use crate::output::changes::{Changes, Entry, coverage_drops};
-use crate::output::{Report, words};
+use crate::output::{Report, blind_spots, scope, words};
 
 #[derive(Default, Serialize)]
 pub struct Index<'a> {
@@ -44,10 +46,15 @@ struct News<'a> {
     new: Vec<Group<'a>>,
     returned: Vec<Group<'a>>,
     new_but_marked: Vec<Group<'a>>,
+    new_but_expected: Vec<Group<'a>>,
+    touched: Vec<Group<'a>>,
     undecided: Vec<Group<'a>>,
     fixed: Vec<Group<'a>>,
     gone: Vec<Group<'a>>,
     proofs_lost: Vec<String>,
+    weaker: Vec<String>,
+    reworded: Vec<String>,
+    stronger: Vec<String>,
     proofs_removed: Vec<String>,
     proofs_new: Vec<String>,
     unknown_tasks: Vec<String>,
@@ -109,6 +116,11 @@ struct TaskRow<'a> {
     mark: Option<&'a AppliedMark>,
     proof: Option<ProofRow<'a>>,
     findings: Vec<FindingRow<'a>>,
+    scope: Vec<blind_spots::Row>,
+    /// What this run did to the scope. Each is a clause, or empty.
+    weaker: String,
+    reworded: String,
+    stronger: String,
 }
 
 #[derive(Serialize)]
@@ -129,6 +141,9 @@ struct FindingRow<'a> {
     function: Option<&'a str>,
     property: &'a Property,
     message: Option<&'a str>,
+    /// What goes wrong, with which values and inputs.
+    sentence: Option<String>,
+    changed_line: Option<&'a ChangedLine>,
     file: Option<&'a str>,
     line: Option<u32>,
     is_inferred: bool,
@@ -155,7 +170,7 @@ struct MarkRow<'a> {
 impl<'a> Index<'a> {
     pub fn of_run(report: &'a Report) -> Self {
         let (diff, baseline) = (&report.diff, report.baseline.as_ref());
-        let changes = Changes::new(diff);
+        let (changes, contracts) = (Changes::new(diff), blind_spots::proved_contracts(diff));
         Self {
             is_one_witness: false,
             headline: changes.headline(report),
@@ -167,7 +182,7 @@ impl<'a> Index<'a> {
             news: News::new(&changes, report),
             head: Side::new(diff),
             baseline: baseline.map(Side::new),
-            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline)).collect(),
+            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline, &contracts)).collect(),
             marks: diff.marks.iter().map(MarkRow::new).collect(),
             problems: &diff.problems,
             warnings: &diff.warnings,
@@ -178,7 +193,7 @@ impl<'a> Index<'a> {
         Self {
             is_one_witness: true,
             headline: diff.tasks.iter().map(|task| task.key.short_name()).collect(),
-            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, None)).collect(),
+            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, None, &BTreeSet::new())).collect(),
             ..Self::default()
         }
     }
@@ -203,10 +218,15 @@ impl<'a> News<'a> {
             new: groups(&changes.new),
             returned: groups(&changes.returned),
             new_but_marked: groups(&changes.new_but_marked),
+            new_but_expected: groups(&changes.new_but_expected),
+            touched: groups(&changes.touched),
             undecided: groups(&changes.undecided),
             fixed: groups(&changes.fixed),
             gone: groups(&changes.gone),
             proofs_lost: ids(&changes.proofs_lost),
+            weaker: ids(&changes.weaker),
+            reworded: ids(&changes.reworded),
+            stronger: ids(&changes.stronger),
             proofs_removed: ids(&changes.proofs_removed),
             proofs_new: ids(&changes.proofs_new),
             unknown_tasks: ids(&changes.unknown),
@@ -248,7 +268,7 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> TaskRow<'a> {
-    fn new(task: &'a TaskChange, baseline: Option<&'a Diff>) -> Self {
+    fn new(task: &'a TaskChange, baseline: Option<&'a Diff>, proved_contracts: &BTreeSet<&String>) -> Self {
         let earlier = baseline.and_then(|baseline| {
             let position = baseline.tasks.binary_search_by(|it| it.key.cmp(&task.key)).ok()?;
             baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
@@ -272,6 +292,10 @@ impl<'a> TaskRow<'a> {
                 invariants: InvariantChange::new(proof, earlier),
             }),
             findings: task.findings.iter().map(|it| FindingRow::new(task, it)).collect(),
+            scope: task.scope.iter().flat_map(|it| blind_spots::rows(it, proved_contracts)).collect(),
+            weaker: scope::clauses(task, Direction::Weaker, quoted),
+            reworded: scope::clauses(task, Direction::Different, quoted),
+            stronger: scope::clauses(task, Direction::Stronger, quoted),
         }
     }
 }
@@ -284,10 +308,12 @@ impl<'a> FindingRow<'a> {
             id: &finding.id,
             state: &finding.state,
             why: words::why(task, &finding.state, str::to_owned),
-            fault: words::capitalized(&finding.property.fault()),
+            fault: words::capitalized(&finding.fault()),
             function: finding.function(),
             property: &finding.property,
             message: finding.message.as_deref(),
+            sentence: words::sentence(finding, quoted, str::to_owned),
+            changed_line: finding.changed_line.as_ref(),
             file: site.and_then(|site| site.file.as_deref()),
             line: site.map(|site| site.line),
             is_inferred: site.is_some_and(|site| site.inferred),
@@ -309,6 +335,11 @@ impl<'a> MarkRow<'a> {
     fn new(record: &'a MarkRecord) -> Self {
         Self { record, trouble: record.standing.trouble() }
     }
+}
+
+/// The page shows what stands between backticks as code.
+fn quoted(code: &str) -> String {
+    format!("`{}`", code.replace('`', "'"))
 }
 
 /// A task's name in URL fragments. It stays the same from run to run.

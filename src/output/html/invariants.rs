@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::logic::{self, Conjunction, Literal};
 use crate::model::diff::ProofChange;
-use crate::model::output::Invariant;
+use crate::model::output::{Invariant, MAX_INVARIANTS};
 use crate::model::text::shorten;
 
 /// Pulling out common parts is quadratic in the length of an invariant.
@@ -36,11 +36,17 @@ pub fn is_trivial(invariant: &Invariant) -> bool {
     invariant.text.len() < 32 && Literal::parse(&invariant.text).is_true()
 }
 
-pub fn by_scope<'a>(invariants: impl IntoIterator<Item = &'a Invariant>) -> Vec<Scope> {
+/// An automaton's states at one place are alternatives, but YAML's entries at one place all hold.
+pub fn by_scope<'a>(invariants: impl IntoIterator<Item = &'a Invariant>, are_states: bool) -> Vec<Scope> {
+    let mut places: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for (number, it) in invariants.into_iter().enumerate() {
+        let place = (&it.scope, are_states.then_some(number), &it.file, it.line);
+        places.entry(place).or_default().push(&it.text);
+    }
     let mut scopes: BTreeMap<&Option<String>, Vec<Conjunction>> = BTreeMap::new();
-    for invariant in invariants {
-        let text = shorten(&invariant.text, MAX_INVARIANT_CHARS);
-        scopes.entry(&invariant.scope).or_default().extend(logic::alternatives(&text));
+    for ((scope, ..), texts) in places {
+        let text = shorten(&format!("({})", texts.join(") && (")), MAX_INVARIANT_CHARS);
+        scopes.entry(scope).or_default().extend(logic::alternatives(&text));
     }
     scopes.into_iter().map(|(name, terms)| Scope::new(name.clone(), terms)).collect()
 }
@@ -66,14 +72,20 @@ impl<'a> InvariantChange<'a> {
         let key = |it: &'a Invariant| (&it.scope, it.text.split_whitespace().collect::<String>());
         let only_in = |one: &'a ProofChange, other: &'a ProofChange| {
             let mut known: BTreeSet<_> = telling(other).map(key).collect();
-            telling(one).filter(|it| known.insert(key(it))).collect()
+            let mut compared: Vec<_> = telling(one).collect();
+            // Those after the last common one may only have slid out of the other's sample.
+            if other.invariants.len() >= MAX_INVARIANTS {
+                let last_common = compared.iter().rposition(|it| known.contains(&key(it)));
+                compared.truncate(last_common.unwrap_or(compared.len()));
+            }
+            compared.into_iter().filter(|it| known.insert(key(it))).collect()
         };
         let earlier = earlier.filter(|earlier| {
             proof.state.is_live() && !proof.witnesses.is_empty() && !earlier.witnesses.is_empty()
         });
         Self {
             invariants: telling(proof).collect(),
-            scopes: by_scope(telling(proof)),
+            scopes: by_scope(telling(proof), proof.witnesses.iter().any(|it| it.contains(".graphml"))),
             is_compared: earlier.is_some(),
             added: earlier.map(|earlier| only_in(proof, earlier)).unwrap_or_default(),
             removed: earlier.map(|earlier| only_in(earlier, proof)).unwrap_or_default(),

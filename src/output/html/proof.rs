@@ -77,7 +77,7 @@ pub fn proof_detail(
     let data = ProofData {
         files: sources::usable(resolved, files),
         stale_files: sources::stale_files(resolved),
-        scopes: invariants::by_scope(&invariants),
+        scopes: invariants::by_scope(&invariants, !witness.automaton.states.is_empty()),
         gaps: if tells_gaps { gaps(witness, resolved) } else { Vec::new() },
         tells_gaps,
         invariants_follow: !witness.automaton.states.is_empty(),

@@ -16,7 +16,7 @@ import {
   whyText,
 } from "./labels.js";
 import { callout } from "./parts.js";
-import { sitePosition } from "./results.js";
+import { account, editText, sitePosition } from "./results.js";
 import { TraceScreen } from "./trace-screen.js";
 
 /**
@@ -88,6 +88,8 @@ function findingHeading(finding, data, shown) {
       traceMenu(finding, data, shown),
     ),
     dotted(facts),
+    finding.changed_line && html("p", {}, editText(finding.changed_line)),
+    finding.sentence && account(finding),
     remarks.length > 0 &&
       callout(state.is === "undecided" ? "amber" : "grey", "info", remarks.join(" ")),
     markCallout(finding.mark),

@@ -1,16 +1,17 @@
-// Colours C, and passably the languages that look like it.
+// Colours C and Rust, and passably the languages that look like it.
 import { html } from "./dom.js";
 
 const KEYWORDS = new Set(
   `break case continue default do else extern for goto if inline return sizeof static switch
-  typedef while asm class new throw try catch public private true false NULL`.split(/\s+/),
+  typedef while asm class new throw try catch public private true false NULL fn let mut pub impl
+  trait match loop unsafe mod use where`.split(/\s+/),
 );
 const TYPE_WORDS = new Set(
   `_Bool bool char const double enum float int long restrict short signed struct union unsigned
-  void volatile`.split(/\s+/),
+  void volatile u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64`.split(/\s+/),
 );
 const TOKEN =
-  /(\/\/.*|\/\*.*?(?:\*\/|$))|("(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?)|(^\s*#\s*\w+)|([A-Za-z_$][\w$]*)|(\d[\w.]*)/g;
+  /(\/\/.*|\/\*.*?(?:\*\/|$))|("(?:\\.|[^"\\])*"?|'(?:\\.[^']*|[^'\\])')|(^\s*#\s*\w+)|([A-Za-z_$][\w$]*)|(\d[\w.]*)/g;
 /** The rest of a longer line is generated text that nobody reads. */
 export const MAX_LINE_LENGTH = 1000;
 
@@ -37,6 +38,14 @@ export function highlighted(line, isInComment = false) {
 /** @param {string} text */
 export function code(text) {
   return html("code", {}, text.length > MAX_LINE_LENGTH ? text : highlighted(text));
+}
+
+/**
+ * A sentence in which backticks enclose code.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split("`").map((part, position) => (position % 2 ? code(part) : part));
 }
 
 /**

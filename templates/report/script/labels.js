@@ -19,6 +19,8 @@ const MARK_NAMES = {
   accepted: "Accepted",
   "known-unknown": "Known to give no verdict",
   "untrusted-proof": "Untrusted proof",
+  weaker: "Weaker on purpose",
+  "must-fail": "Must fail",
 };
 
 const HAS_VARIANTS = new Set(report.tasks.map((task) => task.variant)).size > 1;

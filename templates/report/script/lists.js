@@ -4,6 +4,7 @@
 import { findingsById, report } from "./data.js";
 import { html } from "./dom.js";
 import { numberText, positionText, shortPath } from "./format.js";
+import { withCode } from "./highlight.js";
 import {
   findingBadge,
   findingFlags,
@@ -28,6 +29,13 @@ const STATE_ORDER = ["new", "undecided", "absent", "unchanged"];
 /** @type {Filter<{ property: string }>} */
 const PROPERTY_FILTER = { name: "property", values: (row) => [row.property] };
 
+/** @type {Filter<{ mark: Mark | null }>} */
+const MARKED_BY_FILTER = {
+  name: "marked-by",
+  values: ({ mark }) => (mark ? [mark.name] : []),
+  isOnlyForLinks: true,
+};
+
 /** @type {Column<{ property: string }>} */
 const PROPERTY_COLUMN = {
   title: "Property",
@@ -41,6 +49,7 @@ const PROPERTY_COLUMN = {
  * @returns {View}
  */
 export function findingsView(query) {
+  const changes = changesByFinding();
   const rank = (/** @type {Finding} */ it) =>
     stateRank(it) * 4 + Number(!it.is_highlighted) * 2 + Number(!isConfirmed(it));
   /** @type {Column<Finding>[]} */
@@ -77,6 +86,8 @@ export function findingsView(query) {
     },
     PROPERTY_FILTER,
     { name: "mark", values: (it) => markNames([it.mark]) },
+    { name: "change", values: (it) => changes.get(it.id) ?? [], isOnlyForLinks: true },
+    MARKED_BY_FILTER,
   ];
   const rows = [...findingsById.values()].sort((a, b) => rank(a) - rank(b));
   if (rows.some((it) => it.replay)) {
@@ -87,6 +98,7 @@ export function findingsView(query) {
     return [
       it.id,
       it.fault,
+      it.property,
       it.function,
       position,
       it.message,
@@ -118,14 +130,19 @@ export function proofsView(query) {
       kind: "name",
     },
     PROPERTY_COLUMN,
-    { title: "Remarks", cell: (it) => proofRemark(it.proof), kind: "wide" },
+    {
+      title: "Remarks",
+      cell: (it) => (it.weaker ? withCode(`Weaker: it ${it.weaker}.`) : proofRemark(it.proof)),
+      kind: "wide",
+    },
   ];
   /** @type {Filter<(typeof rows)[number]>[]} */
   const filters = [
     { name: "state", values: (it) => [it.proof.state.is, ...(lost.has(it.id) ? ["lost"] : [])] },
     PROPERTY_FILTER,
+    { name: "mark", values: (it) => markNames([it.mark]) },
   ];
-  const texts = (/** @type {Task} */ it) => [it.name, it.variant];
+  const texts = (/** @type {Task} */ it) => [it.name, it.variant, it.property];
   return pageView("Proofs", browser({ noun: "proof", rows, columns, filters, texts, query }));
 }
 
@@ -144,8 +161,8 @@ export function tasksView(query) {
   /** @type {Column<Task>[]} */
   const columns = [
     { title: "Task", cell: (it) => taskCell(it), key: (it) => it.short_name, kind: "name wide" },
-    PROPERTY_COLUMN,
     { title: "Verdict", cell: verdictCell, key: (it) => `${verdict(it.run)} ${it.run?.status}` },
+    PROPERTY_COLUMN,
     { title: "Change", cell: changeCell, key: rank },
     { title: "Findings", cell: (it) => numberText(live(it)), key: live, kind: "number" },
     ...measured.map((metric) => ({
@@ -164,12 +181,30 @@ export function tasksView(query) {
     { name: "verdict", values: (it) => [verdict(it.run), ...(it.wrong_verdict ? ["wrong"] : [])] },
     PROPERTY_FILTER,
     { name: "mark", values: (it) => markNames([it, ...it.findings].map(({ mark }) => mark)) },
+    MARKED_BY_FILTER,
   ];
-  const texts = (/** @type {Task} */ { name, variant, run, mark }) => {
-    return [name, variant, run?.status, verifierName(run?.verifier), markWord(mark)];
+  const texts = (/** @type {Task} */ { name, variant, property, run, mark }) => {
+    return [
+      name,
+      variant,
+      property,
+      verdict(run),
+      run?.status,
+      verifierName(run?.verifier),
+      markWord(mark),
+    ];
   };
   const rows = [...report.tasks].sort((a, b) => rank(a) - rank(b));
   return pageView("Tasks", browser({ noun: "task", rows, columns, filters, texts, query }));
+}
+
+/** Which of the overview's tiles counts each finding. */
+function changesByFinding() {
+  /** @type {("new" | "undecided" | "fixed")[]} */
+  const changes = ["new", "undecided", "fixed"];
+  const idsOf = (/** @type {(typeof changes)[number]} */ change) =>
+    report.news[change].flatMap((group) => group.findings);
+  return new Map(changes.flatMap((change) => idsOf(change).map((id) => [id, [change]])));
 }
 
 /** @param {Proof} proof */

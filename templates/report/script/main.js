@@ -19,7 +19,11 @@ const PAGE_TITLE = document.title;
 const shell = new Shell();
 /** @type {View | undefined} */
 let currentView;
+let currentVisit = 0;
 let latestRequest = 0;
+/** The pages that were left, by their entry in the history, so that Back finds the same place. */
+/** @type {Map<number, { view: View, top: number }>} */
+const visits = new Map();
 
 /**
  * @param {ReturnType<typeof parseRoute>} route
@@ -70,13 +74,18 @@ function missingView() {
 async function showRoute() {
   const request = ++latestRequest;
   const route = parseRoute();
-  const view = (await viewFor(route)) ?? missingView();
+  const earlier = visits.get(history.state);
+  const view = earlier?.view ?? (await viewFor(route)) ?? missingView();
   if (request !== latestRequest) return;
+  if (currentView && !currentView.onShown)
+    visits.set(currentVisit, { view: currentView, top: scrollY });
+  currentVisit = history.state ?? performance.timeOrigin + request;
+  history.replaceState(currentVisit, "");
   currentView = view;
   document.title = route.page ? `${view.title} · ${PAGE_TITLE}` : PAGE_TITLE;
   shell.select(route.path, `${route.page}s`);
   fill(shell.main, view.element).focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo(0, earlier?.top ?? 0);
   view.onShown?.();
 }
 
@@ -89,6 +98,7 @@ function handleKey(event) {
 }
 
 fill(document.getElementById("app") ?? html("div"), shell.elements);
+history.scrollRestoration = "manual";
 addEventListener("hashchange", showRoute);
 addEventListener("keydown", handleKey);
 await showRoute();

@@ -1,6 +1,6 @@
 // The marks file's entries, and what became of each in this run.
 /** @import { MarkRecord, View } from "./types.js" */
-import { report } from "./data.js";
+import { findingsById, report } from "./data.js";
 import { html } from "./dom.js";
 import { capitalized, countText } from "./format.js";
 import { markBadge, markFacts } from "./labels.js";
@@ -23,15 +23,16 @@ export function marksSection(title, isWanted) {
 
 /** @param {MarkRecord} mark */
 function markCard(mark) {
-  const noun = mark.as === "known-unknown" || mark.as === "untrusted-proof" ? "task" : "finding";
-  const covered = link(
-    href(`${noun}s`, { search: `mark:${mark.name}` }),
-    countText(mark.covers, noun),
-  );
+  const isOfTasks = !["bug", "false-alarm", "accepted"].includes(mark.as);
+  const noun = isOfTasks ? "task" : "finding";
+  // Where marks overlap, a row has only the one that wins.
+  const rows = isOfTasks ? report.tasks : [...findingsById.values()];
+  const count = rows.filter((row) => row.mark?.name === mark.name).length;
+  const covered = link(href(`${noun}s`, { "marked-by": mark.name }), countText(count, noun));
   const trouble = mark.trouble && badge("amber", "alert", capitalized(mark.trouble));
   return [
     html("div", "heading", markBadge(mark), html("strong", {}, mark.reason), trouble),
-    html("p", {}, mark.covers > 0 ? ["Covers ", covered, ": "] : "Meant for: ", mark.scope),
+    html("p", {}, count > 0 ? ["Covers ", covered, ": "] : "Meant for: ", mark.scope),
     markFacts(mark),
   ];
 }

@@ -1,14 +1,15 @@
 // The first page: whether to worry, and where to look.
-/** @import { Group, Side, Task, View } from "./types.js" */
+/** @import { ChangedLine, Group, Side, Task, View } from "./types.js" */
 /** @import { Content } from "./dom.js" */
 import { countsSection, verifiersSection } from "./counts.js";
 import { findingsById, lookUp, report, tasksById } from "./data.js";
 import { html } from "./dom.js";
-import { capitalized, countText, numberText } from "./format.js";
+import { capitalized, countText, entry, numberText } from "./format.js";
+import { withCode } from "./highlight.js";
 import { proofBadge, verdictBadge, whyText } from "./labels.js";
 import { marksSection } from "./marks.js";
 import { aside, badge, callout, disclosure, link, list, section } from "./parts.js";
-import { findingCard, findingLine, isConfirmed, taskLine } from "./results.js";
+import { editText, findingCard, findingLine, isConfirmed, taskLine } from "./results.js";
 import { href } from "./route.js";
 import { unknownRow, unknownsByReason } from "./unknowns.js";
 
@@ -16,6 +17,8 @@ const FIRST_CARDS = 8;
 const GATE_WORDS = new Map([
   ["new", "new bugs"],
   ["undecided", "lost verdicts"],
+  ["weakened", "weaker proofs"],
+  ["no-verdict", "tasks without a verdict"],
   ["proof-lost", "lost proofs"],
   ["wrong-verdict", "wrong verdicts"],
   ["finding", "unmarked findings"],
@@ -31,13 +34,19 @@ export function overview() {
     hero(),
     tiles(),
     problemsSection(),
+    causesSection(),
     groupsSection("New bugs", news.new),
+    scopesSection("Weaker proofs", "weaker"),
     groupsSection("Fixed bugs that are back", news.returned),
     groupsSection("Undecided", news.undecided),
     proofsSection("Proofs lost", news.proofs_lost),
     groupsSection("Fixed", news.fixed),
     groupsSection("No longer reported", news.gone),
     groupsSection("New, but marked", news.new_but_marked),
+    groupsSection("New, but expected", news.new_but_expected),
+    groupsSection("Known bugs whose path changed", news.touched),
+    scopesSection("Proofs with other conditions", "reworded"),
+    scopesSection("Stronger proofs", "stronger"),
     marksSection("Marks added", (mark) => mark.added),
     marksSection("Marks that need a look", (mark) => !mark.added && mark.trouble !== null),
     tasksSection("Wrong verdicts", news.wrong_verdicts, (task) =>
@@ -99,11 +108,11 @@ function tiles() {
   const unknown = tasks.filter((task) => task.run?.verdict === "unknown");
   /** @type {[string, number, string, string][]} */
   const all = [
-    ["New bugs", bugCount(news.new), "red", href("findings", { state: "new" })],
-    ["Undecided", bugCount(news.undecided), "amber", href("findings", { state: "undecided" })],
-    ["Fixed", bugCount(news.fixed), "green", href("findings", { state: "fixed" })],
+    ["New", findingCount(news.new), "red", href("findings", { change: "new" })],
+    ["Undecided", findingCount(news.undecided), "amber", href("findings", { change: "undecided" })],
+    ["Fixed", findingCount(news.fixed), "green", href("findings", { change: "fixed" })],
     ["Proofs lost", news.proofs_lost.length, "red", href("proofs", { state: "lost" })],
-    ["Known bugs", known.length, "", href("findings", { state: "unchanged" })],
+    ["Known", known.length, "", href("findings", { state: "unchanged" })],
     ["Tasks proved", proved.length, "", href("tasks", { verdict: "true" })],
     ["No verdict", unknown.length, "", href("unknowns")],
   ];
@@ -112,6 +121,38 @@ function tiles() {
     return html(count ? "a" : "div", attributes, html("strong", {}, numberText(count)), " ", name);
   };
   return html("div", "tiles", all.map(tile));
+}
+
+/** @param {Group[]} groups */
+function findingCount(groups) {
+  return groups.reduce((sum, group) => sum + group.findings.length, 0);
+}
+
+/** The changed lines that the new findings lead back to. */
+function causesSection() {
+  /** @type {Map<string, { changed: ChangedLine, ids: string[] }>} */
+  const causes = new Map();
+  for (const { findings } of report.news.new) {
+    const changed = findingsById.get(findings[0])?.changed_line;
+    if (!changed) continue;
+    entry(causes, JSON.stringify(changed), () => ({ changed, ids: [] })).ids.push(...findings);
+  }
+  const body = list("rows", [...causes.values()], ({ changed, ids }) => [
+    ...editText(changed),
+    " · ",
+    link(href(`finding/${ids[0]}`), countText(ids.length, "new finding")),
+  ]);
+  return causes.size > 0 && section("Causes", causes.size, body);
+}
+
+/**
+ * @param {string} title
+ * @param {"weaker" | "reworded" | "stronger"} direction
+ */
+function scopesSection(title, direction) {
+  return tasksSection(title, report.news[direction], (task) =>
+    taskLine(task, null, withCode(`It ${task[direction]}.`)),
+  );
 }
 
 /** @param {Group[]} groups */

@@ -21,6 +21,7 @@ import { callout, choice, legend, searchBox } from "./parts.js";
 import { proofGraph } from "./proof-graph.js";
 import { ProofPanels } from "./proof-panels.js";
 import { remember } from "./route.js";
+import { scopeChanges, scopeSection } from "./scope.js";
 import { SourcePane, lineKey } from "./source-pane.js";
 import { Tabs, prose, workbench } from "./workbench.js";
 
@@ -66,7 +67,10 @@ export async function proofView(task, proof, query) {
   };
   const panels = new ProofPanels(proof, { ...kept, invariants, scopes }, null);
   const body = proof.witnesses.length > 0 && html("div", "section flow", panels.invariants());
-  return { title, element: html("div", "page", html("header", "flow", heading), body) };
+  return {
+    title,
+    element: html("div", "page", html("header", "flow", heading), scopeSection(task), body),
+  };
 }
 
 /**
@@ -88,17 +92,21 @@ function proofHeading(task, proof, data) {
   return [
     html("div", "heading", ofRun && proofBadge(proof.state), title),
     dotted(facts),
-    proofCaveat(proof, data),
+    proofCaveat(task, proof, data),
+    ...scopeChanges(task),
     markCallout(task.mark),
   ];
 }
 
 /**
+ * @param {Task} task
  * @param {Proof} proof
  * @param {ProofData | null} data
  */
-function proofCaveat(proof, data) {
+function proofCaveat(task, proof, data) {
   if (proof.why) return callout("amber", "info", whyText(proof));
+  // A verifier that lists its checks writes no witness, and the scope says more than one would.
+  if (task.scope.some((row) => row.label === "checks")) return null;
   if (proof.witnesses.length === 0) {
     return callout(
       "amber",
@@ -270,7 +278,9 @@ function proofMarks({ lines, invariants, invariants_follow: follow, gaps }, isWa
     const condition = explored.get(key)?.condition;
     const holding = stated.get(key) ?? [];
     const invariant =
-      holding.length > 1 ? holding.map((it) => `(${it})`).join(" || ") : holding.at(0);
+      holding.length > 1
+        ? holding.map((it) => `(${it})`).join(follow ? " || " : " && ")
+        : holding.at(0);
     const when = follow ? `after${condition?.is_one_way === false ? " one branch" : ""}: ` : "";
     const notes = [
       condition?.is_one_way && isWanted(condition.text) && `only ${condition.text}`,

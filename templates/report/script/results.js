@@ -1,9 +1,9 @@
 // Findings and tasks as cards, for the overview and a task's page.
-/** @import { Finding, Task } from "./types.js" */
+/** @import { ChangedLine, Finding, Task } from "./types.js" */
 /** @import { Content } from "./dom.js" */
 import { html, separated } from "./dom.js";
 import { countText } from "./format.js";
-import { code } from "./highlight.js";
+import { code, withCode } from "./highlight.js";
 import {
   dotted,
   findingBadge,
@@ -17,6 +17,13 @@ import {
 } from "./labels.js";
 import { disclosure, link, list, permalink } from "./parts.js";
 import { href } from "./route.js";
+
+const EDIT_WORDS = {
+  changed: " changed to ",
+  added: " was added: ",
+  moved: " was moved: ",
+  "deleted-before": " lost the code before it: ",
+};
 
 /** @param {Finding} finding */
 export function isConfirmed(finding) {
@@ -55,12 +62,25 @@ export function findingCard([finding, ...others], isKnownSite = false) {
     html("div", "heading", findingBadge(finding.state), heading, findingFlags(finding)),
     dotted(facts),
     finding.why && html("p", {}, whyText(finding)),
-    finding.message && html("p", {}, finding.message),
+    account(finding),
     finding.mark && html("p", "muted", `Mark ${finding.mark.name}: ${finding.mark.reason}`),
     finding.code && html("div", "quote", html("span", "muted", finding.line), code(finding.code)),
     callPath(finding),
     others.length > 0 && disclosure(`${countText(others.length, "more finding")} here`, otherLinks),
   ];
+}
+
+/**
+ * What goes wrong: from the trace's values if it has them, else in the verifier's words.
+ * @param {Finding} finding
+ */
+export function account({ sentence, message }) {
+  return (sentence ?? message) && html("p", {}, sentence ? withCode(sentence) : message);
+}
+
+/** @param {ChangedLine} changed */
+export function editText({ file, line, edit, text }) {
+  return [permalink(file, line), EDIT_WORDS[edit], code(text)];
 }
 
 /** @param {Finding} finding */
@@ -84,7 +104,7 @@ export function sitePosition(finding) {
  * One line about a task.
  * @param {Task} task
  * @param {Content} state
- * @param {string} remark
+ * @param {Content} remark
  */
 export function taskLine(task, state, remark) {
   const facts = [variantOf(task), task.property !== "unknown" && task.property]
@@ -100,7 +120,8 @@ export function taskLine(task, state, remark) {
 }
 
 /** @param {Finding} finding */
-function callPath({ call_path: path, values }) {
+function callPath({ call_path: path, values: all, sentence }) {
+  const values = sentence ? [] : all;
   if (path.length < 2 && values.length === 0) return null;
   const calls = path.map((name) => html("code", {}, name));
   const given = values.length > 0 && [html("span", "muted", " with "), code(values.join(", "))];

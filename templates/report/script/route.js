@@ -42,6 +42,6 @@ function rewrite() {
   pendingRewrite = undefined;
   isRewriteBarred = wanted?.from === location.hash;
   if (!wanted || !isRewriteBarred) return;
-  history.replaceState(null, "", wanted.to);
+  history.replaceState(history.state, "", wanted.to);
   setTimeout(rewrite, REWRITE_INTERVAL_MS);
 }

@@ -59,7 +59,11 @@ export class SourcePane {
       "File",
       files.map((it) => [it, shortPath(it) || "The program"]),
       null,
-      (it) => this.show(it, 0),
+      (it) => {
+        this.show(it, 0);
+        // A menu that keeps the focus would keep the keys too.
+        this.menu.blur();
+      },
     );
     const head = html("div", "pane-head", this.#title, files.length > 1 && this.menu);
     this.element = html(

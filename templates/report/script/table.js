@@ -19,6 +19,7 @@ import { remember } from "./route.js";
  * @typedef {object} Filter
  * @property {string} name Its name in the URL.
  * @property {(row: Row) => string[]} values Those that a row has.
+ * @property {boolean} [isOnlyForLinks] Its menu is shown only while it is in use.
  */
 
 const FIRST_ROWS = 100;
@@ -77,7 +78,8 @@ export function browser({ noun, rows, columns, filters, texts, query }) {
     const nothing = html("p", "empty", `No ${noun} matches.`);
     fill(result, found.length ? table(columns, found, heading) : nothing);
   };
-  const menus = filters.map(({ name, values }) => {
+  const offered = filters.filter((it) => !it.isOnlyForLinks || query.get(it.name));
+  const menus = offered.map(({ name, values }) => {
     const chosen = query.get(name);
     const all = new Set([...rows.flatMap(values), ...(chosen ? [chosen] : [])]);
     /** @type {[string, string][]} */

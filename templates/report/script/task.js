@@ -15,6 +15,7 @@ import { METRICS, measureText } from "./metrics.js";
 import { callout, link, list, pageView, permalink, section, textBlock } from "./parts.js";
 import { findingCard } from "./results.js";
 import { href } from "./route.js";
+import { scopeChanges, scopeSection } from "./scope.js";
 import { table } from "./table.js";
 import { unverifiedPart } from "./unknowns.js";
 
@@ -35,9 +36,11 @@ export function taskView(task) {
     run?.verdict === "false" &&
       run.thoroughness === "unfinished" &&
       callout("amber", "alert", "The verifier left some checks open, so there may be more bugs."),
+    scopeChanges(task),
     section("Runs", null, runsTable(task)),
     findings.length > 0 && section("Findings", findings.length, cards),
     taskProofSection(task),
+    scopeSection(task),
     unverified &&
       section("What is unverified", null, html("div", "card", unverifiedPart(unverified))),
     run?.log_tail && section("End of the log", null, textBlock(run.log_tail)),

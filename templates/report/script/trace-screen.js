@@ -8,7 +8,7 @@ import { Automaton } from "./automaton.js";
 import { html } from "./dom.js";
 import { countText, entry } from "./format.js";
 import { GraphPane } from "./graph-pane.js";
-import { button } from "./parts.js";
+import { button, searchBox } from "./parts.js";
 import { isLive } from "./results.js";
 import { remember } from "./route.js";
 import { SourcePane, lineKey } from "./source-pane.js";
@@ -18,6 +18,8 @@ import { TraceModel } from "./trace-model.js";
 import { TraceState } from "./trace-state.js";
 import { TraceTree } from "./trace-tree.js";
 import { Tabs, workbench } from "./workbench.js";
+
+const CHANGED_MARK = { kind: "washed amber pickable", sign: "±", meaning: "Changed" };
 
 export class TraceScreen {
   #model;
@@ -45,6 +47,8 @@ export class TraceScreen {
     const { steps, graph } = data;
     const pick = (/** @type {number} */ step) => this.#stepper.moveTo(step);
     steps.forEach((step, position) => entry(this.#visits, lineKey(step), () => []).push(position));
+    const changed = finding.changed_line && lineKey(finding.changed_line);
+    if (changed && changed !== lineKey(finding)) this.#marks.set(changed, CHANGED_MARK);
     this.#model = new TraceModel(steps);
     this.#tree = new TraceTree(this.#model, finding.message ?? finding.fault, pick);
     this.#state = new TraceState(this.#model, pick);
@@ -95,7 +99,8 @@ export class TraceScreen {
       button("Unfold all", () => this.#refold(() => this.#model.openAll())),
       button("Fold", () => this.#refold(() => this.#model.foldAll())),
     );
-    this.#tabs = new Tabs(tabs, query.get("view"), folds);
+    const tools = html("div", "toolbar trace-tools", this.#search(), folds);
+    this.#tabs = new Tabs(tabs, query.get("view"), tools);
     const right = [this.#source.element, this.#state.element];
     this.element = workbench(heading, this.#tabs.element, right, this.#stepper.element);
   }
@@ -112,6 +117,22 @@ export class TraceScreen {
     else if (key === "p") this.#moveAmong(this.#landmarks, -1);
     else return this.#stepper.press(key);
     return true;
+  }
+
+  /** Enter goes to the next step that has the text, and with Shift to the one before. */
+  #search() {
+    /** @type {number[]} */
+    let matches = [];
+    const box = searchBox("Search steps", null, (wanted) => {
+      const fits = (/** @type {Step} */ step) =>
+        `${stepText(step)} ${step.values ?? ""}`.toLowerCase().includes(wanted.toLowerCase());
+      matches = this.#model.steps.flatMap((step, at) => (wanted && fits(step) ? at : []));
+      box.setAttribute("aria-invalid", `${Boolean(wanted) && matches.length === 0}`);
+    });
+    box.addEventListener("keydown", ({ key, shiftKey }) => {
+      if (key === "Enter") this.#moveAmong(matches, shiftKey ? -1 : 1);
+    });
+    return box;
   }
 
   /**

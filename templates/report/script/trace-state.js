@@ -82,7 +82,7 @@ export class TraceState {
   }
 
   /**
-   * What this step set comes first, then each frame from the innermost, then the globals.
+   * What this step sets or reads comes first, then each frame from the innermost, then the globals.
    * @param {number} position
    * @param {number[]} stack
    */
@@ -99,8 +99,10 @@ export class TraceState {
         return known ? { name, owner, latest: all[known - 1], before: all[known - 2] } : [];
       }),
     );
-    const isSetHere = (/** @type {Variable} */ it) => Number(it.latest.step === position);
-    return variables.sort((a, b) => isSetHere(b) - isSetHere(a));
+    const words = new Set(stepText(steps[position]).match(/\w+/g));
+    const rank = (/** @type {Variable} */ it) =>
+      it.latest.step === position ? 2 : Number(words.has(it.name.split(/\W/)[0]));
+    return variables.sort((a, b) => rank(b) - rank(a));
   }
 
   /** @param {number} position */

@@ -131,7 +131,8 @@ export class TraceTree {
     const body = repeat
       ? [icon("loop"), html("span", "text", countText(repeat.rounds, "more round"))]
       : stepBody(step);
-    const values = !repeat && step.values && html("span", "values", step.values);
+    const values =
+      !repeat && step.values && html("span", { class: "values", title: step.values }, step.values);
     const hints = model.inside.hints[node];
     const hidden = `${countText(model.inside.steps[node], "step")}${hints ? `, ${countText(hints, "hint")}` : ""}`;
     const size = isFoldable && !isOpen && html("span", "tag", hidden);

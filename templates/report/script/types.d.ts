@@ -10,7 +10,14 @@ export interface State {
 
 export interface Mark {
   name: string;
-  as: "bug" | "false-alarm" | "accepted" | "known-unknown" | "untrusted-proof";
+  as:
+    | "bug"
+    | "false-alarm"
+    | "accepted"
+    | "known-unknown"
+    | "untrusted-proof"
+    | "weaker"
+    | "must-fail";
   reason: string;
   status?: string;
   link?: string;
@@ -96,6 +103,19 @@ export interface Proof {
 
 export type Outcome = "confirmed" | "not-reproduced" | "not-replayable";
 
+export interface ChangedLine {
+  file: string;
+  line: number;
+  edit: "changed" | "added" | "moved" | "deleted-before";
+  text: string;
+}
+
+export interface ScopeRow {
+  label: string;
+  text: string;
+  place: [file: string, line: number] | null;
+}
+
 export interface Finding {
   id: string;
   state: State;
@@ -104,6 +124,8 @@ export interface Finding {
   function: string | null;
   property: string;
   message: string | null;
+  sentence: string | null;
+  changed_line: ChangedLine | null;
   file: string | null;
   line: number | null;
   is_inferred: boolean;
@@ -155,6 +177,10 @@ export interface Task {
   mark: Mark | null;
   proof: Proof | null;
   findings: Finding[];
+  scope: ScopeRow[];
+  weaker: string;
+  reworded: string;
+  stronger: string;
 }
 
 export interface Group {
@@ -175,10 +201,15 @@ export interface Index {
     new: Group[];
     returned: Group[];
     new_but_marked: Group[];
+    new_but_expected: Group[];
+    touched: Group[];
     undecided: Group[];
     fixed: Group[];
     gone: Group[];
     proofs_lost: string[];
+    weaker: string[];
+    reworded: string[];
+    stronger: string[];
     proofs_removed: string[];
     proofs_new: string[];
     unknown_tasks: string[];
