@@ -264,7 +264,7 @@ problems:s}=m,o=_("green","check","The check passes"),r=n.map(a=>ro.get(a)??a).j
 m.background),m.baseline_note&&E(m.baseline_note))}function Gn({branch:e,commit:t},n){let s=[e,t?.slice(0,7)].filter(Boolean).join(" @ ");return s?c("code","revision",s):n}function ao(){let{news:e,tasks:t}=m,
 n=[...B.values()].filter(a=>a.state.is==="unchanged"),s=t.filter(a=>a.run?.verdict==="true"),o=t.filter(a=>a.run?.verdict==="unknown"),r=[["New",Ye(e.new),"red",x("findings",{change:"new"})],["Undecid\
 ed",Ye(e.undecided),"amber",x("findings",{change:"undecided"})],["Fixed",Ye(e.fixed),"green",x("findings",{change:"fixed"})],["Proofs lost",e.proofs_lost.length,"red",x("proofs",{state:"lost"})],["Kno\
-wn",n.length,"",x("findings",{state:"unchanged"})],["Tasks proved",s.length,"",x("tasks",{verdict:"true"})],["No verdict",o.length,"",x("unknowns")]],i=([a,l,h,u])=>{let p={class:`tile ${l?h:"zero"}`,
+wn",n.length,"",x("findings",{state:"unchanged"})],["Tasks passed",s.length,"",x("tasks",{verdict:"true"})],["No verdict",o.length,"",x("unknowns")]],i=([a,l,h,u])=>{let p={class:`tile ${l?h:"zero"}`,
 href:l>0&&u};return c(l?"a":"div",p,c("strong",{},k(l))," ",a)};return c("div","tiles",r.map(i))}function Ye(e){return e.reduce((t,n)=>t+n.findings.length,0)}function co(){let e=new Map;for(let{findings:n}of m.
 news.new){let s=B.get(n[0])?.changed_line;s&&S(e,JSON.stringify(s),()=>({changed:s,ids:[]})).ids.push(...n)}let t=T("rows",[...e.values()],({changed:n,ids:s})=>[...re(n)," \xB7 ",C(x(`finding/${s[0]}`),
 $(s.length,"new finding"))]);return e.size>0&&y("Causes",e.size,t)}function Je(e,t){return Zt(e,m.news[t],n=>ht(n,null,gt(`It ${n[t]}.`)))}function lo(e){return e.reduce((t,n)=>t+n.bugs,0)}function kt(e,t){

@@ -113,7 +113,7 @@ function tiles() {
     ["Fixed", findingCount(news.fixed), "green", href("findings", { change: "fixed" })],
     ["Proofs lost", news.proofs_lost.length, "red", href("proofs", { state: "lost" })],
     ["Known", known.length, "", href("findings", { state: "unchanged" })],
-    ["Tasks proved", proved.length, "", href("tasks", { verdict: "true" })],
+    ["Tasks passed", proved.length, "", href("tasks", { verdict: "true" })],
     ["No verdict", unknown.length, "", href("unknowns")],
   ];
   const tile = (/** @type {(typeof all)[number]} */ [name, count, tone, target]) => {
