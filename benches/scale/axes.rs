@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use crate::graphml::{Source, Witness, create};
 use crate::kernel::Driver;
@@ -18,7 +19,7 @@ pub struct Axis {
     pub write: fn(&Path, usize, usize) -> Result<()>,
 }
 
-pub const ALL: [Axis; 12] = [
+pub const ALL: [Axis; 13] = [
     Axis { name: "traces", large: 280_000, changes: false, write: traces },
     Axis { name: "traces-in-a-task", large: 30_000, changes: false, write: traces_in_a_task },
     Axis { name: "classes-in-a-task", large: 10_000, changes: false, write: classes_in_a_task },
@@ -26,6 +27,7 @@ pub const ALL: [Axis; 12] = [
     Axis { name: "call-depth", large: 10_000, changes: false, write: call_depth },
     Axis { name: "benchexec-tasks", large: 100_000, changes: false, write: benchexec_tasks },
     Axis { name: "proofs", large: 15_000, changes: false, write: proofs },
+    Axis { name: "scopes", large: 200, changes: false, write: scopes },
     Axis { name: "threads", large: 10_000, changes: false, write: threads },
     Axis { name: "source-bytes", large: 20_000_000, changes: false, write: source_bytes },
     Axis { name: "replaced", large: 10_000, changes: true, write: replaced },
@@ -134,4 +136,44 @@ fn replaced_in_a_task(checkout: &Path, size: usize, version: usize) -> Result<()
 fn renamed_in_a_task(checkout: &Path, size: usize, version: usize) -> Result<()> {
     let bug = |it| (format!("probe{it}_v{version}"), format!("device->buffer[{it}] = 0;"));
     save(checkout, &Driver::new(0, size, bug), size, 1)
+}
+
+/// Proofs of 2,000 checks each, with coverage, over one library.
+fn scopes(checkout: &Path, size: usize, _: usize) -> Result<()> {
+    let (mut library, mut checks, mut goals) = (String::new(), Vec::new(), Vec::new());
+    for function in 0..100 {
+        let name = format!("read{function}");
+        library += &format!("void {name}(int *items) {{\n");
+        for index in 0..20 {
+            library += &format!("  total += items[{index}] * {function};\n");
+            let line = (function * 22 + index + 2).to_string();
+            let place = json!({"file": "src/lib.c", "function": name, "line": line});
+            checks.push(json!({
+                "property": format!("{name}.pointer_dereference.{index}"), "status": "SUCCESS", "sourceLocation": place,
+                "description": format!("dereference failure: pointer NULL in items[{index}]"),
+            }));
+            let lines = json!({"src/lib.c": {&name: line}});
+            goals.push(
+                json!({"status": "satisfied", "sourceLocation": place, "basicBlockLines": lines}),
+            );
+        }
+        library += "}\n";
+    }
+    let log = |content: Value| {
+        json!([{"program": "CBMC 6.6.0"}, content, {"cProverStatus": "success"}]).to_string()
+    };
+    let (result, coverage) = (log(json!({"result": checks})), log(json!({"goals": goals})));
+    let write = |name: String, text: &str| {
+        anyhow::Ok(create(&checkout.join(name))?.write_all(text.as_bytes())?)
+    };
+    write("src/lib.c".to_owned(), &library)?;
+    for task in 0..size {
+        write(
+            format!("proofs/p{task}.c"),
+            &format!("int main(void) {{ read{}(0); }}\n", task % 100),
+        )?;
+        write(format!("results/proofs/p{task}/result.json"), &result)?;
+        write(format!("results/proofs/p{task}/coverage.json"), &coverage)?;
+    }
+    Ok(())
 }

@@ -82,11 +82,16 @@ fn main() -> Result<()> {
             (axis.write)(folder.path(), size, 0)?;
             let change =
                 || if axis.changes { (axis.write)(folder.path(), size, 1) } else { Ok(()) };
-            against_baseline(&binary, folder.path(), change)
+            let usage = against_baseline(&binary, folder.path(), change)?;
+            anyhow::Ok((usage, folder.path().join("out/snapshot.json").metadata()?.len()))
         };
-        let (usual, large) = (run(axis.large / 10)?, run(axis.large)?);
+        let ((usual, _), (large, bytes)) = (run(axis.large / 10)?, run(axis.large)?);
         let label = format!("{} {}", axis.large, axis.name);
-        println!("{label:<32}{large}  {:.1} times the CPU of a tenth", large.cpu / usual.cpu);
+        println!(
+            "{label:<32}{large}  {:.1} times the CPU of a tenth; snapshot {:.1} MB",
+            large.cpu / usual.cpu,
+            bytes as f64 / 1e6
+        );
     }
     Ok(())
 }

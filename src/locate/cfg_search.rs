@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cases::{Aim, Cases};
 use crate::source::{Call, FunctionId, Program, Statement, StatementKind, Target};
 
 /// How unlikely it is that something ran and left no step in the witness.
@@ -43,6 +44,7 @@ pub struct CfgSearch<'p> {
     pub program: &'p Program,
     states: Vec<ControlState>,
     ids: FxHashMap<ControlState, StateId>,
+    switches: FxHashMap<FunctionId, Vec<Cases>>,
 }
 
 impl ControlState {
@@ -57,7 +59,12 @@ impl ControlState {
 
 impl<'p> CfgSearch<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Self { program, states: Vec::new(), ids: FxHashMap::default() }
+        Self {
+            program,
+            states: Vec::new(),
+            ids: FxHashMap::default(),
+            switches: FxHashMap::default(),
+        }
     }
 
     pub fn id(&mut self, state: ControlState) -> StateId {
@@ -93,6 +100,40 @@ impl<'p> CfgSearch<'p> {
         may_enter: impl Fn(FunctionId) -> bool,
         goal: impl Fn(&Self, ControlState) -> Option<Cost>,
     ) -> Vec<(StateId, Cost)> {
+        self.search_with(starts, margin, |cfg, state| cfg.moves(state, &may_enter), goal)
+    }
+
+    /// The same, where `goal` accepts only what `aim` names.
+    pub fn search_towards(
+        &mut self,
+        starts: &[(StateId, Cost)],
+        margin: Cost,
+        aim: &Aim<'_>,
+        goal: impl Fn(&Self, ControlState) -> Option<Cost>,
+    ) -> Vec<(StateId, Cost)> {
+        let moves = |cfg: &mut Self, state: ControlState| {
+            let mut moves = cfg.moves(state, &|it| aim.reaching.contains(&it));
+            let switches = cfg.switches.entry(state.function);
+            let switches = switches.or_insert_with(|| Cases::all_in(cfg.program, state.function));
+            for (next, price) in moves.iter_mut().filter(|it| it.0.caller == state.caller) {
+                let shortcut = |it: &Cases| it.shortcut(state.statement, next.statement, aim);
+                if let Some((test, skipped)) = switches.iter().find_map(shortcut) {
+                    next.statement = test;
+                    *price += skipped * PASS_FALSE_CONDITION;
+                }
+            }
+            moves
+        };
+        self.search_with(starts, margin, moves, goal)
+    }
+
+    fn search_with(
+        &mut self,
+        starts: &[(StateId, Cost)],
+        margin: Cost,
+        moves: impl Fn(&mut Self, ControlState) -> Vec<(ControlState, Cost)>,
+        goal: impl Fn(&Self, ControlState) -> Option<Cost>,
+    ) -> Vec<(StateId, Cost)> {
         let mut queue: BinaryHeap<_> =
             starts.iter().map(|(state, cost)| Reverse((*cost, *state))).collect();
         let mut seen = FxHashSet::default();
@@ -109,7 +150,7 @@ impl<'p> CfgSearch<'p> {
                 found.push((id, cost + extra));
                 limit = limit.min(cost + extra + margin);
             }
-            for (next, price) in self.moves(self.state(id), &may_enter) {
+            for (next, price) in moves(self, self.state(id)) {
                 queue.push(Reverse((cost + price, self.id(next))));
             }
         }

@@ -1,5 +1,6 @@
 //! Places a trace in the sources: its call stack, its site and its hints.
 
+mod cases;
 pub mod cbmc_graphml;
 mod cfg_search;
 pub mod conditions;

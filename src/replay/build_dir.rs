@@ -140,9 +140,9 @@ impl<'a> BuildDir<'a> {
         let flags = [&self.compiler.flags[..], &own].concat();
 
         let probe = [words(recipe::model_flags(case)), words(&["-funwind-tables"])].concat();
-        let mut arguments = vec![self.object(self.file("probe.c"), &probe)?];
+        let mut arguments = vec![self.object(&[self.file("probe.c")], &probe)?];
         for source in &case.sources {
-            arguments.push(self.object(recipe::operand(&source.path), &flags)?);
+            arguments.push(self.object(&recipe::operands(case, source), &flags)?);
         }
         fs::write(self.file("harness.c"), harness::render(case, answers)?)?;
         let harness = words(&["-c", &self.file("harness.c"), "-o", &self.file("harness.o")]);
@@ -152,8 +152,8 @@ impl<'a> BuildDir<'a> {
         Ok(self.file(TEST).into())
     }
 
-    fn object(&mut self, source: String, flags: &[String]) -> Result<String> {
-        let arguments = [flags, &["-c".to_owned(), source]].concat();
+    fn object(&mut self, source: &[String], flags: &[String]) -> Result<String> {
+        let arguments = [flags, &["-c".to_owned()], source].concat();
         if let Some(object) = self.objects.get(&arguments) {
             return Ok(object.clone());
         }

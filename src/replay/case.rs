@@ -25,6 +25,7 @@ pub struct Source {
 
 pub struct TestCase {
     pub(super) sources: Vec<Source>,
+    pub(super) has_line_directives: bool,
     pub(super) entry: String,
     pub(super) interface: Interface,
     pub(super) inputs: Vec<Input>,
@@ -77,7 +78,16 @@ impl TestCase {
         let inputs = inputs::recover(files, trace, &interface);
         let goal = Goal::new(analysed, program, &inputs);
         let unset = unset::reads(files, trace, program);
-        Self { sources, entry: files.entry_function.clone(), interface, inputs, unset, goal }
+        let has_line_directives = program.files().iter().any(|it| it.text.contains("\n#line "));
+        Self {
+            sources,
+            has_line_directives,
+            entry: files.entry_function.clone(),
+            interface,
+            inputs,
+            unset,
+            goal,
+        }
     }
 
     /// Such as `invalid free in buf_resize, at src/buf.c:21`.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::case::TestCase;
+use super::case::{Source, TestCase};
 use super::harness;
 use super::inputs::Input;
 use super::scalar::DataModel;
@@ -96,8 +96,19 @@ pub fn link_flags(answers: &[Input]) -> Vec<String> {
 }
 
 /// A compiler would take a name that starts with `-` or `@` for an option.
-pub fn operand(path: &str) -> String {
+fn operand(path: &str) -> String {
     if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() }
+}
+
+/// The compiler's arguments for one source. CIL writes `#line` into its `.i` files, and only the
+/// preprocessor reads that.
+pub fn operands(case: &TestCase, source: &Source) -> Vec<String> {
+    let path = operand(&source.path);
+    if case.has_line_directives && path.ends_with(".i") {
+        ["-x", "c", &path, "-x", "none"].map(str::to_owned).to_vec()
+    } else {
+        vec![path]
+    }
 }
 
 /// `build.sh`. Unless it is told otherwise, it takes `root` for the source root.
@@ -110,7 +121,8 @@ pub fn script(
     let quoted = |words: &[String]| {
         shlex::try_join(words.iter().map(String::as_str)).context("a flag or a path has a NUL byte")
     };
-    let sources: Vec<String> = case.sources.iter().map(|source| operand(&source.path)).collect();
+    let sources: Vec<String> =
+        case.sources.iter().flat_map(|source| operands(case, source)).collect();
     let mut flags = compile_flags(case);
     flags.extend(sanitizer_flag(case).map(|_| "-fno-sanitize-recover=all".to_owned()));
     let mut debugger = "gdb".to_owned();

@@ -69,7 +69,9 @@ fn fingerprints_have_not_moved_and_version_1_marks_apply() {
 fn a_version_2_snapshot_is_read_whole_and_its_marks_apply() {
     let folder = Folder::copy_of(&fixture("frame/head"));
     let sample = |name: &str| std::fs::read(fixture("formats/v2").join(name)).unwrap();
-    folder.write("v2.json", sample("snapshot.json")).write(".proofwatch/marks.toml", sample("marks.toml"));
+    folder
+        .write("v2.json", sample("snapshot.json"))
+        .write(".proofwatch/marks.toml", sample("marks.toml"));
     folder.run("merge v2.json --today 2030-01-01").exits(0);
     assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v2.json")));
     folder.run("check results --baseline v2.json --today 2030-01-01").exits(0);

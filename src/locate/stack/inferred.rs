@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::locate::cases::Aim;
 use crate::locate::cfg_search::{CfgSearch, ControlState, Cost, StateId};
 use crate::locate::files::{Position, ResolvedFiles};
 use crate::locate::stack::{CallTree, FrameId, Point};
@@ -301,7 +302,8 @@ impl<'s> Inference<'s, '_> {
                 0
             })
         };
-        let mut found = cfg.search(starts, MARGIN, |it| reaching.contains(&it), is_there);
+        let aim = Aim { function: sighting.function, statements: &statements, reaching: &reaching };
+        let mut found = cfg.search_towards(starts, MARGIN, &aim, is_there);
         if cued.is_empty() {
             // Going on through the statement's calls is the next step's business.
             let mut seen = FxHashSet::default();

@@ -193,7 +193,11 @@ impl<'a> Index<'a> {
         Self {
             is_one_witness: true,
             headline: diff.tasks.iter().map(|task| task.key.short_name()).collect(),
-            tasks: diff.tasks.iter().map(|task| TaskRow::new(task, None, &BTreeSet::new())).collect(),
+            tasks: diff
+                .tasks
+                .iter()
+                .map(|task| TaskRow::new(task, None, &BTreeSet::new()))
+                .collect(),
             ..Self::default()
         }
     }
@@ -268,7 +272,11 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> TaskRow<'a> {
-    fn new(task: &'a TaskChange, baseline: Option<&'a Diff>, proved_contracts: &BTreeSet<&String>) -> Self {
+    fn new(
+        task: &'a TaskChange,
+        baseline: Option<&'a Diff>,
+        proved_contracts: &BTreeSet<&String>,
+    ) -> Self {
         let earlier = baseline.and_then(|baseline| {
             let position = baseline.tasks.binary_search_by(|it| it.key.cmp(&task.key)).ok()?;
             baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
@@ -292,7 +300,11 @@ impl<'a> TaskRow<'a> {
                 invariants: InvariantChange::new(proof, earlier),
             }),
             findings: task.findings.iter().map(|it| FindingRow::new(task, it)).collect(),
-            scope: task.scope.iter().flat_map(|it| blind_spots::rows(it, proved_contracts)).collect(),
+            scope: task
+                .scope
+                .iter()
+                .flat_map(|it| blind_spots::rows(it, proved_contracts))
+                .collect(),
             weaker: scope::clauses(task, Direction::Weaker, quoted),
             reworded: scope::clauses(task, Direction::Different, quoted),
             stronger: scope::clauses(task, Direction::Stronger, quoted),

@@ -37,7 +37,10 @@ pub fn is_trivial(invariant: &Invariant) -> bool {
 }
 
 /// An automaton's states at one place are alternatives, but YAML's entries at one place all hold.
-pub fn by_scope<'a>(invariants: impl IntoIterator<Item = &'a Invariant>, are_states: bool) -> Vec<Scope> {
+pub fn by_scope<'a>(
+    invariants: impl IntoIterator<Item = &'a Invariant>,
+    are_states: bool,
+) -> Vec<Scope> {
     let mut places: BTreeMap<_, Vec<&str>> = BTreeMap::new();
     for (number, it) in invariants.into_iter().enumerate() {
         let place = (&it.scope, are_states.then_some(number), &it.file, it.line);
@@ -85,7 +88,10 @@ impl<'a> InvariantChange<'a> {
         });
         Self {
             invariants: telling(proof).collect(),
-            scopes: by_scope(telling(proof), proof.witnesses.iter().any(|it| it.contains(".graphml"))),
+            scopes: by_scope(
+                telling(proof),
+                proof.witnesses.iter().any(|it| it.contains(".graphml")),
+            ),
             is_compared: earlier.is_some(),
             added: earlier.map(|earlier| only_in(proof, earlier)).unwrap_or_default(),
             removed: earlier.map(|earlier| only_in(earlier, proof)).unwrap_or_default(),
