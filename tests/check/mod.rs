@@ -6,6 +6,8 @@ mod criteria;
 mod demo;
 mod determinism;
 mod edits;
+#[cfg(unix)]
+mod files;
 mod formats;
 mod guesses;
 pub mod manual;

@@ -1,5 +1,6 @@
 //! Kani's log, in the forms in which it reaches a check. We wrote the sample.
 
+use crate::check::project::assert_has;
 use crate::inputs::results::{items, sample};
 use crate::support::Folder;
 
@@ -68,5 +69,18 @@ fn a_proof_that_kani_still_passes_can_fail_the_gate() {
         folder.check("").exits(0);
         folder.write("results/kani.log", log).check("").exits(1);
         assert_eq!(folder.diff()["proofs"][0]["state"], "undecided", "{log}");
+    }
+}
+
+#[test]
+fn playback_gives_the_inputs_by_name_and_its_test() {
+    let playback = "Concrete playback unit test for `proofs::middle_is_between`:\n```\n#[test]\nfn again() {\n    let concrete_vals = vec![\n        // 128\n        vec![128],\n        // 255\n        vec![255],\n    ];\n}\n```\nManual";
+    let log = sample("kani/kani.log").replace("Manual", playback);
+    let folder = project(&log);
+    let inputs = "let low: u8 = kani::any(); let high: u8 = kani::any();";
+    folder.edit("src/lib.rs", "let (low, high): (u8, u8) = (kani::any(), kani::any());", inputs);
+    folder.check("").exits(1);
+    for part in ["`low = 128`, `high = 255`", "fn again()"] {
+        assert_has(&folder.summary(), part);
     }
 }

@@ -1,5 +1,6 @@
 //! Every input format, clean and not, through the real binary.
 
+mod benchmarks;
 mod cbmc;
 mod containers;
 mod coverage;
