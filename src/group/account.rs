@@ -9,7 +9,7 @@ use crate::model::account::Account;
 use crate::model::finding::TraceStep;
 use crate::model::text::shorten;
 use crate::source::StatementKind;
-use crate::source::c::{spelling, tokens};
+use crate::source::c::{known_functions, spelling, tokens};
 
 const MAX_INPUTS: usize = 8;
 /// Besides the calls that lead to the site.
@@ -29,9 +29,25 @@ impl LocatedTrace<'_> {
         account
             .values
             .retain(|fact| locals.iter().filter(|it| *it == variable_of(fact)).count() < 2);
+        if let Some(function) = self.library_function_with(&account.expression) {
+            account.expression = format!("{function}()");
+            account.claim.insert_str(0, "makes an access that ");
+            account.values.clear();
+        }
         account.inputs.retain(|input| !account.values.contains(input));
         account.inputs.truncate(MAX_INPUTS);
         account
+    }
+
+    /// The C library's function at the site, if `expression` is from the verifier's model of it.
+    fn library_function_with(&self, expression: &str) -> Option<&str> {
+        let site = on_statement(self.files, self.trace, *self.sites.points.first()?, None);
+        let words = tokens::split(&self.files.statement(site.position)?.text);
+        let variable =
+            tokens::split(expression).into_iter().find(|it| tokens::is_identifier(it))?;
+        let mut calls = words.windows(2).filter(|it| it[1] == "(").map(|it| it[0]);
+        let is_access = expression.contains(['[', '*']) && !words.contains(&variable);
+        calls.find(|name| is_access && known_functions::accesses_memory(name))
     }
 
     fn names_in(&self, events: &[&ShownStep]) -> FxHashSet<&str> {

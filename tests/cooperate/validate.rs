@@ -56,6 +56,16 @@ fn an_invariant_is_confirmed_refuted_or_too_weak() {
 }
 
 #[test]
+#[ignore = "needs CBMC"]
+fn a_fault_inside_the_c_library_is_told_without_the_models_names() {
+    let folder = Folder::new();
+    folder.write("a.c", "#include <string.h>\nint main(void) {\n  char word[2] = {'a', 'b'};\n  return strncmp(word, \"abc\", 3);\n}\n");
+    folder.run("run --results results --task a -- cbmc a.c --unwind 5").exits(0);
+    folder.check("").exits(1);
+    assert_has(&folder.summary(), "`strncmp()` makes an access that is out");
+}
+
+#[test]
 fn a_missing_verifier_is_no_answer() {
     let printed = project().run("validate violation.yml --cbmc no-such-cbmc").stdout;
     assert_has(&printed, "unknown");
