@@ -8,6 +8,7 @@ pub mod criteria;
 mod fault;
 mod files;
 mod leak;
+pub mod reach;
 pub mod site;
 mod slice;
 pub mod stack;

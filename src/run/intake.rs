@@ -9,7 +9,7 @@ use super::sides::{self, Side};
 use super::task_builder::{TaskBuilder, Violation};
 use super::{ReadOptions, coverage};
 use crate::group::Classes;
-use crate::locate::{Fallback, LocatedOutput, conditions, locate};
+use crate::locate::{Fallback, LocatedOutput, conditions, locate, reach};
 use crate::model::finding::{LoggedSite, TraceAddress};
 use crate::model::output::{Detail, Header, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
@@ -128,7 +128,19 @@ impl<'a> Intake<'a> {
     ) {
         let property = match runs.map(|runs| runs.owner_of_output(file, &Header::default())) {
             Some(Owner::Superseded) => return,
-            Some(Owner::Task(key)) => &key.property,
+            Some(Owner::Task(key)) => {
+                let inputs = self.inputs_of(key);
+                let located = |record: &FileRecord<'_>| {
+                    Some((
+                        self.find(record.file, file, &inputs)?,
+                        record.lines.iter().copied().collect(),
+                    ))
+                };
+                let reach = records.iter().filter_map(located).collect();
+                let side = SideOutput { reach, ..SideOutput::default() };
+                self.builder.update(key, |task| task.scope.add_side(&side));
+                &key.property
+            }
             _ => &self.options.property,
         };
         let folder = self.options.folder_in_sources(file);
@@ -173,8 +185,10 @@ impl<'a> Intake<'a> {
         let names = output.files.iter().chain(&output.header.program_file);
         let paths: Vec<_> =
             names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
+        let explored = self.explored(arrival, &output);
         let reported = self.update(arrival, |task| {
             task.scope.add_output(&output, &paths);
+            task.scope.add_side(&explored);
             if output.is_unconfirmed {
                 task.unconfirmed = Some(account(&output));
             } else {
@@ -245,6 +259,16 @@ impl<'a> Intake<'a> {
         let mut classes = Classes::default();
         located.traces().for_each(|trace| classes.add(&trace, address.clone()));
         self.update(arrival, |task| task.only_trace = Some(classes));
+    }
+
+    /// What a correctness witness's branches tell of the lines that its proof reaches.
+    fn explored(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> SideOutput {
+        if !output.explored.iter().any(|step| step.branch.is_some()) {
+            return SideOutput::default();
+        }
+        let task = self.options.task(arrival.file, &arrival.inputs, arrival.task.property.clone());
+        let reach = reach::by_line(&locate(output, task).files, &output.explored);
+        SideOutput { reach, ..SideOutput::default() }
     }
 
     fn proof(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> Proof {

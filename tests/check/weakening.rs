@@ -4,7 +4,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
-use crate::check::project::{assert_has, list};
+use crate::check::project::{assert_has, data, graphml, list};
 use crate::support::{Folder, fixture};
 
 const ROUNDS: usize = 12;
@@ -227,4 +227,43 @@ fn a_statement_that_is_no_longer_reached_always_weakens() {
         refactor(library, random);
     };
     is_weakened(cut_off, true);
+}
+
+#[test]
+fn a_branch_that_a_witness_no_longer_takes_weakens_its_proof() {
+    let program =
+        "int main(void) {\n  int x = input();\n  if (x > 0)\n    x = x - 1;\n  return x;\n}\n";
+    let proof = |edges: &[(u32, &str)]| {
+        let edge = |(line, control): &(u32, &str)| {
+            data("startline", line)
+                + &if control.is_empty() { String::new() } else { data("control", control) }
+        };
+        let text = graphml("a.c", &edges.iter().map(edge).collect::<Vec<_>>());
+        text.replace("violation_witness", "correctness_witness")
+            .replace(&data("violation", true), "")
+    };
+    let folder = Folder::new();
+    let both = proof(&[(2, ""), (3, "condition-true"), (4, ""), (3, "condition-false"), (5, "")]);
+    folder.write("a.c", program).write("results/witness.graphml", both).check("").exits(0);
+    // A witness may leave a statement out, but not the branch that leads there.
+    folder.write(
+        "results/witness.graphml",
+        proof(&[(3, "condition-true"), (4, ""), (3, "condition-false")]),
+    );
+    folder.check("--fail-on strict").exits(0);
+    folder.write("results/witness.graphml", proof(&[(2, ""), (3, "condition-false"), (5, "")]));
+    folder.check("--fail-on strict").exits(1);
+    assert_has(&folder.summary(), "`a.c:4`");
+}
+
+#[test]
+fn so_does_a_line_that_leaves_a_benchexec_runs_lcov_file() {
+    let folder = Folder::new();
+    for (visits, code) in [(1, 0), (0, 1)] {
+        let lcov = format!("SF:a.c\nDA:4,{visits}\nDA:15,1\nend_of_record\n");
+        folder
+            .verify(&[("a", "true", &[])])
+            .write("results/ci.2030-01-01_10-00-00.files/a.c/coverage.info", lcov);
+        folder.check("--fail-on weakened").exits(code);
+    }
 }

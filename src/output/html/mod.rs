@@ -11,7 +11,6 @@ mod invariants;
 mod logic;
 mod packer;
 mod proof;
-mod reach;
 mod sources;
 mod trace;
 

@@ -4,11 +4,11 @@
 //! nothing. Code counts as unreached only if the sources give no way to it from the explored
 //! lines, other than through an outcome of a branch that the proof does not take.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::locate::ResolvedFiles;
+use super::ResolvedFiles;
 use crate::model::trace::Step;
 use crate::source::c::known_functions::is_error_function;
 use crate::source::c::tokens;
@@ -27,6 +27,26 @@ struct Search<'p> {
     outcomes: FxHashMap<(FunctionId, u32), BTreeSet<bool>>,
     reached: FxHashSet<(FunctionId, u32)>,
     pending: Vec<(FunctionId, u32)>,
+}
+
+/// Whether the proof gets there, by file and line, for the lines of which the witness tells that.
+pub fn by_line(
+    resolved: &ResolvedFiles<'_>,
+    explored: &[Step<'_>],
+) -> BTreeMap<String, BTreeMap<u32, bool>> {
+    let mut reach: BTreeMap<String, BTreeMap<u32, bool>> = BTreeMap::new();
+    let mut set = |function, line, is_reached| {
+        let file = &resolved.program.file_of(function).path;
+        reach.entry(file.clone()).or_default().insert(line, is_reached);
+    };
+    for gap in unreached(resolved, explored) {
+        gap.lines.iter().for_each(|line| set(gap.function, *line, false));
+    }
+    let positions = explored.iter().map(|step| resolved.position(step));
+    for (function, line) in positions.filter_map(|it| it.function.zip(it.line)) {
+        set(function, line, true);
+    }
+    reach
 }
 
 pub fn unreached(resolved: &ResolvedFiles<'_>, explored: &[Step<'_>]) -> Vec<Unreached> {
