@@ -13,6 +13,8 @@ mod options;
 mod read;
 #[path = "../../src/source/mod.rs"]
 mod source;
+#[path = "../../src/store/mod.rs"]
+mod store;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -52,21 +54,6 @@ pub fn input(name: &str, bytes: &[u8]) {
     read(name, bytes, |witness| FIXTURES.locate(witness));
 }
 
-/// Also compares the fast reader with the full parser, which a directive calls for.
-pub fn yaml(bytes: &[u8]) {
-    let (mut fast, mut full) = (None, None);
-    read("witness.yml", bytes, |witness| {
-        FIXTURES.locate(witness);
-        fast = Some(format!("{witness:?}"));
-    });
-    // The first bytes decide the encoding and the line ends.
-    if bytes.starts_with(b"- ") && !bytes.contains(&b'\r') {
-        let slow = [b"%YAML 1.2\n---\n", bytes].concat();
-        read("witness.yml", &slow, |witness| full = Some(format!("{witness:?}")));
-    }
-    assert!(full.is_none() || fast == full, "{fast:?}\n{full:?}");
-}
-
 fn read(name: &str, bytes: &[u8], mut visit: impl FnMut(&VerifierOutput<'_>)) {
     let path = SCRATCH.path().join(name);
     std::fs::write(&path, bytes).unwrap();
@@ -83,7 +70,7 @@ fn read(name: &str, bytes: &[u8], mut visit: impl FnMut(&VerifierOutput<'_>)) {
 /// As a results file, a task definition and a log.
 pub fn benchexec(bytes: &[u8]) {
     input("ci.results.xml", bytes);
-    let text = read::decode(bytes.to_vec());
+    let text = model::text::decode(bytes);
     let _ = TaskDefinition::read(&text, &FIXTURES.limits);
     Log::read(&text);
 }

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofwatch_fuzz::yaml(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| proofwatch_fuzz::input("witness.yml", bytes));
