@@ -75,7 +75,11 @@ pageTest(
     await page.getByLabel("verdict").selectOption("unknown");
     await leave(page, () => page.locator(".point").click());
     await says(page.locator("h1"), "probe");
-    await says(page.locator("tbody").first().locator("tr"), /^This run TIMEOUT .* 31 s/, /^Baseline false/);
+    await says(
+      page.locator("tbody").first().locator("tr"),
+      /^This run TIMEOUT .* 31 s/,
+      /^Baseline false/,
+    );
   },
 );
 
