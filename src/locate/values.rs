@@ -12,7 +12,7 @@ const INTERNAL: [&str; 7] =
 
 /// Such as `len = 0, buf = 0`.
 pub fn readable(step: &Step<'_>) -> Option<String> {
-    let facts: Box<dyn Iterator<Item = String>> = match step.assumption.as_ref()? {
+    let facts: Box<dyn Iterator<Item = String>> = match step.assumption.as_deref()? {
         Assumption::Values(values) => {
             Box::new(values.iter().filter_map(|value| match &value.in_words {
                 Some(words) => Some(words.to_string()).filter(|it| !it.is_empty()),

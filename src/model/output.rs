@@ -9,6 +9,7 @@ use super::check::Check;
 use super::finding::TraceAddress;
 use super::property::Property;
 use super::task::{Resources, Thoroughness, Verdict};
+use super::text::Rare;
 use super::trace::{Step, Trace};
 
 /// What one file says about one task.
@@ -123,7 +124,7 @@ pub struct AutomatonState<'a> {
     pub is_entry: bool,
     pub is_sink: bool,
     pub is_goal: bool,
-    pub invariant: Option<Cow<'a, str>>,
+    pub invariant: Option<Rare<'a>>,
 }
 
 #[derive(Debug, Default, PartialEq)]

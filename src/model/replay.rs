@@ -56,4 +56,14 @@ pub struct Test {
     pub harness: String,
     /// The text of `build.sh`.
     pub script: String,
+    /// The copies of the sources that the script builds, if it needs any. No snapshot keeps them.
+    #[serde(skip)]
+    pub copies: Vec<String>,
+}
+
+impl Test {
+    /// The file for the copy at `index`.
+    pub fn name_of_copy(index: usize) -> String {
+        format!("source-{}.i", index + 1)
+    }
 }

@@ -1,6 +1,25 @@
 //! Helpers for text that every layer needs.
 
 use std::borrow::Cow;
+use std::ops::Deref;
+
+/// Text that most steps of a trace do not have. Where it is absent, it takes just a pointer's room.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rare<'a>(Box<Cow<'a, str>>);
+
+impl<'a, T: Into<Cow<'a, str>>> From<T> for Rare<'a> {
+    fn from(text: T) -> Self {
+        Self(Box::new(text.into()))
+    }
+}
+
+impl Deref for Rare<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
 
 /// The text of any file: UTF-8, or what its byte-order mark says. Other bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {

@@ -3,11 +3,17 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use thin_vec::ThinVec;
+
 use super::account::Account;
 use super::check::FailedCheck;
 use super::code::ClauseKind;
 use super::property::Property;
-use super::value::Assumption;
+use super::text::Rare;
+use super::value::{Assumption, Choice};
+
+/// The report shows an excerpt of a longer trace, since no browser could show all of it.
+pub const MAX_SHOWN_STEPS: usize = 200_000;
 
 /// One path to a violation.
 #[derive(Debug, Default, PartialEq)]
@@ -23,6 +29,8 @@ pub struct Trace<'a> {
     /// The check is of a contract's clause: its kind, and its number among those, from 1.
     pub clause: Option<(ClauseKind, usize)>,
     pub account: Account,
+    /// What memory holds that the program never set, in the order of the trace.
+    pub choices: Vec<Choice<'a>>,
     /// Set when the path ends before the failing statement, as CBMC's do.
     pub remainder: Option<Remainder>,
     pub calls: Calls,
@@ -52,6 +60,7 @@ pub struct Remainder {
     pub length: u32,
 }
 
+/// A trace may have millions, so what is rare is kept behind a pointer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step<'a> {
     /// An index into the output's files; without one, the program file is meant.
@@ -62,20 +71,20 @@ pub struct Step<'a> {
     pub starts_thread: Option<u32>,
     /// The operation's source text.
     pub text: Option<Cow<'a, str>>,
-    pub enters: Option<Cow<'a, str>>,
-    pub leaves: Option<Cow<'a, str>>,
+    pub enters: Option<Rare<'a>>,
+    pub leaves: Option<Rare<'a>>,
     /// How the condition came out.
     pub branch: Option<bool>,
     pub loop_head: bool,
     /// What holds after the step.
-    pub assumption: Option<Assumption<'a>>,
+    pub assumption: Option<Box<Assumption<'a>>>,
     /// The assumption holds before the step instead.
     pub assumes_before: bool,
     /// The function whose variables the assumption is about.
-    pub scope: Option<Cow<'a, str>>,
+    pub scope: Option<Rare<'a>>,
     /// The function whose value `\result` stands for.
-    pub result_of: Option<Cow<'a, str>>,
-    pub hints: Vec<Hint<'a>>,
+    pub result_of: Option<Rare<'a>>,
+    pub hints: ThinVec<Hint<'a>>,
     /// The file says that the violation happens here.
     pub is_violation: bool,
     /// The verifier's number for the instruction. Numbers rise through a function without gaps.

@@ -24,6 +24,23 @@ pub struct Value<'a> {
     pub in_words: Option<Box<str>>,
 }
 
+/// What a verifier chose for memory that the program has not set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice<'a> {
+    /// The function that declares the variable or allocates the block, as the compiler names it.
+    pub function: String,
+    pub object: Chosen<'a>,
+    /// In the notation of C's initializers, such as `{ .kind=0, .data={ 1, 2 } }`.
+    pub value: Cow<'a, str>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Chosen<'a> {
+    Variable(Cow<'a, str>),
+    /// With its type, or that of its elements. Empty if the verifier does not say.
+    Block(String),
+}
+
 impl Assumption<'_> {
     pub fn text(&self) -> Option<&str> {
         match self {

@@ -71,14 +71,23 @@ fn folder(finding: &FindingChange) -> Option<String> {
     is_plain.then(|| format!("replay/{}", finding.id))
 }
 
+fn files_of(test: &Test) -> impl Iterator<Item = (String, &str)> {
+    let copies =
+        test.copies.iter().enumerate().map(|(index, it)| (Test::name_of_copy(index), &**it));
+    [(HARNESS.to_owned(), &*test.harness), (SCRIPT.to_owned(), &test.script)]
+        .into_iter()
+        .chain(copies)
+}
+
 /// The names and contents of the tests' files, for the output folder.
 pub fn test_files(diff: &Diff) -> Vec<(String, Vec<u8>)> {
     let mut files = Vec::new();
     for (_, finding) in diff.findings() {
         let test = finding.replay.as_ref().and_then(|replay| replay.test.as_ref());
         if let Some((test, folder)) = test.zip(folder(finding)) {
-            files.push((format!("{folder}/{HARNESS}"), test.harness.clone().into_bytes()));
-            files.push((format!("{folder}/{SCRIPT}"), test.script.clone().into_bytes()));
+            files.extend(
+                files_of(test).map(|(name, text)| (format!("{folder}/{name}"), text.into())),
+            );
         }
     }
     files
@@ -89,11 +98,15 @@ pub fn earlier_tests(out: &Path) -> Vec<String> {
     let entries = out.join("replay").read_dir().into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| entry.file_name().into_string().ok());
     ids.filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .flat_map(|id| [HARNESS, SCRIPT].map(|file| format!("replay/{id}/{file}")))
+        .flat_map(|id| {
+            let copies = (0..).map(|index| format!("replay/{id}/{}", Test::name_of_copy(index)));
+            let copies: Vec<_> = copies.take_while(|name| out.join(name).exists()).collect();
+            [HARNESS, SCRIPT].map(|file| format!("replay/{id}/{file}")).into_iter().chain(copies)
+        })
         .collect()
 }
 
 pub fn write_test(test: &Test, folder: &Path) -> Result<()> {
-    write_atomically(&folder.join(HARNESS), test.harness.as_bytes())?;
-    write_atomically(&folder.join(SCRIPT), test.script.as_bytes())
+    files_of(test)
+        .try_for_each(|(name, text)| write_atomically(&folder.join(name), text.as_bytes()))
 }

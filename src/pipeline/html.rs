@@ -13,6 +13,7 @@ use crate::model::output::VerifierOutput;
 use crate::model::paths;
 use crate::model::state::State;
 use crate::model::task::{Proof, TaskKey, Verdict, Verifier, VerifierRun};
+use crate::model::trace::MAX_SHOWN_STEPS;
 use crate::output::Report;
 use crate::output::html::{self, Detail, Details};
 use crate::read::{self, Document, InputFile};
@@ -74,7 +75,7 @@ pub fn witness(
 fn wanted(diff: &Diff) -> Wanted<'_> {
     let mut wanted = Wanted::new();
     for (position, task) in diff.tasks.iter().enumerate() {
-        for finding in task.findings.iter().filter(|finding| finding.state.is_live()) {
+        for finding in task.findings.iter().filter(|finding| is_shown_whole(finding)) {
             if let Some(address) = &finding.representative {
                 wanted
                     .entry(&address.witness)
@@ -87,7 +88,7 @@ fn wanted(diff: &Diff) -> Wanted<'_> {
             wanted.entry(witness).or_default().push(Purpose::Proof(task, position));
         }
     }
-    let mut live: Vec<_> = diff.findings().filter(|it| it.1.state.is_live()).collect();
+    let mut live: Vec<_> = diff.findings().filter(|it| is_shown_whole(it.1)).collect();
     live.sort_by_key(|it| it.1.state != State::New);
     let others = live.into_iter().flat_map(|(task, finding)| {
         let shown = finding.representative.as_ref().map(|address| &address.witness);
@@ -100,6 +101,10 @@ fn wanted(diff: &Diff) -> Wanted<'_> {
         wanted.entry(witness).or_default().push(purpose);
     }
     wanted
+}
+
+fn is_shown_whole(finding: &FindingChange) -> bool {
+    finding.state.is_live() && finding.length <= MAX_SHOWN_STEPS
 }
 
 /// Goes through an archive once, however many of its witnesses are wanted. What cannot be read

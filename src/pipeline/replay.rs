@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::locate::{TaskContext, locate};
+use crate::locate::{ResolvedFiles, TaskContext, locate};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
@@ -20,7 +20,7 @@ use crate::model::state::State;
 use crate::model::text::decode;
 use crate::read::{self, InputFile, TaskDefinition};
 use crate::replay::{
-    Analysed, Blocked, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
+    Analysed, Blocked, Build, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
 };
 use crate::run::ReadOptions;
 use crate::source::SourceTree;
@@ -43,8 +43,9 @@ pub struct Replayer<'a> {
     /// The folder around the user's files, if they are not all in the source root.
     own_tree: Option<SourceTree>,
     programs: Vec<String>,
-    /// Without one, nothing is run.
-    build_dir: Option<BuildDir<'a>>,
+    build_dir: BuildDir<'a>,
+    /// Otherwise none of the project's code is run.
+    runs: bool,
 }
 
 /// What is known of a witness's task.
@@ -63,7 +64,7 @@ pub fn new_findings(
     read_options: &ReadOptions,
 ) -> Result<Diff> {
     let mut replayer = Replayer::new(read_options, replay_options, true)?;
-    replayer.build_dir.iter_mut().for_each(|it| it.deadline = Instant::now().checked_add(budget));
+    replayer.build_dir.deadline = Instant::now().checked_add(budget);
     for task in &mut diff.tasks {
         for index in 0..task.findings.len() {
             let finding = &task.findings[index];
@@ -110,9 +111,8 @@ impl<'a> Replayer<'a> {
         let relative = files.iter().filter_map(|file| file.strip_prefix(base).ok());
         Ok(Self {
             programs: relative.map(|file| paths::normalize(&file.to_string_lossy())).collect(),
-            build_dir: runs
-                .then(|| BuildDir::new(&replay_options.compiler, replay_options.limits, root))
-                .transpose()?,
+            build_dir: BuildDir::new(&replay_options.compiler, replay_options.limits, root)?,
+            runs,
             read_options,
             replay_options,
             own_tree,
@@ -154,7 +154,7 @@ impl<'a> Replayer<'a> {
                 self.case(&address.witness, output, address.index, &setting, Some(finding))
             });
             let Some(case) = case.flatten() else { continue };
-            let test_run = TestRun::new(case, self.build_dir.as_mut())?;
+            let test_run = TestRun::new(case, &mut self.build_dir, self.runs)?;
             let result =
                 |test_run: &TestRun| test_run.replay.as_ref().map(|it| (it.outcome, it.reason));
             let may_improve = matches!(
@@ -202,7 +202,7 @@ impl<'a> Replayer<'a> {
                     })
             },
         )?;
-        TestRun::new(case, self.build_dir.as_mut())
+        TestRun::new(case, &mut self.build_dir, self.runs)
     }
 
     fn tree(&self) -> &SourceTree {
@@ -253,19 +253,44 @@ impl<'a> Replayer<'a> {
         } else {
             inputs.clone()
         };
+        let build = self.build_of(name, &files, &output.files);
+        if self.programs.is_empty() && !build.files.is_empty() {
+            files = build.files;
+        }
         let program = tree.program(files.iter().cloned().collect());
         files.retain(|file| is_compiled(file) && !program.includes(file));
         let stated = witness.header.architecture.as_deref().and_then(DataModel::named_in);
         let model =
             self.replay_options.data_model.or(stated).or(setting.data_model).unwrap_or_default();
-        let analysed =
-            Analysed { files: &output.files, trace: located.trace, located: &located, finding };
+        let analysed = Analysed {
+            files: &output.files,
+            trace: located.trace,
+            located: &located,
+            finding,
+            premises: &witness.premises,
+        };
         Some(TestCase::new(
             &analysed,
             &program,
             files.iter().map(|it| self.source(it)).collect(),
+            build.flags,
             model,
         ))
+    }
+
+    /// How the project built the task of the file `result`, by the best evidence that there is.
+    fn build_of(&self, result: &str, files: &[String], resolved: &ResolvedFiles<'_>) -> Build {
+        let tree = &self.read_options.tree;
+        let of_starter_kit = || {
+            let entry = resolved.program.function_named(&resolved.entry_function, None)?;
+            let harness = Some(&resolved.program.file_of(entry).path).filter(|_| self.runs)?;
+            Build::of_starter_kit(harness, tree, &self.build_dir)
+        };
+        let recorded = Build::recorded(result, tree).filter(|build| !build.files.is_empty());
+        recorded
+            .or_else(of_starter_kit)
+            .or_else(|| Build::of_database(files, tree))
+            .unwrap_or_default()
     }
 
     fn source(&self, file: &str) -> Source {

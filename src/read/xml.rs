@@ -45,6 +45,8 @@ impl<'a> Xml<'a> {
     }
 
     fn next_tag(&mut self) -> Result<Option<Tag<'a>>> {
+        // Otherwise the indentation would be a third of all events.
+        self.reader.config_mut().trim_text_start = true;
         loop {
             match self.event()? {
                 Event::Start(start) => return Ok(Some(self.tag(&start, false))),
@@ -57,6 +59,7 @@ impl<'a> Xml<'a> {
 
     /// The text inside `tag`, trimmed, up to its end.
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
+        self.reader.config_mut().trim_text_start = false;
         let mut text = Cow::Borrowed("");
         let mut depth = usize::from(!tag.is_empty);
         while depth > 0 {
@@ -100,6 +103,7 @@ impl<'a> Xml<'a> {
         Ok(())
     }
 
+    #[inline]
     fn event(&mut self) -> Result<Event<'a>> {
         match self.reader.read_event() {
             Ok(Event::Eof) => Err(self.error("the XML ends too early")),
@@ -113,10 +117,12 @@ impl<'a> Xml<'a> {
         let end = self.reader.buffer_position() as usize - if is_empty { 2 } else { 1 };
         let content = self.input.get(end.saturating_sub(start.len())..end).unwrap_or_default();
         let (name, attributes) = content.split_at_checked(start.name().0.len()).unwrap_or_default();
-        Tag { name: name.rsplit_once(':').map_or(name, |parts| parts.1), attributes, is_empty }
+        let prefix = name.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1);
+        Tag { name: &name[prefix..], attributes, is_empty }
     }
 
     /// An error at the current line.
+    #[cold]
     pub fn error(&self, cause: &str) -> Error {
         let read = &self.input.as_bytes()
             [..(self.reader.buffer_position() as usize).min(self.input.len())];

@@ -26,9 +26,6 @@ pub struct Attempt {
 /// allocation that the program tests, and whose outcome the witness leaves open, is tried both ways.
 pub fn run(case: &TestCase, build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
     let blocked = |why: Blocked| Attempt { replay: why.into(), answers: case.inputs.clone() };
-    if let Some(why) = verdict::obstacle(case) {
-        return Ok(blocked(why));
-    }
     if !cfg!(target_os = "linux") {
         return Ok(blocked(Blocked::new(Obstacle::Platform, "Tests are run on Linux only.")));
     }

@@ -18,9 +18,10 @@ use super::observe::Execution;
 use super::recipe::{self, Compiler};
 use super::symbols::Symbols;
 use super::verdict::Blocked;
+use crate::model::digest;
 use crate::model::property::Property;
 use crate::model::replay::Obstacle;
-use crate::model::text::shorten;
+use crate::model::text::{decode, shorten};
 
 const PROBE: &str = include_str!("../../templates/replay/probe.c");
 /// The name of the executable.
@@ -70,6 +71,35 @@ impl<'a> BuildDir<'a> {
         fs::write(build_dir.file("probe.c"), PROBE)?;
         fs::write(build_dir.file("empty.c"), "#include <errno.h>\nint main(void) { return 0; }\n")?;
         Ok(build_dir)
+    }
+
+    /// Runs the preprocessor, and nothing of the project. The error is as that of [`Self::execute`].
+    pub(super) fn copy_sources(&self, case: &mut TestCase) -> Result<()> {
+        if !case.plan.is_needed() {
+            return Ok(());
+        }
+        let output = self.file("preprocessed");
+        let own =
+            [recipe::compile_flags(case), words(&["-fno-working-directory", "-E", "-o", &output])];
+        let flags = [&case.flags[..], &self.compiler.flags, &own.concat()].concat();
+        for source in &case.sources {
+            let arguments =
+                [&flags[..], &words(&["-x", "c", &recipe::operand(&source.path)])].concat();
+            self.compile(&arguments).map_err(|error| self.diagnose(case, error))?;
+            let (copy, unset) = case.plan.apply(&source.path, &decode(&fs::read(&output)?));
+            case.copies.push(copy);
+            case.unset.extend(unset);
+        }
+        Ok(())
+    }
+
+    /// What a `program` prints in the source root, if it succeeds.
+    pub(super) fn output_of(&self, program: &str, arguments: &[&str]) -> Option<String> {
+        let output = self.scratch.path().join("printed");
+        let mut command = self.command(program, self.root, &output).ok()?;
+        let end =
+            confine::run(command.args(arguments).stderr(Stdio::null()), COMPILER_BOUNDS).ok()?;
+        matches!(end, End::Exited(0)).then_some(decode(&fs::read(output).ok()?).into_owned())
     }
 
     /// The error is a [`Blocked`] if the fault is not ours.
@@ -123,7 +153,7 @@ impl<'a> BuildDir<'a> {
     /// The run goes on after a fault, as a verifier's trace may.
     fn sanitizer_options(&self, case: &TestCase, reports: &Path) -> String {
         format!(
-            "symbolize=0:halt_on_error=0:detect_stack_use_after_return=1:malloc_context_size=64:\
+            "symbolize=0:halt_on_error=0:detect_stack_use_after_return=1:malloc_context_size=64:redzone=256:\
              detect_leaks={}:hard_rss_limit_mb={megabytes}:max_allocation_size_mb={megabytes}:\
              log_path='{}/report'",
             u8::from(case.goal.may_be_leak),
@@ -137,18 +167,27 @@ impl<'a> BuildDir<'a> {
         own.extend(words(&FIXED_ADDRESS));
         own.extend(words(&["-finstrument-functions", "-funwind-tables"]));
         own.extend(recipe::sanitizer_flag(case).map(|it| it.replacen('=', "-recover=", 1)));
-        let flags = [&self.compiler.flags[..], &own].concat();
+        let flags = [&case.flags[..], &self.compiler.flags, &own].concat();
 
         let probe = [words(recipe::model_flags(case)), words(&["-funwind-tables"])].concat();
         let mut arguments = vec![self.object(&[self.file("probe.c")], &probe)?];
-        for source in &case.sources {
-            arguments.push(self.object(&recipe::operands(case, source), &flags)?);
+        for (index, source) in case.sources.iter().enumerate() {
+            let operands = match case.copies.get(index) {
+                Some(copy) => {
+                    // Named by its content, so that equal copies share an object.
+                    let file = self.file(&format!("{}.i", digest::sha256_of([copy.as_str()])));
+                    fs::write(&file, copy)?;
+                    vec![file]
+                }
+                None => recipe::operands(case, source),
+            };
+            arguments.push(self.object(&operands, &flags)?);
         }
         fs::write(self.file("harness.c"), harness::render(case, answers)?)?;
         let harness = words(&["-c", &self.file("harness.c"), "-o", &self.file("harness.o")]);
         self.compile(&[self.compiler.harness_flags(), own, harness].concat())?;
         arguments.extend([self.file("harness.o"), "-o".to_owned(), self.file(TEST)]);
-        self.compile(&[arguments, flags, recipe::link_flags(answers)].concat())?;
+        self.compile(&[arguments, flags, recipe::link_flags(case, answers)].concat())?;
         Ok(self.file(TEST).into())
     }
 
@@ -171,7 +210,7 @@ impl<'a> BuildDir<'a> {
         let why = match confine::run(command.args(own).args(arguments), COMPILER_BOUNDS) {
             Ok(End::Exited(0)) => return Ok(()),
             Ok(End::OutOfTime) => "the compiler did not finish".to_owned(),
-            Ok(_) => self.first_error(&String::from_utf8_lossy(&fs::read(log)?)),
+            Ok(_) => self.first_error(&decode(&fs::read(log)?)),
             Err(error) => error.to_string(),
         };
         let advice = "Pass its flags with --cflags. If a file is left out, name them all with `proofwatch replay --program`.";

@@ -4,12 +4,15 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 
+use super::copy::Plan;
 use super::inputs::{self, Input, Origin};
 use super::interface::{Interface, is_allocator};
 use super::scalar::DataModel;
 use super::unset;
 use crate::locate::{LocatedTrace, ResolvedFiles};
+use crate::model::check::CheckClass;
 use crate::model::finding::{Finding, position};
+use crate::model::output::Premises;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::trace::Trace;
@@ -25,6 +28,11 @@ pub struct Source {
 
 pub struct TestCase {
     pub(super) sources: Vec<Source>,
+    /// The project's own flags for its sources.
+    pub(super) flags: Vec<String>,
+    pub(super) plan: Plan,
+    /// One for each source, once they are made, and if the plan needs them.
+    pub(super) copies: Vec<String>,
     pub(super) has_line_directives: bool,
     pub(super) entry: String,
     pub(super) interface: Interface,
@@ -41,13 +49,21 @@ pub(super) struct Goal {
     /// `None` where the witness leaves open which statement fails.
     pub site: Option<Place>,
     /// The functions on the way to the site that the trace has steps in, outermost first.
-    pub callers: Vec<String>,
+    pub callers: Vec<Caller>,
+    /// What fails is a clause of a contract.
+    pub is_clause: bool,
     /// The functions whose failure is their caller's.
     pub assert_helpers: Vec<String>,
     /// Many programs leak in passing, which must not confirm a finding about something else.
     pub may_be_leak: bool,
     /// Memory that a global variable still points to at the end has leaked too.
     pub counts_held_memory: bool,
+}
+
+pub(super) struct Caller {
+    pub name: String,
+    /// A macro may give it another name for the compiler, but its lines stay.
+    pub lines: Option<Place>,
 }
 
 /// The lines of a statement, with `#line` directives applied as a compiler does.
@@ -63,6 +79,7 @@ pub struct Analysed<'a> {
     pub trace: &'a Trace<'a>,
     pub located: &'a LocatedTrace<'a>,
     pub finding: &'a Finding,
+    pub premises: &'a Premises,
 }
 
 impl TestCase {
@@ -71,16 +88,23 @@ impl TestCase {
         analysed: &Analysed<'_>,
         program: &Program,
         sources: Vec<Source>,
+        flags: Vec<String>,
         model: DataModel,
     ) -> Self {
-        let Analysed { files, trace, .. } = analysed;
-        let interface = Interface::new(program, &files.entry_function, trace, model);
+        let Analysed { files, trace, premises, .. } = analysed;
+        let interface =
+            Interface::new(program, &files.entry_function, trace, &premises.stubs, model);
         let inputs = inputs::recover(files, trace, &interface);
         let goal = Goal::new(analysed, program, &inputs);
-        let unset = unset::reads(files, trace, program);
+        let plan = Plan::new(program, &trace.choices, &premises.proved_contracts);
+        let unset =
+            if plan.has_choices() { Vec::new() } else { unset::reads(files, trace, program) };
         let has_line_directives = program.files().iter().any(|it| it.text.contains("\n#line "));
         Self {
             sources,
+            flags,
+            plan,
+            copies: Vec::new(),
             has_line_directives,
             entry: files.entry_function.clone(),
             interface,
@@ -122,7 +146,7 @@ impl TestCase {
 
 impl Goal {
     fn new(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Self {
-        let Analysed { files, trace, located, finding } = analysed;
+        let Analysed { files, trace, located, finding, .. } = analysed;
         let visited: Vec<_> =
             trace.steps.iter().filter_map(|it| files.position(it).function).collect();
         let is_visited =
@@ -149,9 +173,24 @@ impl Goal {
             property,
             title: finding.title(),
             site,
-            callers,
+            callers: callers.into_iter().map(|name| Caller::new(name, program)).collect(),
+            is_clause: trace.clause.is_some()
+                || trace.failed.as_ref().is_some_and(|it| it.class == CheckClass::Frame),
             assert_helpers: helpers.map(str::to_owned).collect(),
         }
+    }
+}
+
+impl Caller {
+    fn new(name: String, program: &Program) -> Self {
+        let lines = program.function_named(&name, None).and_then(|function| {
+            let (file, statements) =
+                (program.file_of(function), &program.body(function).statements);
+            let (first, last) = (statements.first()?.first_line, statements.last()?.last_line);
+            (!file.has_line_directives())
+                .then(|| Place { file: file.path.clone(), lines: first..=last })
+        });
+        Self { name, lines }
     }
 }
 

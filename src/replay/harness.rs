@@ -70,7 +70,7 @@ pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
         Allocator { name, parameters, arguments, rows: rows(answers, name, literal) }
     };
     let failing = failing_allocators(answers);
-    let (error_functions, built_ins) =
+    let (error_functions, built_ins): (_, Vec<&str>) =
         interface.built_ins.iter().partition(|name| ERROR_FUNCTIONS.contains(name));
     let view = View {
         title: in_comment(&case.title()),
@@ -80,7 +80,8 @@ pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
             .filter(|it| failing.contains(&it[0]))
             .map(allocator)
             .collect(),
-        built_ins,
+        built_ins: [built_ins, interface.empty_functions.iter().map(String::as_str).collect()]
+            .concat(),
         error_functions,
         entry: interface.entry.as_deref(),
         leak_options: super::recipe::leak_options(case),

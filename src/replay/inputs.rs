@@ -251,5 +251,5 @@ fn allocation(input: Input, fails: bool) -> Input {
 }
 
 fn assumed(step: &Step<'_>) -> Vec<Fact> {
-    step.assumption.as_ref().map(facts::of_assumption).unwrap_or_default()
+    step.assumption.as_deref().map(facts::of_assumption).unwrap_or_default()
 }

@@ -32,6 +32,8 @@ pub struct Interface {
     pub model: DataModel,
     /// The input functions that the program uses and does not define.
     pub inputs: BTreeMap<String, Scalar>,
+    /// The functions without a body that return nothing.
+    pub empty_functions: Vec<String>,
     /// The same for error functions and the verifier's other functions.
     pub built_ins: BTreeSet<&'static str>,
     /// The error functions that the program has, defined or not.
@@ -47,7 +49,14 @@ pub fn is_allocator(function: &str) -> bool {
 }
 
 impl Interface {
-    pub fn new(program: &Program, entry: &str, trace: &Trace<'_>, model: DataModel) -> Self {
+    /// `stubs` are the functions that had no body for the verifier.
+    pub fn new(
+        program: &Program,
+        entry: &str,
+        trace: &Trace<'_>,
+        stubs: &BTreeSet<String>,
+        model: DataModel,
+    ) -> Self {
         let files: Vec<Vec<&str>> =
             program.files().iter().map(|it| tokens::split(&it.text)).collect();
         let mut names: BTreeSet<&str> =
@@ -61,13 +70,17 @@ impl Interface {
             names.extend(words.map(|it| it.strip_prefix("return_value_").unwrap_or(it)));
             names.extend(["__VERIFIER_assume", "__VERIFIER_error"]);
         }
+        // A copy assumes the preconditions.
+        names.extend(names.contains("__CPROVER_requires").then_some("__CPROVER_assume"));
         let is_defined = |name: &str| program.function_named(name, None).is_some();
         let is_wanted = |name: &&str| names.contains(name) && !is_defined(name);
         let built_ins: BTreeSet<_> =
             BUILT_INS.into_iter().chain(ERROR_FUNCTIONS).filter(is_wanted).collect();
         let bytes = built_ins.contains(FILL_MEMORY).then_some(BYTE_INPUT);
+        let is_stub = |name: &&str| stubs.contains(*name) && !built_ins.contains(name);
         let typed = |name: &str| {
-            let suffix = INPUT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))?;
+            let suffix = INPUT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+            let suffix = suffix.or(is_stub(&name).then_some(""))?;
             let declared = files.iter().find_map(|words| specifiers(words, name, false));
             let is_called =
                 || files.iter().any(|words| words.windows(2).any(|it| it == [name, "("]));
@@ -82,9 +95,18 @@ impl Interface {
                 .then(|| (name.to_owned(), scalar))
         };
         let needs_main = is_plain(entry) && is_defined(entry) && !is_defined("main");
+        let inputs: BTreeMap<_, _> = names.iter().copied().chain(bytes).filter_map(typed).collect();
+        let is_empty = |name: &&str| {
+            let returned = files.iter().find_map(|words| specifiers(words, name, false));
+            is_plain(name)
+                && is_wanted(name)
+                && returned.is_some_and(|it| it.last() == Some(&"void"))
+        };
+        let procedures = stubs.iter().map(String::as_str).filter(is_stub).filter(is_empty);
         Self {
             model,
-            inputs: names.iter().copied().chain(bytes).filter_map(typed).collect(),
+            inputs,
+            empty_functions: procedures.map(str::to_owned).collect(),
             built_ins,
             error_functions: ERROR_FUNCTIONS.into_iter().filter(|it| names.contains(it)).collect(),
             entry: needs_main.then(|| entry.to_owned()),

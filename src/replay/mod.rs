@@ -5,12 +5,14 @@ mod attempt;
 mod build_dir;
 mod case;
 pub mod confine;
+mod copy;
 mod facts;
 mod harness;
 mod inputs;
 mod interface;
 mod number;
 mod observe;
+mod project;
 mod receiver;
 mod recipe;
 mod route;
@@ -27,6 +29,7 @@ pub use self::build_dir::{BuildDir, Limits};
 pub use self::case::{Analysed, Source, TestCase};
 use self::inputs::{Input, Origin};
 use self::number::Number;
+pub use self::project::Build;
 pub use self::recipe::Compiler;
 pub use self::scalar::DataModel;
 pub use self::verdict::Blocked;
@@ -51,12 +54,18 @@ pub struct Answer<'a> {
 }
 
 impl TestRun {
-    /// Runs the case if there is a bench.
-    pub fn new(case: TestCase, build_dir: Option<&mut BuildDir<'_>>) -> Result<Self> {
-        let Some(build_dir) = build_dir else {
-            let replay = verdict::obstacle(&case).map(Replay::from);
+    /// Makes the case's copies of the sources and, if it `runs`, runs it.
+    pub fn new(mut case: TestCase, build_dir: &mut BuildDir<'_>, runs: bool) -> Result<Self> {
+        let mut obstacle = verdict::obstacle(&case);
+        if obstacle.is_none()
+            && let Err(error) = build_dir.copy_sources(&mut case)
+        {
+            obstacle = Some(error.downcast()?);
+        }
+        if obstacle.is_some() || !runs {
+            let replay = obstacle.map(Replay::from);
             return Ok(Self { answers: case.inputs.clone(), replay, case });
-        };
+        }
         let attempt = attempt::run(&case, build_dir)?;
         Ok(Self { case, answers: attempt.answers, replay: Some(attempt.replay) })
     }
@@ -66,6 +75,7 @@ impl TestRun {
         Ok(Test {
             harness: harness::render(&self.case, &self.answers)?,
             script: recipe::script(&self.case, &self.answers, compiler, root)?,
+            copies: self.case.copies.clone(),
         })
     }
 

@@ -7,6 +7,7 @@ use super::harness;
 use super::inputs::Input;
 use super::scalar::DataModel;
 use crate::model::property::Property;
+use crate::model::replay::Test;
 
 /// Unoptimized, since an optimizer may remove the very fault. A verifier's programs are often in
 /// old C, and they leave functions undefined that the entry function never reaches.
@@ -58,7 +59,7 @@ pub fn sanitizers(property: &Property) -> Option<&'static str> {
 }
 
 pub fn checks_addresses(case: &TestCase) -> bool {
-    sanitizers(&case.goal.property).is_some_and(|it| it.contains("address"))
+    sanitizer_flag(case).is_some_and(|it| it.contains("address"))
 }
 
 /// Stale pointers on the stack hide leaks, but in a call of `exit` the stack is still alive.
@@ -80,7 +81,11 @@ pub fn model_flags(case: &TestCase) -> &'static [&'static str] {
 }
 
 pub fn sanitizer_flag(case: &TestCase) -> Option<String> {
-    sanitizers(&case.goal.property).filter(|it| !it.is_empty()).map(|it| format!("-fsanitize={it}"))
+    let own = sanitizers(&case.goal.property).filter(|it| !it.is_empty());
+    let needs_address =
+        case.plan.asks_about_objects() && own.is_none_or(|it| !it.contains("address"));
+    let all: Vec<&str> = needs_address.then_some("address").into_iter().chain(own).collect();
+    (!all.is_empty()).then(|| format!("-fsanitize={}", all.join(",")))
 }
 
 /// They come after the user's flags, and so win over them.
@@ -89,14 +94,18 @@ pub fn compile_flags(case: &TestCase) -> Vec<String> {
     fixed.chain(sanitizer_flag(case)).collect()
 }
 
-pub fn link_flags(answers: &[Input]) -> Vec<String> {
+pub fn link_flags(case: &TestCase, answers: &[Input]) -> Vec<String> {
     let wraps =
         harness::failing_allocators(answers).into_iter().map(|it| format!("-Wl,--wrap={it}"));
-    wraps.chain(["-Wl,--gc-sections", "-lm"].map(str::to_owned)).collect()
+    // For CBMC, too, a stub in an earlier file stands in for a function of a later one.
+    let first_wins = case.plan.is_needed().then_some("-Wl,--allow-multiple-definition");
+    wraps
+        .chain(first_wins.into_iter().chain(["-Wl,--gc-sections", "-lm"]).map(str::to_owned))
+        .collect()
 }
 
 /// A compiler would take a name that starts with `-` or `@` for an option.
-fn operand(path: &str) -> String {
+pub fn operand(path: &str) -> String {
     if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() }
 }
 
@@ -121,8 +130,10 @@ pub fn script(
     let quoted = |words: &[String]| {
         shlex::try_join(words.iter().map(String::as_str)).context("a flag or a path has a NUL byte")
     };
-    let sources: Vec<String> =
-        case.sources.iter().flat_map(|source| operands(case, source)).collect();
+    let originals: Vec<String> = case.sources.iter().flat_map(|it| operands(case, it)).collect();
+    let copy = |index| format!(r#""$here/{}""#, Test::name_of_copy(index));
+    let copies: Vec<String> = (0..case.copies.len()).map(copy).collect();
+    let sources = if copies.is_empty() { quoted(&originals)? } else { copies.join(" ") };
     let mut flags = compile_flags(case);
     flags.extend(sanitizer_flag(case).map(|_| "-fno-sanitize-recover=all".to_owned()));
     let mut debugger = "gdb".to_owned();
@@ -148,9 +159,12 @@ pub fn script(
         format!(r#"{} -c "$here/harness.c" -o "$here/harness.o" \"#, quoted(&compiler.command)?),
         format!("    {}", quoted(&[compiler.harness_flags(), flags.clone()].concat())?),
         format!("{} \\", quoted(&compiler.command)?),
-        format!(r#"    {} "$@" "$here/harness.o" \"#, quoted(&sources)?),
-        format!("    {} \\", quoted(&[compiler.flags.clone(), flags].concat())?),
-        format!(r#"    {} -o "$here/replay""#, quoted(&link_flags(answers))?),
+        format!(r#"    {sources} "$@" "$here/harness.o" \"#),
+        format!(
+            "    {} \\",
+            quoted(&[case.flags.clone(), compiler.flags.clone(), flags].concat())?
+        ),
+        format!(r#"    {} -o "$here/replay""#, quoted(&link_flags(case, answers))?),
         r#"echo "Run it:   $here/replay""#.to_owned(),
         format!(r#"echo "Debug it: {debugger} -ex run $here/replay""#),
     ];

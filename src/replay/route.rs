@@ -107,7 +107,7 @@ impl<'t> Router<'t> {
             goals.retain(is_condition);
         }
         let has_call = |it: &u32| !self.files.program.linked(function, *it).calls.is_empty();
-        let subject = step.assumption.as_ref().and_then(Assumption::first_subject);
+        let subject = step.assumption.as_deref().and_then(Assumption::first_subject);
         let gives_result =
             subject.is_some_and(|it| it.starts_with(RESULT) || it.starts_with("return_value_"));
         if gives_result && goals.iter().any(has_call) {

@@ -56,6 +56,8 @@ pub fn obstacle(case: &TestCase) -> Option<Blocked> {
         )
     } else if recipe::sanitizers(property).is_none() {
         Blocked::new(Obstacle::Property, "No test can show a violation of this property.")
+    } else if case.goal.is_clause {
+        Blocked::new(Obstacle::Property, "A test does not check the clauses of a contract.")
     } else if !case.has_program() {
         let detail = "The program's C files were not found. Pass --source-root, or name them with `proofwatch replay --program`.";
         Blocked::new(Obstacle::NoProgram, detail)
@@ -86,24 +88,29 @@ pub fn judge(case: &TestCase, answers: &[Input], execution: &Execution, limits: 
         what_happened +=
             " The witness does not say what was checked, so its site is a guess; pass --property.";
     }
-    let Some(lack) = lacking_values(&case.unset, missing) else {
+    let Some(lack) = lacking_values(case, missing) else {
         return replay(Outcome::NotReproduced, None, what_happened);
     };
     replay(Outcome::NotReplayable, Some(Obstacle::MissingValues), format!("{lack} {what_happened}"))
 }
 
 /// Why the execution may not have had the verifier's values. `missing` inputs had none.
-fn lacking_values(unset: &[String], missing: usize) -> Option<String> {
+fn lacking_values(case: &TestCase, missing: usize) -> Option<String> {
+    let unset = &case.unset;
     if unset.is_empty() {
         let inputs = (missing > 0).then(|| count(missing, "input"))?;
         return Some(format!("The witness has no value for {inputs}, so 0 was tried."));
     }
     let named = unset[..unset.len().min(MAX_NAMED)].join(", ");
     let more = if unset.len() > MAX_NAMED { ", and more" } else { "" };
-    Some(format!(
-        "The program takes input from uninitialized memory, which a test cannot set: {named}{more}. \
-         Assign it from nondet functions, such as `int nondet_int(void)`, and verify again."
-    ))
+    Some(if case.plan.has_choices() {
+        format!("The trace has no value that a test can use for {named}{more}, so 0 was tried.")
+    } else {
+        format!(
+            "The program takes input from uninitialized memory, which this witness does not give: \
+             {named}{more}. CBMC's traces in JSON and XML give it."
+        )
+    })
 }
 
 fn is_the_violation(case: &TestCase, fault: &Fault) -> bool {
@@ -127,10 +134,14 @@ fn is_the_violation(case: &TestCase, fault: &Fault) -> bool {
     let (inner, outer) = fault.stack.split_at(depth);
     // A leak's site may be the call of a function that wraps the allocator.
     let is_at_site = fault.property.is_leak() || inner.iter().all(|it| is_helper(case, fault, it));
-    let mut calls = outer.iter().rev().map(|frame| &frame.function);
+    let mut calls = outer.iter().rev();
     let is_cut_short =
         outer.last().is_some_and(|it| it.function != "main" && it.function != case.entry);
-    let has_same_callers = goal.callers.iter().all(|name| calls.any(|it| it == name));
+    let has_same_callers = goal.callers.iter().all(|caller| {
+        let has_place =
+            |frame: &Frame| caller.lines.as_ref().is_some_and(|it| it.covers(&frame.place));
+        calls.any(|frame| frame.function == caller.name || has_place(frame))
+    });
     is_same_kind && is_at_site && (has_same_callers || is_cut_short)
 }
 

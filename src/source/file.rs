@@ -138,6 +138,11 @@ impl SourceFile {
         self.outline().functions.iter().map(|function| &function.braces)
     }
 
+    pub fn body_of(&self, function: &str) -> Option<&Range<usize>> {
+        let outline = self.outline();
+        Some(&outline.functions[*outline.by_name.get(function)? as usize].braces)
+    }
+
     pub fn function_name_at(&self, line: u32) -> Option<&str> {
         let outline = self.outline();
         Some(&outline.functions[outline.function_at(line, None)?].name)

@@ -79,7 +79,11 @@ struct Function<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Value<'a> {
     data: JsonText<'a>,
+    #[serde(rename = "type")]
+    c_type: JsonText<'a>,
     members: Vec<Part<'a>>,
+    /// Of a union.
+    member: Option<Box<Part<'a>>>,
     elements: Vec<Part<'a>>,
 }
 
@@ -92,7 +96,8 @@ struct Part<'a> {
 
 impl<'a> Value<'a> {
     /// As CBMC's XML and log write it, such as `{ .kind=0, .len=300 }`.
-    fn into_text(self) -> Cow<'a, str> {
+    fn into_text(mut self) -> Cow<'a, str> {
+        self.members.extend(self.member.map(|member| *member));
         if self.members.is_empty() && self.elements.is_empty() {
             return self.data.0;
         }
@@ -139,6 +144,8 @@ impl<'a> From<JsonLocation<'a>> for Location<'a> {
 
 impl<'a> From<JsonStep<'a>> for Event<'a> {
     fn from(step: JsonStep<'a>) -> Self {
+        let element = step.value.elements.first().map_or(&step.value, |it| &it.value);
+        let c_type = element.c_type.0.clone();
         let action = match &*step.step_type.0 {
             "function-call" => Action::Call(step.function.display_name.0),
             "function-return" => Action::Return(step.function.display_name.0),
@@ -152,7 +159,7 @@ impl<'a> From<JsonStep<'a>> for Event<'a> {
         };
         let location = step.source_location.unwrap_or_default().into();
         let thread = step.thread.0.parse().unwrap_or(0);
-        Self { action, location, thread, is_hidden: step.hidden }
+        Self { action, location, thread, is_hidden: step.hidden, c_type }
     }
 }
 

@@ -177,7 +177,7 @@ fn event<'a>(line: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<
         ..Location::default()
     };
     let thread = part(&parts, "thread").parse().unwrap_or(0);
-    Some(Event { action, location, thread, is_hidden: false })
+    Some(Event { action, location, thread, is_hidden: false, c_type: Cow::default() })
 }
 
 fn part<'a>(parts: &Captures<'a>, name: &str) -> Cow<'a, str> {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::trace::literal;
 use crate::model::text::shorten;
-use crate::source::c::{spelling, tokens};
+use crate::source::c::{initializer, spelling, tokens};
 
 const BLOCK: &str = "dynamic_object";
 /// Of a larger array or structure, only the first parts are followed and shown.
@@ -69,6 +70,11 @@ impl Memory {
         self.frames.pop();
     }
 
+    /// The functions whose calls are open, innermost first.
+    pub fn callers(&self) -> impl Iterator<Item = &str> {
+        self.frames.iter().rev().map(|frame| &*frame.function)
+    }
+
     pub fn knows(&self, lvalue: &str) -> bool {
         let root = split(lvalue).0;
         self.owner(root).is_some() || self.lasting.contains_key(root)
@@ -84,8 +90,7 @@ impl Memory {
     ) {
         let (root, part) = split(lvalue);
         if root == "malloc_size" {
-            self.requested_bytes =
-                number(super::trace::literal(value)).and_then(|it| it.try_into().ok());
+            self.requested_bytes = number(literal(value)).and_then(|it| it.try_into().ok());
         }
         if is_block(root) && !self.blocks.contains_key(root) {
             self.blocks.insert(
@@ -128,8 +133,9 @@ impl Memory {
             Some(index) => self.frames[index].variables.entry(root.to_owned()).or_default(),
             None => self.lasting.entry(root.to_owned()).or_default(),
         };
-        let mut written = Cells::new();
-        flatten(&part, &tokens_with_offsets(value), value, &mut written, 0);
+        let cell = |(path, scalar)| (format!("{part}{path}"), literal(scalar).to_owned());
+        let written: Cells =
+            initializer::scalars(value, MAX_PARTS * 16).into_iter().map(cell).collect();
         match (cells.iter_mut().find(|cell| cell.0 == part), &written[..]) {
             (Some(cell), [only]) if only.0 == part => cell.1.clone_from(&only.1),
             _ => {
@@ -355,7 +361,7 @@ fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '$')
 }
 
-fn is_block(name: &str) -> bool {
+pub fn is_block(name: &str) -> bool {
     name.strip_prefix(BLOCK).is_some_and(|rest| {
         rest.is_empty() || rest.starts_with(|it: char| it == '$' || it.is_numeric())
     })
@@ -410,49 +416,4 @@ fn address(literal: &str) -> Option<Address<'_>> {
         .copied()
         .collect::<String>();
     Some(Address { object: place[start], part: split(&format!("_{part}")).1, offset })
-}
-
-fn tokens_with_offsets(value: &str) -> Vec<tokens::Token<'_>> {
-    if value.starts_with('{') {
-        tokens::tokens(value).take(MAX_PARTS * 16).collect()
-    } else {
-        Vec::new()
-    }
-}
-
-/// Adds the scalars of `{ .a=1, .b={ 2, 3 } }`, whose tokens are `words`. A scalar has no tokens.
-fn flatten(path: &str, words: &[tokens::Token<'_>], value: &str, cells: &mut Cells, depth: usize) {
-    let [open, inside @ ..] = words else {
-        cells.extend(
-            (!value.is_empty()).then(|| (path.to_owned(), super::trace::literal(value).to_owned())),
-        );
-        return;
-    };
-    if open.text != "{" {
-        let last = inside.last().unwrap_or(open);
-        return flatten(
-            path,
-            &[],
-            &value[open.offset..last.offset + last.text.len()],
-            cells,
-            depth,
-        );
-    }
-    let mut nesting = 0;
-    let parts = inside.split(|word| {
-        nesting +=
-            i32::from(matches!(word.text, "{" | "(")) - i32::from(matches!(word.text, "}" | ")"));
-        nesting < 0 || nesting == 0 && word.text == ","
-    });
-    for (index, part) in
-        parts.filter(|part| !part.is_empty() && depth < MAX_SHOWN_PARTS).enumerate()
-    {
-        match part {
-            [dot, field, ..] if dot.text == "." && field.text.starts_with('$') => {}
-            [dot, field, _, rest @ ..] if dot.text == "." && !rest.is_empty() => {
-                flatten(&format!("{path}.{}", field.text), rest, value, cells, depth + 1);
-            }
-            element => flatten(&format!("{path}[{index}]"), element, value, cells, depth + 1),
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 mod account;
 mod check;
+mod choices;
 mod json;
 mod log;
 mod memory;

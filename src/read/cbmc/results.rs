@@ -293,18 +293,22 @@ impl<'a, 'o> Results<'a, 'o> {
             route.push((path.steps[step].file, path.steps[step].line));
         } else if !property.is_leak() || is_bare {
             failing.text = Some(words.clone()).filter(|_| failing.line.is_none());
-            failing.scope = Some(function).filter(|it| !it.is_empty() && failing.line.is_some());
+            failing.scope = Some(function)
+                .filter(|it| !it.is_empty() && failing.line.is_some())
+                .map(Into::into);
             path.steps.push(Step { is_violation: true, ..failing.clone() });
         }
         // A log names the function of each step, but no call.
-        let first_function = || path.steps.iter().find_map(|step| step.scope.as_ref());
+        let first_function = || path.steps.iter().find_map(|step| step.scope.as_deref());
         if self.entry_function.is_none() && !is_bare {
-            self.entry_function = path.entry.as_ref().or_else(first_function).map(Cow::to_string);
+            self.entry_function = path.entry.as_deref().or_else(first_function).map(str::to_owned);
         }
         let trace = Trace {
             calls: if path.entry.is_some() || is_bare { Calls::All } else { Calls::None },
             steps: path.steps,
             leaked_by,
+            // A log does not tell declarations from assignments.
+            choices: if path.entry.is_some() { path.choices.all } else { Vec::new() },
             property: property.clone(),
             message: Some(words.to_string()),
             check: Some(identity),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::{Location, function_name};
+use super::choices::Choices;
 use super::memory::{self, Memory, Write};
 use crate::model::paths;
 use crate::model::trace::Step;
@@ -25,6 +26,8 @@ pub struct Event<'a> {
     pub location: Location<'a>,
     pub thread: u64,
     pub is_hidden: bool,
+    /// Of what is assigned, or of its elements. Empty if the format does not say.
+    pub c_type: Cow<'a, str>,
 }
 
 pub enum Action<'a> {
@@ -59,6 +62,7 @@ pub struct Path<'a> {
     /// The last step that throws an exception.
     pub thrown_at: Option<usize>,
     pub memory: Memory,
+    pub choices: Choices<'a>,
     /// What the verifier chose freely.
     pub inputs: Vec<Input>,
     /// The line on which a function without a body has just given a value.
@@ -175,6 +179,7 @@ impl<'a> Path<'a> {
         }
         // The frames of several threads are not followed, and so nothing is said of them.
         self.has_threads |= event.thread != 0;
+        self.choices.follow(event, &self.memory);
         match &event.action {
             Action::Call(name) | Action::Return(name) if name == INITIALIZER => {}
             _ if self.has_threads => self.memory = Memory::default(),
@@ -285,7 +290,7 @@ impl<'a> Path<'a> {
                 line,
                 thread,
                 scope,
-                assumption: Some(Assumption::Values(values)),
+                assumption: Some(Assumption::Values(values).into()),
                 ..Step::default()
             });
         }
@@ -311,12 +316,12 @@ impl<'a> Path<'a> {
             Action::Call(name) => {
                 let name = function_name(name);
                 self.entry.get_or_insert_with(|| name.clone());
-                let call = self.push(Step { enters: Some(name), ..step });
+                let call = self.push(Step { enters: Some(name.into()), ..step });
                 self.stacks.entry(thread).or_default().push(call);
             }
             Action::Return(name) => {
                 let call = self.stacks.entry(thread).or_default().pop();
-                self.push(Step { leaves: Some(function_name(name)), ..step });
+                self.push(Step { leaves: Some(function_name(name).into()), ..step });
                 if let Some(call) =
                     call.filter(|call| !is_own && Some(*call) == self.latest_own_step)
                 {
@@ -328,9 +333,9 @@ impl<'a> Path<'a> {
                 let call = self.steps.last_mut().filter(|it| it.enters.is_some());
                 if let Some((call, value)) = call.zip(value) {
                     call.scope.clone_from(&call.enters);
-                    match &mut call.assumption {
+                    match call.assumption.as_deref_mut() {
                         Some(Assumption::Values(values)) => values.push(value),
-                        none => *none = Some(Assumption::Values(vec![value])),
+                        _ => call.assumption = Some(Assumption::Values(vec![value]).into()),
                     }
                 }
             }
@@ -340,7 +345,7 @@ impl<'a> Path<'a> {
                 // The parts of a variable that starts without a value are not listed one by one.
                 let is_input = self.inputs.last().is_some_and(|input| input.variable == name);
                 if let Some(value) = self.value(subject, value, is_input) {
-                    step.assumption = Some(Assumption::Values(vec![value]));
+                    step.assumption = Some(Assumption::Values(vec![value]).into());
                     step.result_of =
                         result_of.map(|it| function_name(it.into()).into_owned().into());
                     let function = function_name(event.location.function);
@@ -350,7 +355,8 @@ impl<'a> Path<'a> {
                         .function_of(&name)
                         .filter(|it| *it != function && self.entry.is_some());
                     step.scope = Some(owner.map_or(function, |it| it.to_owned().into()))
-                        .filter(|it| !it.is_empty());
+                        .filter(|it| !it.is_empty())
+                        .map(Into::into);
                 }
                 self.push(step);
             }

@@ -99,8 +99,10 @@ fn trace<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>, places: &mut Places<'_>) -> Resul
 
 fn event<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>) -> Result<Event<'a>> {
     let (mut place, mut name, mut value) = (Location::default(), Cow::default(), Cow::default());
+    let mut c_type = Cow::default();
     while let Some(child) = xml.child_of(tag)? {
         match child.name {
+            "full_lhs_type" => c_type = xml.text(&child)?,
             "location" => place = location(xml, &child)?,
             "full_lhs" => name = xml.text(&child)?,
             "full_lhs_value" => value = xml.text(&child)?,
@@ -125,6 +127,7 @@ fn event<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>) -> Result<Event<'a>> {
     Ok(Event {
         action,
         location: place,
+        c_type,
         thread: attribute(tag, "thread").parse().unwrap_or(0),
         is_hidden: attribute(tag, "hidden") == "true",
     })

@@ -187,7 +187,7 @@ impl<'a> Counterexample<'a> {
                     Value { subject: (*name).into(), literal: literal.into(), in_words: None };
                 let assumption =
                     (!literal.starts_with('{')).then(|| Assumption::Values(vec![value]));
-                steps.push(Step { assumption, ..step(*place) });
+                steps.push(Step { assumption: assumption.map(Box::new), ..step(*place) });
             }
         };
         if let Some(allocation) = allocation {

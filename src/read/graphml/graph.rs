@@ -1,9 +1,11 @@
 //! The witness automaton, as the file has it.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use anyhow::{Result, ensure};
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::keys::Key;
 use crate::model::output::Header;
@@ -20,7 +22,7 @@ pub struct Graph<'a> {
     pub files: Vec<String>,
     pub nodes: Vec<Node<'a>>,
     /// A step's threads are numbered in file order here.
-    pub edges: Vec<Edge<'a>>,
+    pub edges: Vec<Step<'a>>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -40,22 +42,17 @@ pub struct NodeFacts<'a> {
     pub violated_property: Option<Cow<'a, str>>,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Edge<'a> {
-    pub source: usize,
-    pub target: usize,
-    pub step: Step<'a>,
-}
-
 /// The `<data>` of one node or edge.
 type Data<'a> = Vec<(Key, Cow<'a, str>)>;
 
 /// The thread of an edge that names none.
 pub const NO_THREAD: u32 = u32::MAX;
 
-/// Enough room at the start spares most of the growing.
-const BYTES_PER_EDGE: usize = 300;
-const MAX_RESERVED_EDGES: usize = 4096;
+/// The nodes that an edge leads from and to.
+pub fn ends(edge: &Step<'_>) -> (usize, usize) {
+    let (source, target) = edge.transition.unwrap_or_default();
+    (source as usize, target as usize)
+}
 
 impl Node<'_> {
     pub fn is_goal(&self) -> bool {
@@ -83,7 +80,8 @@ struct Parser<'a> {
     /// The meanings of generated key ids, such as `d3`.
     aliases: FxHashMap<Cow<'a, str>, Key>,
     missed_a_key: bool,
-    node_indices: FxHashMap<Cow<'a, str>, usize>,
+    /// Hashed by the nodes' ids.
+    node_indices: HashTable<u32>,
     file_indices: FxHashMap<Cow<'a, str>, u32>,
     thread_indices: FxHashMap<Cow<'a, str>, u32>,
     default_file: Option<Cow<'a, str>>,
@@ -93,17 +91,18 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, aliases: FxHashMap<Cow<'a, str>, Key>) -> Self {
-        let edges = MAX_RESERVED_EDGES.min(text.len() / BYTES_PER_EDGE);
+        // A list that grows is copied, and for a while takes its room twice.
+        let edges = memchr::memmem::find_iter(text.as_bytes(), "<edge ").count();
         Self {
             xml: Xml::new(text),
             graph: Graph {
-                nodes: Vec::with_capacity(edges),
-                edges: Vec::with_capacity(edges),
+                nodes: Vec::with_capacity(edges + 1),
+                edges: Vec::with_capacity(edges + 1),
                 ..Graph::default()
             },
             aliases,
             missed_a_key: false,
-            node_indices: FxHashMap::with_capacity_and_hasher(edges, Default::default()),
+            node_indices: HashTable::with_capacity(edges + 1),
             file_indices: FxHashMap::default(),
             thread_indices: FxHashMap::default(),
             default_file: None,
@@ -147,7 +146,7 @@ impl<'a> Parser<'a> {
         specification::read_into(&mut self.graph.header, &self.specification);
         let file = self.default_file.take().and_then(|name| self.file(name));
         let thread = self.default_thread.take().map(|name| self.thread(name));
-        for step in self.graph.edges.iter_mut().map(|edge| &mut edge.step) {
+        for step in &mut self.graph.edges {
             step.file = step.file.or(file);
             if step.thread == NO_THREAD {
                 step.thread = thread.unwrap_or(NO_THREAD);
@@ -219,7 +218,7 @@ impl<'a> Parser<'a> {
     fn node(&mut self, id: Cow<'a, str>, data: &mut Data<'a>) {
         let index = self.node_index(id);
         for (key, value) in data.drain(..) {
-            let node = &mut self.graph.nodes[index];
+            let node = &mut self.graph.nodes[index as usize];
             match key {
                 Key::Entry => node.is_entry = is_true(&value),
                 Key::Sink => node.is_sink = is_true(&value),
@@ -244,8 +243,7 @@ impl<'a> Parser<'a> {
     }
 
     fn edge(&mut self, source: Cow<'a, str>, target: Cow<'a, str>, data: &mut Data<'a>) {
-        let (source, target) = (self.node_index(source), self.node_index(target));
-        let transition = Some((source as u32, target as u32));
+        let transition = Some((self.node_index(source), self.node_index(target)));
         let mut step = Step { thread: NO_THREAD, transition, ..Step::default() };
         for (key, value) in data.drain(..) {
             match key {
@@ -254,12 +252,12 @@ impl<'a> Parser<'a> {
                 Key::File => step.file = self.file(value),
                 Key::Text => step.text = Some(value),
                 Key::Control => step.branch = branch(&value),
-                Key::Enter => step.enters = Some(value),
-                Key::Return => step.leaves = Some(value),
+                Key::Enter => step.enters = Some(value.into()),
+                Key::Return => step.leaves = Some(value.into()),
                 Key::LoopHead => step.loop_head = is_true(&value),
-                Key::Assumption => step.assumption = Some(Assumption::Text(value)),
-                Key::AssumptionScope => step.scope = Some(value),
-                Key::ResultFunction => step.result_of = Some(value),
+                Key::Assumption => step.assumption = Some(Assumption::Text(value).into()),
+                Key::AssumptionScope => step.scope = Some(value.into()),
+                Key::ResultFunction => step.result_of = Some(value.into()),
                 Key::Thread => step.thread = self.thread(value),
                 Key::CreateThread => step.starts_thread = Some(self.thread(value)),
                 Key::Note => step.hints.push(hint(value, HintLevel::Note)),
@@ -267,15 +265,19 @@ impl<'a> Parser<'a> {
                 _ => {}
             }
         }
-        self.graph.edges.push(Edge { source, target, step });
+        self.graph.edges.push(step);
     }
 
-    fn node_index(&mut self, id: Cow<'a, str>) -> usize {
+    fn node_index(&mut self, id: Cow<'a, str>) -> u32 {
         let nodes = &mut self.graph.nodes;
-        *self.node_indices.entry(id).or_insert_with_key(|id| {
-            nodes.push(Node { id: id.clone(), ..Node::default() });
-            nodes.len() - 1
-        })
+        let id_of = |index: &u32| &*nodes[*index as usize].id;
+        let hash = |id: &str| FxBuildHasher.hash_one(id);
+        let entry = self.node_indices.entry(hash(&id), |it| id_of(it) == id, |it| hash(id_of(it)));
+        let add = || {
+            nodes.push(Node { id, ..Node::default() });
+            nodes.len() as u32 - 1
+        };
+        *entry.or_insert_with(add).get()
     }
 
     /// Names such as `<command-line>` and `<builtin-library-malloc>` are kept: their lines are not the program's.

@@ -6,10 +6,11 @@ mod path;
 
 use anyhow::Result;
 
-use self::graph::Graph;
+use self::graph::{Graph, ends};
 use super::Limits;
 use crate::model::output::{AutomatonState, Claim, ClaimKind, Invariant, VerifierOutput};
 use crate::model::task::Verdict;
+use crate::model::trace::MAX_SHOWN_STEPS;
 
 const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
 
@@ -34,15 +35,17 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
             witness.caveats.push(NO_GOAL);
         }
         graph.header.lines_are_mapped = witness.traces.iter().any(|it| it.remainder.is_some());
-        let steps = graph.edges.into_iter().map(|edge| edge.step);
-        witness.automaton.detours = steps.filter(|step| step.transition.is_some()).collect();
+        witness.automaton.detours = graph.edges;
+        if witness.traces.iter().all(|trace| trace.steps.len() > MAX_SHOWN_STEPS) {
+            graph.nodes = Vec::new();
+        }
     } else {
         witness.verdict = Verdict::True;
         witness.invariants = invariants(&graph);
         witness.claims = claims(&graph);
         // CBMC writes a failure inside its library, or of a bound, as a path with no violation.
         witness.is_unconfirmed = graph.witness_type.is_none() && witness.invariants.is_empty();
-        witness.explored = graph.edges.into_iter().map(|edge| edge.step).collect();
+        witness.explored = graph.edges;
     }
     witness.automaton.states = graph.nodes.into_iter().map(state).collect();
     witness.header = graph.header;
@@ -55,7 +58,7 @@ fn state(node: graph::Node<'_>) -> AutomatonState<'_> {
         is_entry: node.is_entry,
         is_sink: node.is_sink,
         is_goal: node.is_goal(),
-        invariant: node.facts.and_then(|facts| facts.invariant),
+        invariant: node.facts.and_then(|facts| facts.invariant).map(Into::into),
         name: node.id,
     }
 }
@@ -63,8 +66,8 @@ fn state(node: graph::Node<'_>) -> AutomatonState<'_> {
 /// An invariant holds after the edges into its node, so one of them gives its position.
 fn invariants(graph: &Graph<'_>) -> Vec<Invariant> {
     let mut arrival = vec![None; graph.nodes.len()];
-    for edge in graph.edges.iter().filter(|edge| edge.step.line.is_some()) {
-        arrival[edge.target].get_or_insert(&edge.step);
+    for edge in graph.edges.iter().filter(|edge| edge.line.is_some()) {
+        arrival[ends(edge).1].get_or_insert(edge);
     }
     let with_invariant = graph.nodes.iter().zip(arrival).filter_map(|(node, step)| {
         let facts = node.facts.as_ref()?;
@@ -82,7 +85,8 @@ fn invariants(graph: &Graph<'_>) -> Vec<Invariant> {
 fn claims(graph: &Graph<'_>) -> Vec<Claim> {
     let mut departure = vec![None; graph.nodes.len()];
     for edge in &graph.edges {
-        departure[edge.source] = departure[edge.source].or(edge.step.line);
+        let line = &mut departure[ends(edge).0];
+        *line = Option::or(*line, edge.line);
     }
     let with_invariant = graph.nodes.iter().zip(departure).filter_map(|(node, line)| {
         let text = node.facts.as_ref()?.invariant.as_deref()?.to_owned();

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Edge, Graph, NO_THREAD, Node};
+use super::graph::{Graph, NO_THREAD, Node, ends};
 use crate::model::property::Property;
 use crate::model::trace::{HintLevel, Remainder, Step, Trace};
 use crate::read::limits::{Limits, exceeded};
@@ -69,10 +69,10 @@ pub fn without_goal<'a>(graph: &Graph<'a>) -> Trace<'a> {
     let (arrivals, farthest) = outgoing.search_to_end(graph, &entries(graph));
     let path = farthest.map(|node| path_to(graph, &arrivals, node)).unwrap_or_default();
     // After a gap, the last edge still says where the violation is.
-    let last = graph.edges.iter().filter(|edge| graph.nodes[edge.target].is_violation);
-    let last = last.min_by_key(|edge| edge.step.line);
+    let last = graph.edges.iter().filter(|edge| graph.nodes[ends(edge).1].is_violation);
+    let last = last.min_by_key(|edge| edge.line);
     let edges = path.iter().map(|edge| &graph.edges[*edge]).chain(last);
-    let mut trace = Trace { steps: edges.map(|it| it.step.clone()).collect(), ..Trace::default() };
+    let mut trace = Trace { steps: edges.cloned().collect(), ..Trace::default() };
     number_threads(&mut trace);
     trace
 }
@@ -82,7 +82,7 @@ fn entries(graph: &Graph<'_>) -> Vec<usize> {
     let mut is_entry: Vec<bool> = graph.nodes.iter().map(|node| node.is_entry).collect();
     if !is_entry.contains(&true) {
         is_entry.fill(true);
-        graph.edges.iter().for_each(|edge| is_entry[edge.target] = false);
+        graph.edges.iter().for_each(|edge| is_entry[ends(edge).1] = false);
     }
     (0..is_entry.len()).filter(|node| is_entry[*node]).collect()
 }
@@ -94,13 +94,16 @@ fn violation<'a>(
     goal: usize,
     may_take: bool,
 ) -> Trace<'a> {
-    let mut steps = Vec::with_capacity(path.len() + 1);
-    for edge in path {
-        let edge = &mut graph.edges[*edge];
-        let mut step = if may_take { std::mem::take(&mut edge.step) } else { edge.step.clone() };
-        (step.instruction, step.ordinal) = counters(&graph.nodes[edge.source].id).unzip();
+    // Older CBMC puts the failing statement on an edge that leaves the violation node.
+    let mut leaving = outgoing.of(goal).iter().map(|edge| &graph.edges[*edge]);
+    let leaving = leaving.find(|step| step.line.is_some()).cloned();
+    let mut steps = match may_take {
+        true => take_path(&mut graph.edges, path),
+        false => path.iter().map(|edge| graph.edges[*edge].clone()).collect(),
+    };
+    for step in &mut steps {
+        (step.instruction, step.ordinal) = counters(&graph.nodes[ends(step).0].id).unzip();
         step.is_violation = step.hints.iter().any(|hint| hint.level == HintLevel::Warning);
-        steps.push(step);
     }
     let facts = graph.nodes[goal].facts.as_ref();
     let stated = facts.and_then(|facts| facts.violated_property.as_deref()).unwrap_or_default();
@@ -119,12 +122,6 @@ fn violation<'a>(
     if trace.steps.iter().any(|step| step.is_violation) {
         return trace;
     }
-    // Older CBMC puts the failing statement on an edge that leaves the violation node.
-    let leaving = outgoing
-        .of(goal)
-        .iter()
-        .map(|edge| &graph.edges[*edge].step)
-        .find(|step| step.line.is_some());
     let last = trace.steps.iter().rev().find(|step| step.line.is_some());
     if let Some(line) = line_named_in(stated) {
         let (file, thread) = last.map_or((None, NO_THREAD), |step| (step.file, step.thread));
@@ -145,16 +142,29 @@ fn violation<'a>(
             ..Step::default()
         });
     } else if let Some(step) = leaving {
-        trace.steps.push(Step { is_violation: true, ..step.clone() });
-    } else if let Some(edge) = path.last() {
-        let (before, at) =
-            (counters(&graph.nodes[graph.edges[*edge].source].id), counters(&graph.nodes[goal].id));
+        trace.steps.push(Step { is_violation: true, ..step });
+    } else if let Some(last) = trace.steps.last() {
+        let (before, at) = (last.instruction.zip(last.ordinal), counters(&graph.nodes[goal].id));
         trace.remainder = before.zip(at).map(|(before, at)| Remainder {
             instruction: at.0,
             length: at.1.saturating_sub(before.1),
         });
     }
     trace
+}
+
+/// Removes the path's edges. It sorts them in place, since a copy would double the memory.
+fn take_path<'a>(edges: &mut Vec<Step<'a>>, path: &[usize]) -> Vec<Step<'a>> {
+    let mut places = vec![None; edges.len()];
+    path.iter().zip(0u32..).for_each(|(edge, place)| places[*edge] = Some(place));
+    for index in 0..edges.len() {
+        while let Some(place) = places[index].map(|it| it as usize).filter(|it| *it != index) {
+            edges.swap(index, place);
+            places.swap(index, place);
+        }
+    }
+    let others = edges.split_off(path.len());
+    std::mem::replace(edges, others)
 }
 
 /// Non-termination: the stem, and then one round of the loop.
@@ -166,12 +176,13 @@ fn lasso<'a>(
 ) -> Trace<'a> {
     let arrivals = outgoing.search(graph, &[head]);
     let closing = (0..graph.edges.len()).filter(|edge| {
-        graph.edges[*edge].target == head && arrivals[graph.edges[*edge].source] != Arrival::Never
+        ends(&graph.edges[*edge]).1 == head
+            && arrivals[ends(&graph.edges[*edge]).0] != Arrival::Never
     });
     let rounds = closing
-        .map(|edge| [path_to(graph, &arrivals, graph.edges[edge].source), vec![edge]].concat());
+        .map(|edge| [path_to(graph, &arrivals, ends(&graph.edges[edge]).0), vec![edge]].concat());
     path.extend(rounds.min_by_key(Vec::len).unwrap_or_default());
-    let steps = path.iter().map(|edge| graph.edges[*edge].step.clone()).collect();
+    let steps = path.iter().map(|edge| graph.edges[*edge].clone()).collect();
     Trace { steps, property: Property::Termination, ..Trace::default() }
 }
 
@@ -227,7 +238,7 @@ fn path_to(graph: &Graph<'_>, arrivals: &[Arrival], mut node: usize) -> Vec<usiz
     let mut path = Vec::new();
     while let Arrival::By(edge) = arrivals[node] {
         path.push(edge);
-        node = graph.edges[edge].source;
+        node = ends(&graph.edges[edge]).0;
     }
     path.reverse();
     path
@@ -242,16 +253,16 @@ struct Outgoing {
 impl Outgoing {
     fn new(graph: &Graph<'_>) -> Self {
         let mut edges: Vec<usize> = (0..graph.edges.len())
-            .filter(|it| !graph.nodes[graph.edges[*it].target].is_dead_end())
+            .filter(|it| !graph.nodes[ends(&graph.edges[*it]).1].is_dead_end())
             .collect();
         edges.sort_by(|a, b| {
             let (a, b) = (&graph.edges[*a], &graph.edges[*b]);
-            let content = |edge: &Edge<'_>| (edge.step.line, edge.step.branch);
-            let by_target = || graph.nodes[a.target].id.cmp(&graph.nodes[b.target].id);
-            a.source.cmp(&b.source).then_with(|| content(a).cmp(&content(b))).then_with(by_target)
+            let content = |edge: &Step<'_>| (edge.line, edge.branch);
+            let by_target = || graph.nodes[ends(a).1].id.cmp(&graph.nodes[ends(b).1].id);
+            ends(a).0.cmp(&ends(b).0).then_with(|| content(a).cmp(&content(b))).then_with(by_target)
         });
         let mut starts = vec![0; graph.nodes.len() + 1];
-        edges.iter().for_each(|edge| starts[graph.edges[*edge].source + 1] += 1);
+        edges.iter().for_each(|edge| starts[ends(&graph.edges[*edge]).0 + 1] += 1);
         (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         Self { edges, starts }
     }
@@ -273,7 +284,7 @@ impl Outgoing {
         while let Some(node) = queue.pop_front() {
             farthest = Some(node);
             for &edge in self.of(node) {
-                let target = graph.edges[edge].target;
+                let target = ends(&graph.edges[edge]).1;
                 if arrivals[target] == Arrival::Never {
                     arrivals[target] = Arrival::By(edge);
                     queue.push_back(target);

@@ -62,7 +62,7 @@ impl Builder<'_> {
     fn add_values<'f, 'a: 'f>(&mut self, label: &str, values: impl Iterator<Item = Pair<'f, 'a>>) {
         if let Some(facts) = facts(values) {
             self.steps.push(Step {
-                assumption: Some(Assumption::Text(facts.into())),
+                assumption: Some(Assumption::Text(facts.into()).into()),
                 ..described(label.into(), None)
             });
         }
@@ -84,7 +84,8 @@ impl Builder<'_> {
             _ => (step.spelled(), None),
         };
         let assumption = facts(pairs(rest)).map(|text| Assumption::Text(text.into()));
-        self.steps.push(Step { assumption, ..described(text, place.as_ref()) });
+        self.steps
+            .push(Step { assumption: assumption.map(Box::new), ..described(text, place.as_ref()) });
     }
 
     /// Gives the message, and whether the trace is inconclusive.

@@ -36,7 +36,11 @@ impl<'a> Sequence<'a> {
             file: text(&location.file_name).map(|name| self.files.number(name)),
             line: position(&location.line),
             thread: text(&waypoint.thread_id).and_then(|id| id.parse().ok()).unwrap_or(0),
-            scope: location.function.map(|name| uncloned(name.0)).filter(|it| !it.is_empty()),
+            scope: location
+                .function
+                .map(|name| uncloned(name.0))
+                .filter(|it| !it.is_empty())
+                .map(Into::into),
             loop_head: action == Some("cycle") && !std::mem::replace(&mut self.has_cycle, true),
             ..Step::default()
         };
@@ -48,7 +52,8 @@ impl<'a> Sequence<'a> {
                 step.assumption = value
                     .filter(|it| !matches!(it.trim(), "" | "1" | "true"))
                     .map(facts)
-                    .map(Assumption::Text);
+                    .map(Assumption::Text)
+                    .map(Box::new);
                 step.assumes_before = step.assumption.is_some();
             }
             "branching" => {
@@ -66,7 +71,7 @@ impl<'a> Sequence<'a> {
                     true => it.replace("\\return", "\\result").into(),
                     false => it,
                 };
-                step.assumption = value.map(renamed).map(facts).map(Assumption::Text);
+                step.assumption = value.map(renamed).map(facts).map(Assumption::Text).map(Box::new);
                 mention(Mentioned::Return);
             }
             "target" => {

@@ -5,6 +5,7 @@ pub(super) mod body;
 pub mod canonical;
 pub(super) mod contracts;
 pub(super) mod expression;
+pub mod initializer;
 pub mod known_functions;
 pub(super) mod line_map;
 pub(super) mod scan;

@@ -279,4 +279,10 @@ same_variants!(
         OutOfTime
     }
 );
-same_fields!(Test => replay::Test { harness, script });
+
+impl Convert<replay::Test> for Test {
+    fn convert(&self) -> replay::Test {
+        let Self { harness, script } = self;
+        replay::Test { harness: harness.clone(), script: script.clone(), copies: Vec::new() }
+    }
+}

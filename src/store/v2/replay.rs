@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::replay;
-use crate::store::convert::{same_fields, same_variants};
+use crate::store::convert::{Convert, same_fields, same_variants};
 use crate::store::is_default;
 
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,4 +79,17 @@ same_variants!(
         OutOfTime
     }
 );
-same_fields!(Test, replay::Test { harness, script });
+
+impl Convert<replay::Test> for Test {
+    fn convert(&self) -> replay::Test {
+        let Self { harness, script } = self;
+        replay::Test { harness: harness.clone(), script: script.clone(), copies: Vec::new() }
+    }
+}
+
+impl Convert<Test> for replay::Test {
+    fn convert(&self) -> Test {
+        let Self { harness, script, copies: _ } = self;
+        Test { harness: harness.clone(), script: script.clone() }
+    }
+}

@@ -1,0 +1,65 @@
+//! A copy of a source that a C compiler can build, and that starts from the trace's values.
+//!
+//! It is made of the preprocessor's output, so macros and headers need no care, and the line
+//! markers there keep each statement at its place in the original.
+
+mod choices;
+mod dialect;
+mod rewrite;
+
+use std::collections::BTreeSet;
+
+use crate::model::value::Choice;
+use crate::source::Program;
+use crate::source::c::tokens;
+
+const PRELUDE: &str = include_str!("../../../templates/replay/prelude.c");
+const PREFIX: &str = "__CPROVER_";
+
+/// What the copies of one program's sources are made from.
+pub struct Plan {
+    choices: Vec<choices::Sequence>,
+    /// The functions whose contracts the task proves. Their preconditions make their inputs.
+    contracts: BTreeSet<String>,
+    /// CBMC's own names that the program mentions.
+    names: BTreeSet<String>,
+}
+
+impl Plan {
+    pub fn new(program: &Program, choices: &[Choice<'_>], contracts: &BTreeSet<String>) -> Self {
+        let words = program.files().iter().flat_map(|file| {
+            let starts = file.text.match_indices(PREFIX);
+            starts.filter_map(|(start, _)| tokens::tokens(&file.text[start..]).next())
+        });
+        Self {
+            choices: choices::sequences(choices),
+            contracts: contracts.clone(),
+            names: words.map(|word| word.text.to_owned()).collect(),
+        }
+    }
+
+    /// Otherwise the sources are built as they are.
+    pub fn is_needed(&self) -> bool {
+        let is_in_harness = |name: &String| matches!(&name[PREFIX.len()..], "assume" | "assert");
+        self.has_choices() || !self.names.iter().all(is_in_harness)
+    }
+
+    pub fn has_choices(&self) -> bool {
+        !self.choices.is_empty()
+    }
+
+    /// Only AddressSanitizer can tell where an object starts and ends.
+    pub fn asks_about_objects(&self) -> bool {
+        let questions =
+            ["_ok", "_same_object", "_POINTER_OBJECT", "_POINTER_OFFSET", "_OBJECT_SIZE"];
+        self.names.iter().any(|name| questions.iter().any(|it| name.ends_with(it)))
+    }
+
+    /// The copy of the file at `path`, and what in it could not be given the trace's value.
+    pub fn apply(&self, path: &str, preprocessed: &str) -> (String, Vec<String>) {
+        let plain = dialect::to_plain_c(preprocessed, &self.contracts);
+        let (filled, unset) = choices::put_into(&plain, &self.choices);
+        let aliases = dialect::aliases(path, &plain, &self.names);
+        (format!("{PRELUDE}{filled}{aliases}"), unset)
+    }
+}

@@ -1,0 +1,97 @@
+//! The files and flags with which the project built a task.
+
+use serde::Deserialize;
+
+use super::build_dir::BuildDir;
+use crate::model::paths;
+use crate::model::text::decode;
+use crate::source::SourceTree;
+use crate::store::record::{self, Record};
+
+const DATABASES: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
+const PATH_FLAGS: [&str; 4] = ["-I", "-isystem", "-iquote", "-include"];
+const MACRO_FLAGS: [&str; 2] = ["-D", "-U"];
+/// The variables that the starter kit's `Makefile.common` passes to `goto-cc`.
+const PRINT_BUILD: &str = "proofwatch-build: ; @printf '%s\\n' \
+    $(COMPILE_FLAGS) $(INCLUDES) $(DEFINES) $(PROOF_SOURCES) $(PROJECT_SOURCES)";
+
+/// All paths are as the compiler finds them from the source root.
+#[derive(Default)]
+pub struct Build {
+    pub files: Vec<String>,
+    /// Only those for the preprocessor. The others are for the verifier, or would optimize.
+    pub flags: Vec<String>,
+}
+
+/// What `compile_commands.json` says, for each file that it names.
+#[derive(Deserialize)]
+struct Entry {
+    directory: String,
+    file: String,
+    #[serde(default)]
+    arguments: Vec<String>,
+    #[serde(default)]
+    command: String,
+}
+
+impl Build {
+    /// What `proofwatch run` recorded beside the `result`.
+    pub fn recorded(result: &str, tree: &SourceTree) -> Option<Self> {
+        let bytes = std::fs::read(paths::join(paths::folder(result), record::FILE_NAME)).ok()?;
+        let record: Record = serde_json::from_str(&decode(&bytes)).ok()?;
+        Some(Self::of_words(record.command.get(1..)?, "", tree))
+    }
+
+    /// Asks the Makefile beside a `harness` of the CBMC starter kit. That runs the project's code.
+    pub fn of_starter_kit(harness: &str, tree: &SourceTree, runner: &BuildDir<'_>) -> Option<Self> {
+        let folder = paths::folder(harness);
+        let makefile = tree.read(&paths::join(folder, "Makefile"))?;
+        if !decode(&makefile).contains("PROOF_SOURCES") {
+            return None;
+        }
+        let directory = format!("--directory=./{folder}");
+        let arguments = ["--silent", &directory, "--eval", PRINT_BUILD, "proofwatch-build"];
+        let words: Vec<String> =
+            runner.output_of("make", &arguments)?.lines().map(Into::into).collect();
+        Some(Self::of_words(&words, folder, tree))
+    }
+
+    /// The flags of the first of the `files` that a compilation database has.
+    pub fn of_database(files: &[String], tree: &SourceTree) -> Option<Self> {
+        let bytes = DATABASES.iter().find_map(|name| tree.read(name))?;
+        let entries: Vec<Entry> = serde_json::from_str(&decode(&bytes)).ok()?;
+        let is_about = |entry: &Entry, file| {
+            paths::ends_with(&paths::join(&entry.directory, &entry.file), file)
+        };
+        let entry = files.iter().find_map(|file| entries.iter().find(|it| is_about(it, file)))?;
+        let words = [entry.arguments.clone(), shlex::split(&entry.command)?].concat();
+        Some(Self { files: Vec::new(), ..Self::of_words(&words, &entry.directory, tree) })
+    }
+
+    /// `folder` is where the command ran.
+    fn of_words(words: &[String], folder: &str, tree: &SourceTree) -> Self {
+        let root = format!("{}/", tree.root().display());
+        let in_root = |path: &str| {
+            let path = paths::join(folder, path);
+            let relative = format!("{path}/").strip_prefix(&root).map(paths::normalize);
+            Some(relative.unwrap_or(path)).filter(|it| !it.is_empty()).unwrap_or(".".to_owned())
+        };
+        let mut build = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let flag = PATH_FLAGS.iter().chain(&MACRO_FLAGS).find(|flag| word.starts_with(**flag));
+            if let Some(flag) = flag {
+                let joined = Some(&word[flag.len()..]).filter(|value| !value.is_empty());
+                let value = joined.or_else(|| words.next().map(String::as_str)).unwrap_or_default();
+                let value =
+                    if PATH_FLAGS.contains(flag) { in_root(value) } else { value.to_owned() };
+                build.flags.extend([(*flag).to_owned(), value]);
+            } else if word.starts_with("-std=") {
+                build.flags.push(word.clone());
+            } else if word.ends_with(".c") || word.ends_with(".i") {
+                build.files.extend(tree.resolve(&in_root(word), &[]));
+            }
+        }
+        build
+    }
+}
