@@ -22,14 +22,17 @@ pub struct Arguments {
     read_options: ReadArguments,
     #[command(flatten)]
     replay: super::replay::CheckArguments,
+    #[command(flatten)]
+    validate: super::validate::CheckArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let workspace = arguments.workspace.open(arguments.read_options)?;
     let compare_options = arguments.compare_options.resolve(&workspace)?;
     let (out, replay) = (compare_options.out.clone(), arguments.replay.resolve()?);
+    let (reading, validate) = (&workspace.read_options, arguments.validate.resolve()?);
     conclude(
-        &pipeline::check(&arguments.results, &workspace.read_options, compare_options, replay)?,
+        &pipeline::check(&arguments.results, reading, compare_options, replay, validate)?,
         &out,
     )
 }

@@ -43,7 +43,7 @@ enum Command {
     /// Run one verifier command, and save all that a check needs of it
     Run(run::Arguments),
     /// Read verifier results, compare them with a baseline and write the reports
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Join the snapshots of shards, compare them with a baseline and write the reports
     Merge(merge::Arguments),
     /// Show one witness as a call tree, or a proof's invariants
@@ -87,7 +87,7 @@ pub fn run() -> ExitCode {
         Command::Scope(arguments) => scope::run(&arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
-        Command::Check(arguments) => check::run(arguments),
+        Command::Check(arguments) => check::run(*arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
         Command::Explain(arguments) => explain::run(&arguments),

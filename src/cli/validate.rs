@@ -1,17 +1,20 @@
-//! `proofwatch validate`
+//! `proofwatch validate`, and the flags of `check --validate`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::workspace::{ReadArguments, WorkspaceArguments};
 use super::{Exit, print};
+use crate::model::finding::TraceStep;
 use crate::model::paths;
+use crate::model::property::Property;
+use crate::model::validation::{Outcome, Validation};
 use crate::output::terminal::{DIM, GREEN, RED, Screen, YELLOW};
-use crate::output::{json, words};
-use crate::pipeline::validate::{Outcome, Validation, Validator};
+use crate::output::{json, words, write_atomically};
+use crate::pipeline::validate::{Checked, SECONDS_FOR_A_WITNESS, ValidateOptions, Validator};
 use crate::read::{self, InputFile};
 use crate::source::SourceTree;
 
@@ -25,14 +28,40 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// CBMC 6, with goto-cc and goto-instrument beside it
-    #[arg(long, value_name = "FILE", default_value = "cbmc")]
-    cbmc: PathBuf,
+    /// Save the execution that shows the outcome, for `proofwatch replay`
+    #[arg(long, value_name = "FILE", conflicts_with = "validator")]
+    save_trace: Option<PathBuf>,
+    #[command(flatten)]
+    tool: ToolArguments,
     /// For all its runs together
-    #[arg(long, value_name = "SECONDS", default_value_t = 90, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = SECONDS_FOR_A_WITNESS, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
     #[command(flatten)]
     workspace: WorkspaceArguments,
+}
+
+#[derive(clap::Args)]
+#[group(id = "validation")]
+#[command(next_help_heading = "Validation")]
+pub struct CheckArguments {
+    /// Have a second verifier check the witness of each new proof and finding
+    #[arg(long)]
+    validate: bool,
+    /// For all witnesses together
+    #[arg(long, value_name = "SECONDS", default_value_t = 600, requires = "validate")]
+    validate_budget: u32,
+    #[command(flatten)]
+    tool: ToolArguments,
+}
+
+#[derive(clap::Args)]
+struct ToolArguments {
+    /// CBMC 6, with goto-cc and goto-instrument beside it
+    #[arg(long, value_name = "FILE", default_value = "cbmc")]
+    cbmc: PathBuf,
+    /// A validator to run instead, with {witness} and {program} where their paths go
+    #[arg(long, value_name = "COMMAND")]
+    validator: Option<String>,
 }
 
 /// Only a refuted witness is a regression.
@@ -40,24 +69,47 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let reading = arguments.workspace.open(ReadArguments::default())?.read_options;
     let programs = arguments.programs.iter().map(|path| in_sources(path, &reading.tree));
     let programs: Vec<String> = programs.collect::<Result<_>>()?;
-    let validator = Validator {
-        reading: &reading,
-        cbmc: &arguments.cbmc,
-        time: Duration::from_secs(arguments.timeout.into()),
-    };
-    let validation =
+    let options = arguments.tool.resolve(arguments.timeout)?;
+    let validator = Validator { reading: &reading, options: &options };
+    let deadline = Instant::now() + options.budget;
+    let Checked { validation, execution } =
         read::open_witness(&arguments.witness, &reading.tree, &reading.limits, |name, outputs| {
-            validator.validate(name, outputs.first().context("it has no result")?, &programs)
+            let witness = outputs.first().context("it has no result")?;
+            Ok(validator.validate(name, witness, &programs, &Property::Unknown, deadline))
         })?;
+    if let Some((file, execution)) = arguments.save_trace.zip(execution.as_ref()) {
+        write_atomically(&file, &execution.trace)?;
+    }
+    let steps = execution.map(|execution| execution.steps);
     if arguments.json {
-        let steps = validation.execution.as_ref().map(|execution| &execution.steps);
-        print(json::pretty(
-            &json!({ "outcome": validation.outcome, "reason": validation.reason, "steps": steps }),
-        )?)?;
+        let Validation { outcome, reason } = &validation;
+        print(json::pretty(&json!({ "outcome": outcome, "reason": reason, "steps": steps }))?)?;
     } else {
-        print(in_words(&validation))?;
+        print(in_words(&validation, &steps.unwrap_or_default()))?;
     }
     Ok(if validation.outcome == Outcome::Refuted { Exit::Regression } else { Exit::Passed })
+}
+
+impl CheckArguments {
+    pub fn resolve(self) -> Result<Option<ValidateOptions>> {
+        let is_named = self.tool.validator.is_some();
+        ensure!(self.validate || !is_named, "--validator has no effect without --validate");
+        self.validate.then(|| self.tool.resolve(self.validate_budget)).transpose()
+    }
+}
+
+impl ToolArguments {
+    fn resolve(self, seconds: u32) -> Result<ValidateOptions> {
+        let split = |text: String| {
+            let words = shlex::split(&text).filter(|_| text.contains("{witness}"));
+            words.context("--validator needs a command with {witness} in it and balanced quotes")
+        };
+        Ok(ValidateOptions {
+            cbmc: self.cbmc,
+            command: self.validator.map(split).transpose()?.unwrap_or_default(),
+            budget: Duration::from_secs(seconds.into()),
+        })
+    }
 }
 
 fn in_sources(path: &Path, tree: &SourceTree) -> Result<String> {
@@ -70,7 +122,7 @@ fn in_sources(path: &Path, tree: &SourceTree) -> Result<String> {
     })
 }
 
-fn in_words(validation: &Validation) -> String {
+fn in_words(validation: &Validation, steps: &[TraceStep]) -> String {
     let (style, label) = match validation.outcome {
         Outcome::Confirmed => (GREEN, "confirmed:"),
         Outcome::Refuted => (RED, "refuted:"),
@@ -78,7 +130,6 @@ fn in_words(validation: &Validation) -> String {
     };
     let mut screen = Screen::default();
     screen.row(style, label, &validation.reason);
-    let steps = validation.execution.iter().flat_map(|execution| words::listing(&execution.steps));
-    steps.for_each(|line| screen.row(DIM, " ", &line));
+    words::listing(steps).iter().for_each(|line| screen.row(DIM, " ", line));
     screen.into_text()
 }

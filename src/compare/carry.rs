@@ -47,6 +47,7 @@ impl Carrier<'_> {
             witnesses: Vec::new(),
             representative: None,
             replay: None,
+            validation: None,
             trail: Trail::default(),
             ..known.finding.clone()
         };
@@ -64,7 +65,11 @@ impl Carrier<'_> {
     }
 
     pub fn latest_run(self) -> Option<VerifierRun> {
-        self.earlier.latest_run().map(|run| VerifierRun { log_tail: None, ..run.clone() })
+        self.earlier.latest_run().map(|run| VerifierRun {
+            log_tail: None,
+            validation: None,
+            ..run.clone()
+        })
     }
 
     fn state(self, before: &State, status: Status) -> State {

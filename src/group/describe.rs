@@ -9,6 +9,7 @@ use crate::model::code::{ClauseKind, Role};
 use crate::model::description::{Anchor, Context, Description, Route, Sketch};
 use crate::model::finding::{Finding, Site};
 use crate::model::text::shorten;
+use crate::model::trace::MAX_SHOWN_STEPS;
 use crate::model::{digest, paths};
 use crate::source::c::{spelling, tokens};
 
@@ -21,7 +22,8 @@ const MAX_LINE_CHARS: usize = 200;
 impl LocatedTrace<'_> {
     /// The finding that this trace would represent, without its members, id and state.
     pub fn finding(&self) -> Finding {
-        let events = self.events();
+        let skipped = self.trace.steps.len().saturating_sub(MAX_SHOWN_STEPS);
+        let events = self.events_after(skipped);
         let is_decisive = self.slice(&events);
         let decisive: Vec<_> =
             events.iter().zip(&is_decisive).filter(|it| *it.1).map(|it| it.0).collect();
@@ -45,7 +47,7 @@ impl LocatedTrace<'_> {
                 Some(possible) => self.trail(&possible, &self.slice(&possible)),
                 None => self.trail(&events, &is_decisive),
             },
-            length: events.len(),
+            length: skipped + events.len(),
             account,
             ..Finding::default()
         }

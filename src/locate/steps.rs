@@ -38,11 +38,17 @@ impl LocatedTrace<'_> {
     }
 
     pub fn events(&self) -> Vec<ShownStep> {
+        self.events_after(0)
+    }
+
+    /// Without the first `skipped` steps of the witness, but with the calls that are open by then.
+    pub fn events_after(&self, skipped: usize) -> Vec<ShownStep> {
         let steps = self
             .trace
             .steps
             .iter()
             .zip(&self.call_tree.points)
+            .skip(skipped)
             .map(|(step, point)| (step.thread, *point));
         let last_thread =
             self.trace.steps.iter().rfind(|step| step.line.is_some()).map_or(0, |step| step.thread);
@@ -52,7 +58,7 @@ impl LocatedTrace<'_> {
             .iter()
             .filter(|_| self.sites.is_ahead)
             .map(|point| (last_thread, *point));
-        let mut events: Vec<ShownStep> = Vec::with_capacity(self.trace.steps.len() + 1);
+        let mut events: Vec<ShownStep> = Vec::with_capacity(steps.len() + 1);
         let mut latest: Vec<Option<usize>> = Vec::new();
         for (thread, point) in steps.chain(ahead) {
             latest.resize(latest.len().max(thread as usize + 1), None);

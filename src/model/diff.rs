@@ -15,6 +15,7 @@ use super::scope::{Direction, Scope, ScopeChange};
 use super::state::{Matching, State, UndecidedReason};
 use super::task::{Proof, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
+use super::validation::Validation;
 
 /// The fields that it shares with [`Run`] mean the same.
 #[derive(Clone, Debug, Default)]
@@ -151,6 +152,13 @@ impl TaskChange {
     /// This run's account of the task, else the last one that there was.
     pub fn latest_run(&self) -> Option<&VerifierRun> {
         self.run().or(self.previous.as_ref())
+    }
+
+    /// Records what a second verifier makes of this run's proof.
+    pub fn set_validation(&mut self, validation: Validation) {
+        if let Presence::Ran(run) = &mut self.presence {
+            run.validation = Some(validation);
+        }
     }
 
     pub fn is_left_out(&self) -> bool {

@@ -7,6 +7,7 @@ use super::description::Description;
 use super::is_default;
 use super::property::Property;
 use super::replay::Replay;
+use super::validation::Validation;
 
 /// A class of equivalent traces in one task.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +37,8 @@ pub struct Finding {
     pub sparse_traces: usize,
     /// What came of running it as a test, if this run or its shard did.
     pub replay: Option<Replay>,
+    /// What a second verifier makes of its witness, if this run asked one.
+    pub validation: Option<Validation>,
 }
 
 /// Statements by their file and first line, each once, and the latest first.

@@ -24,6 +24,7 @@ pub mod task;
 pub mod text;
 pub mod trace;
 pub mod unverified;
+pub mod validation;
 pub mod value;
 
 /// Keeps the report's data small: a field with its default value is left out.

@@ -10,8 +10,9 @@ use super::finding::Finding;
 use super::is_default;
 use super::names::Names;
 use super::scope::Scope;
-use super::task::{Proof, TaskKey, VerifierRun};
+use super::task::{Proof, REFUTED_PROOF, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
+use super::validation::Outcome;
 
 #[derive(Clone, Debug, Default)]
 pub struct Run {
@@ -69,6 +70,16 @@ pub struct Warning {
 /// Sorted by message, with each message once.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Warnings(Vec<Warning>);
+
+impl TaskResult {
+    /// A refuted proof is no verdict, so it fixes nothing and is checked anew in the next run.
+    pub fn drop_refuted_proof(&mut self) {
+        if self.run.validation.as_ref().is_some_and(|it| it.outcome == Outcome::Refuted) {
+            (self.run.verdict, self.run.status) = (Verdict::Unknown, REFUTED_PROOF.to_owned());
+            (self.proof, self.scope) = (None, None);
+        }
+    }
+}
 
 impl Warnings {
     pub fn add(&mut self, message: &str, subjects: impl IntoIterator<Item = String>) {

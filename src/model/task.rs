@@ -8,6 +8,12 @@ use super::is_default;
 use super::output::Invariant;
 use super::paths;
 use super::property::Property;
+use super::validation::Validation;
+
+/// The status of a task whose second verifier proved what the first one left.
+pub const PROVED_TOGETHER: &str = "proved by two verifiers together";
+/// The status of a task whose proof a validator has refuted.
+pub const REFUTED_PROOF: &str = "refuted proof";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct TaskKey {
@@ -60,6 +66,9 @@ pub struct VerifierRun {
     /// The end of the log, kept when there is no verdict.
     #[serde(skip_serializing_if = "is_default")]
     pub log_tail: Option<String>,
+    /// What a second verifier makes of its proof, if this run asked one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub validation: Option<Validation>,
 }
 
 /// What a verifier looked for, where that depends on its options and not on a specification.

@@ -12,7 +12,7 @@ use super::property::Property;
 use super::text::Rare;
 use super::value::{Assumption, Choice};
 
-/// The report shows an excerpt of a longer trace, since no browser could show all of it.
+/// Of a longer trace, only the last steps are explained, and the report shows an excerpt.
 pub const MAX_SHOWN_STEPS: usize = 200_000;
 
 /// One path to a violation.

@@ -179,6 +179,12 @@ impl<'a> Changes<'a> {
         self.proofs_lost.iter().copied().filter(|task| !has_listed_bug(task)).collect()
     }
 
+    /// The new proofs that a second verifier had a part in.
+    pub fn proofs_with_second_verifier(&self) -> Vec<&'a TaskChange> {
+        let proofs = self.proofs_new.iter().copied();
+        proofs.filter(|task| words::second_verifier(task).is_some()).collect()
+    }
+
     fn add_proof(&mut self, task: &'a TaskChange) {
         let has = |direction| task.proof_changes(direction).next().is_some();
         self.weaker.extend(has(Direction::Weaker).then_some(task));

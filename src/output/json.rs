@@ -18,6 +18,7 @@ use crate::store::Convert;
 use crate::store::v1::{self, Problem, Resources, Warning};
 use crate::store::v2::{
     AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, ScopeChangeKind,
+    Validation,
 };
 
 const DIFF_VERSION: u32 = 1;
@@ -101,6 +102,8 @@ struct FindingRow<'a> {
     returned: bool,
     /// What came of running it as a test, with `--replay`.
     replay: Option<ReplayRow<'a>>,
+    /// What a second verifier makes of its witness.
+    validation: Option<Validation>,
     traces: usize,
     witnesses: &'a [String],
 }
@@ -168,6 +171,8 @@ struct TaskRow<'a> {
     verdict: v1::Verdict,
     status: &'a str,
     wrong_verdict: Option<WrongVerdict>,
+    /// What a second verifier makes of its proof. One that is refuted leaves no verdict.
+    validation: Option<Validation>,
     resources: Resources,
     mark: Option<AppliedMark>,
 }
@@ -240,6 +245,7 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
             detail: &replay.detail,
             harness: super::replay::harness_path(finding),
         }),
+        validation: finding.validation.convert(),
         traces: finding.traces,
         witnesses: &finding.witnesses,
     }
@@ -290,6 +296,7 @@ fn task_row(task: &TaskChange) -> Option<TaskRow<'_>> {
         verdict: run.verdict.convert(),
         status: &run.status,
         wrong_verdict: run.wrong_verdict().map(WrongVerdict::from),
+        validation: run.validation.convert(),
         resources: run.resources.convert(),
         mark: task.mark.convert(),
     })

@@ -111,6 +111,10 @@ pub fn report(report: &Report, out: &Path) -> String {
     // Without a baseline every proof is new, and their number says enough.
     let proofs_new = if report.baseline.is_some() { &changes.proofs_new[..] } else { &[] };
     screen.each(proofs_new, |screen, task| screen.row(GREEN, "newly proved:", &name(task)));
+    screen.each(&changes.proofs_with_second_verifier(), |screen, task| {
+        let remark = words::second_verifier(task).unwrap_or_default();
+        screen.row(BOLD, "proof:", &format!("{}; {remark}", name(task)));
+    });
     screen.each(&changes.proofs_removed, |screen, task| {
         screen.row(BOLD, "proof removed with its task:", &name(task));
     });
@@ -226,6 +230,7 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
         .collect();
         screen.row(BLUE, "      =", &format!("{}: {}", finding.id, parts.join(", ")));
         finding.replay.iter().for_each(|it| super::replay::row(screen, "        ", it));
+        finding.validation.iter().for_each(|it| screen.row(BLUE, "       ", &words::validated(it)));
     });
     screen.gap();
 }

@@ -7,8 +7,9 @@ use crate::model::finding::{TraceStep, position};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
-use crate::model::task::VerifierRun;
+use crate::model::task::{PROVED_TOGETHER, REFUTED_PROOF, VerifierRun};
 use crate::model::text::shorten;
+use crate::model::validation::{Outcome, Validation};
 
 const VACUOUS: &str = "it passes, but gets to no check in the code under proof";
 const MAX_VALUES: usize = 3;
@@ -120,6 +121,9 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
     if run.verdict == crate::model::task::Verdict::True {
         return "the task's proof is not trusted".to_owned();
     }
+    if let Some(validation) = run.validation.as_ref().filter(|_| run.status == REFUTED_PROOF) {
+        return format!("the task's proof is refuted: {}", quote(&validation.reason));
+    }
     if run.is_incomplete() {
         let status = if run.status.is_empty() { "cut short" } else { &run.status };
         return format!("the task found bugs, but left other checks open: {}", quote(status));
@@ -171,6 +175,9 @@ pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
         let label = capitalized(super::replay::label(replay));
         text += &format!(" {label}. {}", super::replay::explanation(replay));
     }
+    if let Some(validation) = &finding.validation {
+        text += &format!(" {}.", capitalized(&validated(validation)));
+    }
     if !finding.state.is_live() {
         text += &format!(
             " {}: {}.",
@@ -208,6 +215,23 @@ pub fn sentence(
         _ => text += &format!(". The inputs are {}", list(&account.inputs)),
     }
     Some(text + ".")
+}
+
+/// Such as `witness confirmed: CBMC reaches the violation`.
+pub fn validated(validation: &Validation) -> String {
+    let label = match validation.outcome {
+        Outcome::Confirmed => "witness confirmed",
+        Outcome::Refuted => "witness refuted",
+        Outcome::Unknown => "witness not validated",
+    };
+    format!("{label}: {}", validation.reason)
+}
+
+/// What a second verifier adds to this run's proof of the task.
+pub fn second_verifier(task: &TaskChange) -> Option<String> {
+    let run = task.run()?;
+    let together = (run.status == PROVED_TOGETHER).then(|| run.status.clone());
+    together.or_else(|| run.validation.as_ref().map(validated))
 }
 
 /// Why a finding has no site.

@@ -12,11 +12,12 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use self::replay::ReplayOptions;
+use self::validate::{ValidateOptions, Validator};
 use crate::compare::marks::Marks;
 use crate::compare::{self, FailOn, Omissions, Policy};
 use crate::model::diff::Diff;
 use crate::model::mark::Mark;
-use crate::model::run::Run;
+use crate::model::run::{Run, TaskResult};
 use crate::output::{self, Presentation, Report};
 use crate::run::{self, ReadOptions};
 
@@ -45,10 +46,17 @@ pub fn check(
     reading: &ReadOptions,
     options: CompareOptions,
     replay: Option<(ReplayOptions, Duration)>,
+    validate: Option<ValidateOptions>,
 ) -> Result<Report> {
     // A run may have gigabytes of traces, so each is read, located and grouped before the next.
     let run = run::from_results(results, &options.out, reading)?;
-    let diff = compare(run, &options, reading);
+    let mut diff = compare(run, &options, reading);
+    if let Some(validate) = &validate {
+        // Only a comparison tells what is new, and a refuted proof then changes the comparison.
+        let mut run = Validator { reading, options: validate }.new_results(diff).into_run();
+        run.tasks.iter_mut().for_each(TaskResult::drop_refuted_proof);
+        diff = compare(run, &options, reading);
+    }
     let diff = match replay {
         Some((replay, budget)) => replay::new_findings(diff, &replay, budget, reading)?,
         None => diff,

@@ -18,7 +18,7 @@ use crate::model::property::Property;
 use crate::model::replay::{Obstacle, Outcome, Replay};
 use crate::model::state::State;
 use crate::model::text::decode;
-use crate::read::{self, InputFile, TaskDefinition};
+use crate::read::{self, TaskDefinition};
 use crate::replay::{
     Analysed, Blocked, Build, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
 };
@@ -137,21 +137,14 @@ impl<'a> Replayer<'a> {
         let others =
             finding.witnesses.iter().filter(is_other).map(|it| TraceAddress::new(it, 0, 0));
         let mut best: Option<TestRun> = None;
-        for mut address in finding.representative.iter().cloned().chain(others).take(MAX_WITNESSES)
-        {
+        for address in finding.representative.iter().cloned().chain(others).take(MAX_WITNESSES) {
             let is_representative = finding.representative.as_ref() == Some(&address);
-            let ReadOptions { tree, limits, .. } = self.read_options;
-            if container(&address.witness).is_none() {
-                // From a subfolder, the name is likely relative to the source root.
-                address.witness = InputFile::new(&tree.root().join(&address.witness)).name;
-            }
-            let Some(file) = container(&address.witness) else { continue };
-            let case = read::reopen(file, &address, tree, limits, |output| {
+            let case = self.read_options.reopen(&address, |name, output| {
                 // Only the representative says which of a file's traces is the finding's.
                 if !is_representative && output.traces.len() != 1 {
                     return None;
                 }
-                self.case(&address.witness, output, address.index, &setting, Some(finding))
+                self.case(name, output, address.index, &setting, Some(finding))
             });
             let Some(case) = case.flatten() else { continue };
             let test_run = TestRun::new(case, &mut self.build_dir, self.runs)?;
@@ -336,11 +329,6 @@ fn named_by(witness: &VerifierOutput<'_>, tree: &SourceTree, folder: Option<&str
         .into_iter()
         .chain(others.into_iter().filter(|it| Some(it) != main.as_ref()))
         .collect()
-}
-
-/// The witness's file, or the archive that holds it.
-fn container(name: &str) -> Option<&Path> {
-    Path::new(name).ancestors().find(|path| path.is_file())
 }
 
 fn is_compiled(file: &str) -> bool {

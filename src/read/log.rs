@@ -8,9 +8,10 @@ use regex::Regex;
 use super::{pattern, vvt};
 use crate::model::finding::LoggedSite;
 use crate::model::output::VerifierOutput;
+use crate::model::text::shorten;
 
 const TAIL_LINES: usize = 12;
-const TAIL_LINE_CHARS: usize = 200;
+const TAIL_LINE_CHARS: usize = 1000;
 
 /// CBMC lists its checks under a heading such as `src/buf.c function buf_resize`.
 static CBMC_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\S.*) function \S+$"));
@@ -70,7 +71,7 @@ fn violations(output: &str) -> BTreeSet<LoggedSite> {
 fn tail(output: &str) -> String {
     let lines = output.lines().rev().filter(|line| !line.trim().is_empty()).take(TAIL_LINES);
     let mut lines: Vec<String> =
-        lines.map(|line| line.trim_end().chars().take(TAIL_LINE_CHARS).collect()).collect();
+        lines.map(|line| shorten(line.trim_end(), TAIL_LINE_CHARS)).collect();
     lines.reverse();
     lines.join("\n")
 }

@@ -2,11 +2,14 @@
 //! A DOCTYPE is passed over: no DTD or entity is ever loaded.
 
 use std::borrow::Cow;
+use std::io::BufRead;
 
 use anyhow::{Error, Result, anyhow};
 use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, escape};
+
+const ENDS_EARLY: &str = "the XML ends too early";
 
 pub struct Xml<'a> {
     input: &'a str,
@@ -17,7 +20,8 @@ pub struct Xml<'a> {
 pub struct Tag<'a> {
     /// Without a namespace prefix.
     pub name: &'a str,
-    attributes: &'a str,
+    /// As they are written.
+    pub attributes: &'a str,
     pub is_empty: bool,
 }
 
@@ -40,25 +44,45 @@ impl<'a> Xml<'a> {
     }
 
     /// The next child of `parent`. The one before must have been read or skipped to its end.
+    #[inline(always)]
     pub fn child_of(&mut self, parent: &Tag<'_>) -> Result<Option<Tag<'a>>> {
         if parent.is_empty { Ok(None) } else { self.next_tag() }
     }
 
+    // Copying events and tags between these functions would cost as much as parsing them.
+    #[inline(always)]
     fn next_tag(&mut self) -> Result<Option<Tag<'a>>> {
         // Otherwise the indentation would be a third of all events.
         self.reader.config_mut().trim_text_start = true;
         loop {
-            match self.event()? {
-                Event::Start(start) => return Ok(Some(self.tag(&start, false))),
-                Event::Empty(start) => return Ok(Some(self.tag(&start, true))),
-                Event::End(_) => return Ok(None),
-                _ => {}
+            match &self.reader.read_event() {
+                Ok(Event::Start(start)) => return Ok(Some(self.tag(start, false))),
+                Ok(Event::Empty(start)) => return Ok(Some(self.tag(start, true))),
+                Ok(Event::End(_)) => return Ok(None),
+                Ok(Event::Eof) => return Err(self.error(ENDS_EARLY)),
+                Ok(_) => {}
+                Err(error) => return Err(self.malformed(error)),
             }
         }
     }
 
     /// The text inside `tag`, trimmed, up to its end.
+    #[inline(always)]
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
+        let rest = self.rest();
+        let length = memchr::memchr(b'<', rest.as_bytes()).unwrap_or(0);
+        // Nearly all text has no markup in it, and needs no event for each of its references.
+        if !tag.is_empty
+            && rest[length..].starts_with("</")
+            && let Ok(text) = escape::unescape(rest[..length].trim())
+        {
+            self.reader.stream().consume(length);
+            return self.next_tag().map(|_| text);
+        }
+        self.mixed_text(tag)
+    }
+
+    fn mixed_text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
         self.reader.config_mut().trim_text_start = false;
         let mut text = Cow::Borrowed("");
         let mut depth = usize::from(!tag.is_empty);
@@ -103,16 +127,21 @@ impl<'a> Xml<'a> {
         Ok(())
     }
 
-    #[inline]
     fn event(&mut self) -> Result<Event<'a>> {
         match self.reader.read_event() {
-            Ok(Event::Eof) => Err(self.error("the XML ends too early")),
+            Ok(Event::Eof) => Err(self.error(ENDS_EARLY)),
             Ok(event) => Ok(event),
-            Err(error) => Err(self.error(&format!("not well-formed XML ({error})"))),
+            Err(error) => Err(self.malformed(&error)),
         }
     }
 
+    #[cold]
+    fn malformed(&self, error: &quick_xml::Error) -> Error {
+        self.error(&format!("not well-formed XML ({error})"))
+    }
+
     /// Finds the tag that was just read in the input, to get the input's lifetime.
+    #[inline(always)]
     fn tag(&self, start: &BytesStart<'_>, is_empty: bool) -> Tag<'a> {
         let end = self.reader.buffer_position() as usize - if is_empty { 2 } else { 1 };
         let content = self.input.get(end.saturating_sub(start.len())..end).unwrap_or_default();
@@ -133,13 +162,26 @@ impl<'a> Xml<'a> {
 
 impl<'a> Tag<'a> {
     pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
+        let [value] = self.attributes_named([name]);
+        value
+    }
+
+    /// Finds several in one pass.
+    pub fn attributes_named<const N: usize>(&self, names: [&str; N]) -> [Option<Cow<'a, str>>; N] {
+        let mut values = [const { None }; N];
         let mut attributes = Attributes::new(self.attributes, 0);
-        let found =
-            attributes.with_checks(false).map_while(Result::ok).find(|it| it.key.0 == name)?;
-        Some(match found.value {
-            Cow::Borrowed(value) => unescape(value),
-            Cow::Owned(value) => Cow::Owned(unescape(&value).into_owned()),
-        })
+        attributes.with_checks(false);
+        while values.iter().any(Option::is_none)
+            && let Some(Ok(found)) = attributes.next()
+        {
+            if let Some(index) = names.iter().position(|name| found.key.0 == *name) {
+                values[index].get_or_insert_with(|| match found.value {
+                    Cow::Borrowed(value) => unescape(value),
+                    Cow::Owned(value) => Cow::Owned(unescape(&value).into_owned()),
+                });
+            }
+        }
+        values
     }
 }
 

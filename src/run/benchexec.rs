@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ReadOptions;
 use super::builder::RunBuilder;
+use super::validations::Validations;
 use crate::model::output::Header;
 use crate::model::paths;
 use crate::model::property::Property;
@@ -43,6 +44,7 @@ pub struct BenchExecRuns {
     /// By the folder that BenchExec gives a run's output.
     by_folder: FxHashMap<String, Vec<usize>>,
     by_log: FxHashMap<String, usize>,
+    pub validations: Validations,
 }
 
 struct Claim {
@@ -64,7 +66,7 @@ struct Resolved<'a> {
 }
 
 /// The path that a file has once an archive of `<benchmark>.files` is unpacked in its place.
-fn unpacked(name: &str) -> Cow<'_, str> {
+pub fn unpacked(name: &str) -> Cow<'_, str> {
     let inside = || {
         let (prefix, rest) = name.split_once(".files.")?;
         let (_, member) = rest.split_once('/')?;
@@ -151,10 +153,20 @@ impl BenchExecRuns {
                 benchmark.runs.par_iter().map(|run| resolver.resolve(benchmark, prefix, run)),
             );
         }
+        let mut runs = Self::default();
+        let executions: FxHashSet<&str> =
+            resolved.iter().map(|run| paths::file_name(run.prefix)).collect();
+        resolved.retain(|run| {
+            let validates =
+                runs.validations.take(&run.run, paths::file_name(run.prefix), &executions);
+            if validates {
+                runs.pass_over(run);
+            }
+            !validates
+        });
         resolved.sort_by(|a, b| a.key.cmp(&b.key));
         resolved.chunk_by_mut(|a, b| a.key == b.key).for_each(tell_configurations_apart);
         resolved.sort_by(|a, b| a.key.cmp(&b.key));
-        let mut runs = Self::default();
         let by_task = || resolved.chunk_by(|a, b| a.key == b.key);
         let superseded: BTreeSet<_> = by_task().flat_map(repeated_later).collect();
         for same_task in by_task() {
@@ -174,12 +186,7 @@ impl BenchExecRuns {
             same_task.iter().filter(|run| !is_superseded(run)).collect();
         let Some(winner) = counting.iter().rev().max_by_key(|it| it.run.verdict) else {
             builder.warn(ONLY_IN_OLD_RUN, same_task[0].key.name.clone());
-            let old = |run: &Resolved<'_>| Claim {
-                key: run.key.clone(),
-                is_superseded: true,
-                wants_log: false,
-            };
-            return same_task.iter().for_each(|run| self.claim(run, old(run)));
+            return same_task.iter().for_each(|run| self.pass_over(run));
         };
         if counting.iter().any(|it| it.run.verdict != winner.run.verdict) {
             builder.warn_of_conflict(&winner.key);
@@ -200,6 +207,11 @@ impl BenchExecRuns {
                 Claim { key: run.key.clone(), is_superseded: is_superseded(run), wants_log },
             );
         }
+    }
+
+    /// The run's files belong to no task.
+    fn pass_over(&mut self, run: &Resolved<'_>) {
+        self.claim(run, Claim { key: run.key.clone(), is_superseded: true, wants_log: false });
     }
 
     fn claim(&mut self, run: &Resolved<'_>, claim: Claim) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::residual;
 use super::sides::{self, Side};
 use super::task_builder::TaskBuilder;
 use crate::locate::CompiledCriteria;
@@ -67,6 +68,9 @@ impl RunBuilder {
         sides::attach(sides, &mut tasks)
             .into_iter()
             .for_each(|file| self.warn(STRAY_COVERAGE, file));
+        if let Some(tree) = tree {
+            tasks = residual::join(tasks, tree);
+        }
         let tasks = tasks.into_par_iter().map(|task| task.finish(criteria, tree, &self));
         let warning = |(message, subjects): (&str, BTreeSet<String>)| Warning {
             message: message.to_owned(),

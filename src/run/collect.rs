@@ -14,6 +14,7 @@ use super::ReadOptions;
 use super::benchexec::{BenchExecRuns, Role};
 use super::builder::RunBuilder;
 use super::intake::Intake;
+use super::validations::Validations;
 use crate::model::names::Names;
 use crate::model::run::{Problem, Run};
 use crate::model::text::decode;
@@ -55,11 +56,12 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
         problems: Mutex::new(problems.into_iter().collect()),
         unrelated: AtomicUsize::new(0),
     };
-    collector.read_all(&files);
+    let validations = collector.read_all(&files);
     let problems = collector.problems.into_inner().into_iter().collect();
     let unrelated_files = collector.unrelated.into_inner();
-    let run =
+    let mut run =
         Run { problems, unrelated_files, ..builder.finish(&options.criteria, Some(&options.tree)) };
+    run.tasks.iter_mut().for_each(|task| validations.attach(task));
 
     let missing = if files.len() > unrelated_files {
         "no verdict or witness, only coverage or results without runs,"
@@ -83,7 +85,7 @@ fn names(run: &Run, options: &ReadOptions) -> BTreeMap<String, Names> {
 impl Collector<'_> {
     /// BenchExec's results tell which task a log belongs to, and a log may tell where a trace ends.
     /// So they are read in this order.
-    fn read_all(&self, files: &[InputFile]) {
+    fn read_all(&self, files: &[InputFile]) -> Validations {
         let attachments: Vec<_> = files.par_iter().map(|file| self.read_free(file)).collect();
         let benchmarks = std::mem::take(&mut *self.benchmarks.lock());
         let runs = BenchExecRuns::register(benchmarks, self.options, self.builder);
@@ -100,6 +102,7 @@ impl Collector<'_> {
             self.progress.inc(1);
         });
         self.progress.finish_and_clear();
+        runs.validations
     }
 
     /// Reads what needs no BenchExec results, and tells what else the file holds.

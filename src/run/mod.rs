@@ -7,10 +7,12 @@ mod coverage;
 mod intake;
 mod naming;
 mod options;
+mod residual;
 mod scope;
 mod shards;
 mod sides;
 mod task_builder;
+mod validations;
 
 pub use self::collect::from_results;
 pub use self::options::ReadOptions;

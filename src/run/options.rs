@@ -1,10 +1,14 @@
 //! All that it takes to read and place a verifier's output.
 
+use std::path::Path;
+
 use crate::locate::{CompiledCriteria, TaskContext};
+use crate::model::finding::TraceAddress;
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::read::Limits;
+use crate::read::{self, InputFile};
 use crate::source::SourceTree;
 
 pub struct ReadOptions {
@@ -38,6 +42,21 @@ impl ReadOptions {
         }
     }
 
+    /// Reads the output at `address` again, and hands it to `visit` with its file's name.
+    pub fn reopen<T>(
+        &self,
+        address: &TraceAddress,
+        visit: impl FnOnce(&str, VerifierOutput<'_>) -> T,
+    ) -> Option<T> {
+        let mut address = address.clone();
+        if container(&address.witness).is_none() {
+            // From a subfolder, the name is likely relative to the source root.
+            address.witness = InputFile::new(&self.tree.root().join(&address.witness)).name;
+        }
+        let visit = |output: VerifierOutput<'_>| visit(&address.witness, output);
+        read::reopen(container(&address.witness)?, &address, &self.tree, &self.limits, visit)
+    }
+
     /// The context for locating an output that was read from `file`.
     pub fn task<'a>(
         &'a self,
@@ -47,4 +66,9 @@ impl ReadOptions {
     ) -> TaskContext<'a> {
         TaskContext { tree: &self.tree, criteria: &self.criteria, file, inputs, specification }
     }
+}
+
+/// The witness's file, or the archive that holds it.
+fn container(name: &str) -> Option<&Path> {
+    Path::new(name).ancestors().find(|path| path.is_file())
 }

@@ -80,6 +80,12 @@ impl ScopeBuilder {
         *self = other;
     }
 
+    /// What a residual reaches and checks says nothing about the whole program.
+    pub fn forget_files(&mut self) {
+        let premises = Premises { has_coverage: false, ..std::mem::take(&mut self.premises) };
+        *self = Self { premises, ..Self::default() };
+    }
+
     /// A trace may run through functions that have no checks and that only a pointer leads to.
     pub fn add_trail(&mut self, trail: &Trail) {
         for (path, line) in trail.decisive.iter().chain(&trail.others) {
@@ -105,7 +111,7 @@ impl ScopeBuilder {
     }
 
     /// `None` if nothing at all is known.
-    pub fn finish(mut self, tree: &SourceTree) -> Option<Scope> {
+    pub fn finish(&mut self, tree: &SourceTree) -> Option<Scope> {
         self.files.extend(self.lines.keys().cloned());
         if self.harness.is_some() {
             // Kani builds whole crates, and its terse log names no file.
@@ -129,8 +135,8 @@ impl ScopeBuilder {
             has_only_dead_checks: self.classes.is_some_and(|it| !it.is_empty())
                 && !self.has_live_check,
             dead_checks: self.dead_checks.difference(&self.live_checks).cloned().collect(),
-            live_checks: self.live_checks,
-            premises: self.premises,
+            live_checks: std::mem::take(&mut self.live_checks),
+            premises: std::mem::take(&mut self.premises),
         };
         Some(scope).filter(|scope| *scope != Scope::default())
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::RunBuilder;
+use super::residual::FirstRun;
 use super::scope::ScopeBuilder;
 use crate::group::Classes;
 use crate::locate::CompiledCriteria;
@@ -61,6 +62,10 @@ pub struct TaskBuilder {
     proof_witnesses: BTreeSet<String>,
     invariants: BTreeSet<Invariant>,
     unverified: Option<Unverified>,
+    /// The labels of the residuals that would finish it, each with its program.
+    pub residuals: BTreeMap<String, String>,
+    /// Set if its result is that of such a residual.
+    first_run: Option<FirstRun>,
     /// The name and the content of BenchExec's log.
     log: Option<(String, Log)>,
 }
@@ -172,12 +177,37 @@ impl TaskBuilder {
         self.unconfirmed = self.unconfirmed.take().or(other.unconfirmed.take());
         self.add_proof(other.take_proof());
         self.add_unverified(other.unverified);
+        self.residuals.append(&mut other.residuals);
         self.sources.append(&mut other.sources);
         self.scope.files.append(&mut other.scope.files);
         other.accounts.into_iter().for_each(|account| self.add_account(account));
         if !repeats_the_list {
             self.classes.absorb(other.classes);
         }
+    }
+
+    /// The files of the sources that its results name.
+    pub fn named_files(&self) -> impl Iterator<Item = &String> {
+        let scopes = self.forms.values().chain([self]).map(|form| &form.scope);
+        scopes.flat_map(|scope| &scope.files).chain(&self.inputs)
+    }
+
+    pub fn has_verdict(&self) -> bool {
+        let mut runs = self.accounts.iter().chain(&self.benchmark);
+        runs.any(|run| run.verdict != Verdict::Unknown)
+            || self.forms.values().any(Self::has_verdict)
+    }
+
+    /// Makes this result of a residual that of the `unfinished` task, or else of its own.
+    pub fn continue_from(&mut self, first_run: FirstRun, unfinished: Option<Self>) {
+        if let Some(task) = unfinished {
+            (self.key, self.in_sources) = (task.key, task.in_sources);
+            self.unverified = task.unverified;
+        }
+        // An automaton's own account is only that there is no verdict yet.
+        self.accounts.retain(|account| *account != VerifierRun::default());
+        self.inputs = vec![first_run.program.clone()];
+        self.first_run = Some(first_run);
     }
 
     pub fn finish(
@@ -198,6 +228,10 @@ impl TaskBuilder {
                 (run.verdict, self.classes) = (Verdict::Unknown, Classes::default());
             }
             run = with_job(run, job);
+        }
+        if let Some(first_run) = &self.first_run {
+            run = first_run.with(run, &self.key.property);
+            self.scope.forget_files();
         }
         let has_many_traces = self.classes.has_many_traces();
         let classes = match self.only_trace.take() {
@@ -246,7 +280,12 @@ impl TaskBuilder {
         if self.in_sources {
             scope.files.extend(tree.files_of_task(&self.key.name));
         }
-        scope.finish(tree)
+        let finished = scope.finish(tree);
+        // The sources of findings are needed again, to compare and to show them.
+        if findings.is_empty() {
+            tree.forget(&scope.files);
+        }
+        finished
     }
 
     fn take_proof(&mut self) -> Proof {

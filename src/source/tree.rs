@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
 use super::definitions::Definitions;
@@ -35,6 +35,8 @@ pub struct SourceTree {
     folders: Cache<String, Option<String>>,
     files: Cache<String, Option<Arc<SourceFile>>>,
     programs: Cache<Vec<String>, Arc<Program>>,
+    /// The files that were forgotten once. If one is read again, it is shared, and stays.
+    forgotten: Mutex<FxHashSet<String>>,
 }
 
 impl SourceTree {
@@ -57,6 +59,7 @@ impl SourceTree {
             folders: Cache::default(),
             files: Cache::default(),
             programs: Cache::default(),
+            forgotten: Mutex::default(),
         })
     }
 
@@ -216,6 +219,14 @@ impl SourceTree {
         found
     }
 
+    /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its size.
+    pub fn forget(&self, files: &BTreeSet<String>) {
+        self.programs.remove(&files.iter().cloned().collect());
+        for path in files.iter().filter(|path| self.forgotten.lock().insert((*path).clone())) {
+            self.files.remove(path);
+        }
+    }
+
     /// The program made of `files` and the files of the root that they include.
     pub fn program(&self, files: BTreeSet<String>) -> Arc<Program> {
         self.programs.get(files.iter().cloned().collect(), || {
@@ -250,5 +261,10 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = self.0.lock().entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
+    }
+
+    fn remove(&self, key: &K) {
+        // The value is dropped after the lock is given back.
+        let _value = self.0.lock().remove(key);
     }
 }

@@ -1,23 +1,39 @@
-// Starts Chromium, and opens reports in pages that note every error and every request.
+// Starts a browser, and opens reports in pages that note every error and every request.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Locator, Page } from "playwright-core" */
 
 export const LAPTOP = { width: 1366, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
+export const IS_FIREFOX = process.env.BROWSER === "firefox";
+
+/** Firefox refuses to emulate these, and Playwright asks it to unless they are null. */
+const NO_EMULATION = { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null };
+
 export function launch() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  assert.ok(executablePath, "Install Chromium, or name it in the variable CHROMIUM.");
+  if (IS_FIREFOX) {
+    const executablePath = installed("FIREFOX", ["firefox-esr", "firefox"]);
+    return firefox.launch({ executablePath, channel: "moz-firefox" });
+  }
+  const executablePath = installed("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * @param {string} variable It may name the program.
+ * @param {string[]} names
+ */
+function installed(variable, names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env[variable] ?? candidates.find((path) => existsSync(path));
+  assert.ok(found, `Install ${names[0]}, or name it in the variable ${variable}.`);
+  return found;
 }
 
 /**
@@ -28,7 +44,7 @@ export function launch() {
  * @param {BrowserContextOptions} options
  */
 export async function withPage(browser, file, action, options = {}) {
-  const page = await browser.newPage({ viewport: LAPTOP, offline: true, ...options });
+  const page = await browser.newPage({ viewport: LAPTOP, offline: true, ...options, ...(IS_FIREFOX && NO_EMULATION) });
   const address = pathToFileURL(file).href;
   /** @type {string[]} */
   const faults = [];

@@ -138,6 +138,7 @@ as = "accepted"
 reason = "The sensor is slow"
 link = "https://example.org/issues/7"
 tasks = ["*percent*"]
+expires = 2999-01-31
 `;
 const MARKED = new Project("demo").write("head/.proofwatch/marks.toml", MARKS).compare().report;
 
@@ -146,6 +147,7 @@ pageTest("a mark is shown, and filtered by", MARKED, async (page) => {
   await page.getByLabel("mark").selectOption("accepted");
   await says(page.locator("tbody tr"), /buffer_load Accepted/);
   await follow(page, /^Marks/);
+  await says(page.getByText("Covers"), /until 2999-01-31$/);
   await follow(page, "1 finding");
   await follow(page, /buffer_load/);
   await says(page.locator(".callout"), /^Accepted\. The sensor is slow Mark sensor · https:/);
@@ -171,4 +173,39 @@ pageTest("coverage is a tree, and is shaded on the source", tank().report, async
     /^27 −/,
   );
   await says(page.locator("[data-line='29'] .sign"), "✕");
+});
+
+const SHIFTED = new Project("report");
+SHIFTED.write(
+  "head/coverage.info",
+  SHIFTED.read("head/coverage.info").replace(/(?<=^(DA|FN):)\d+/gm, (line) => `${Number(line) + 1}`),
+);
+
+pageTest("lost lines are found after a line was added above them", tank(SHIFTED).report, async (page) => {
+  await goTo(page, "#/coverage");
+  await says(page.locator(".line:has(.note)"), /^10 \+/, /^16 −/, /^28 −/);
+});
+
+pageTest("unknowns are searched by their logs", TIMEOUT.report, async (page) => {
+  await follow(page, /^Unknowns/);
+  await page.getByRole("searchbox").fill("--unwind");
+  await says(page.locator("main h2"), "TIMEOUT 1");
+  await page.getByRole("searchbox").fill("segfault");
+  await says(page.locator(".empty"), "There is no such task.");
+});
+
+pageTest("a run without a verdict does not look faster or slower", TIMEOUT.report, async (page) => {
+  await follow(page, "Plots");
+  await says(page.locator("figure .legend").first(), /This run, 3 tasks Baseline, 4 tasks/);
+  await says(page.getByRole("row", { name: /^probe/ }), /no verdict$/);
+});
+
+const VALIDATED = demo().merge((snapshot) => {
+  const task = snapshot.tasks.find((/** @type {any} */ it) => it.key.name.includes("percent"));
+  task.findings[0].validation = { outcome: "refuted", reason: "a validator rejects the witness" };
+}, 1);
+
+pageTest("a refuted finding is shown as such", VALIDATED, async (page) => {
+  await follow(page, /buffer_load/);
+  await says(page.locator(".callout"), "Witness refuted. A validator rejects the witness.");
 });

@@ -1,4 +1,5 @@
 //! Residual programs and witness validation.
 
+mod check;
 mod reduce;
 mod validate;

@@ -29,10 +29,8 @@ fn it_is_named_as_the_missing_value() {
         ("char *p = malloc(sizeof *p); __CPROVER_assume(p != NULL); pass(1, p);", "the block of p"),
         ("char *p; p = fresh(); sink = *p;", "the block of p"),
     ] {
-        replayed(code, false).is(
-            "missing-values",
-            &format!("set: {named} in main. Assign it from nondet functions"),
-        );
+        replayed(code, false)
+            .is("missing-values", &format!("does not give: {named} in main. CBMC's traces"));
     }
 }
 

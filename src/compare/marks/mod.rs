@@ -126,7 +126,8 @@ impl Marks<'_> {
             };
             let digest = digest_of(mark);
             let added = !earlier.contains_key(digest.as_str());
-            let scope = mark.scope.in_words();
+            let until = mark.expires.map(|day| format!(", until {day}")).unwrap_or_default();
+            let scope = mark.scope.in_words() + &until;
             MarkRecord { says: mark.says.clone(), scope, digest, standing, covers, added }
         };
         diff.marks = self.all.iter().zip(&reaches).map(record).collect();

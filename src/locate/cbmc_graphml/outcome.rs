@@ -73,7 +73,7 @@ mod tests {
             ("err == LIMIT", &["err = 0;"], None),
         ] {
             let step = |text: &&'static str| Step {
-                assumption: Some(crate::model::value::Assumption::Text((*text).into())),
+                assumption: Some(Box::new(crate::model::value::Assumption::Text((*text).into()))),
                 ..Step::default()
             };
             let steps: Vec<_> = assumptions.iter().map(step).collect();

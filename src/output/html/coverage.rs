@@ -10,6 +10,10 @@ use crate::model::coverage::{Coverage, FileCoverage, Lines, Tally};
 use crate::model::property::Property;
 
 type Files = BTreeMap<String, FileCoverage>;
+/// A first and a last line.
+type Span = (u32, u32);
+
+const WHOLE_FILE: Span = (0, u32::MAX);
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -26,8 +30,11 @@ struct FileRow {
     earlier: Option<Tally>,
     code: Vec<(u32, u32)>,
     reached: Vec<(u32, u32)>,
-    /// Given only if the code is on the same lines, since shifted lines cannot be compared.
-    reached_earlier: Option<Vec<(u32, u32)>>,
+    /// The lines that only the baseline reached, and those that only this run does; sorted.
+    lost: Vec<u32>,
+    gained: Vec<u32>,
+    /// Some of its code has other lines than in the baseline, and could not be compared.
+    is_edited: bool,
     functions: Vec<FunctionRow>,
 }
 
@@ -78,41 +85,88 @@ impl FileRow {
             earlier: earlier_functions.get(&function.name).copied(),
             ..function
         };
-        let unshifted = earlier.filter(|earlier| now.is_some_and(|now| now.code == earlier.code));
+        let changes = now.zip(earlier).map(|(now, earlier)| LineChanges::new(now, earlier));
+        let LineChanges { lost, gained, is_edited } = changes.unwrap_or_default();
         Self {
             file: name.to_owned(),
             lines: now.map(FileCoverage::lines),
             earlier: earlier.map(FileCoverage::lines),
             code: now.map(|it| it.code.ranges().to_vec()).unwrap_or_default(),
             reached: now.map(|it| it.reached.ranges().to_vec()).unwrap_or_default(),
-            reached_earlier: unshifted.map(|it| it.reached.ranges().to_vec()),
+            lost,
+            gained,
+            is_edited,
             functions: now.into_iter().flat_map(functions).map(compared).collect(),
         }
     }
 }
 
-/// Coverage files say only where a function starts, so it is taken to end before the next one.
-fn functions(file: &FileCoverage) -> Vec<FunctionRow> {
-    let mut all: Vec<_> = file.functions.iter().collect();
-    all.sort_by_key(|it| it.1.line);
-    let rows = all.iter().map(|(name, function)| {
-        let next = all.get(all.partition_point(|it| it.1.line <= function.line));
-        let count =
-            |lines| count_in(lines, function.line, next.map_or(u32::MAX, |it| it.1.line - 1));
-        FunctionRow {
-            name: (*name).clone(),
-            line: function.line,
-            is_reached: function.reached,
-            lines: Tally { reached: count(&file.reached), total: count(&file.code) },
-            earlier: None,
-        }
-    });
-    rows.collect()
+#[derive(Default)]
+struct LineChanges {
+    lost: Vec<u32>,
+    gained: Vec<u32>,
+    is_edited: bool,
 }
 
-fn count_in(lines: &Lines, first: u32, last: u32) -> u64 {
+impl LineChanges {
+    /// Lines shift, so they are paired by their order in each function that has as many as before.
+    fn new(now: &FileCoverage, earlier: &FileCoverage) -> Self {
+        let mut changes = Self::default();
+        let mut compare = |span: Span, earlier_span: Span| {
+            let is_alike = count_in(&now.code, span) == count_in(&earlier.code, earlier_span);
+            let pairs = lines_in(&now.code, span).zip(lines_in(&earlier.code, earlier_span));
+            for (line, before) in pairs.take_while(|_| is_alike) {
+                let is_reached =
+                    |file: &FileCoverage, line| count_in(&file.reached, (line, line)) > 0;
+                match (is_reached(earlier, before), is_reached(now, line)) {
+                    (true, false) => changes.lost.push(line),
+                    (false, true) => changes.gained.push(line),
+                    _ => {}
+                }
+            }
+            is_alike
+        };
+        let earlier_spans: BTreeMap<_, _> = spans(earlier).into_iter().collect();
+        let mut is_edited = now.functions.is_empty() && !compare(WHOLE_FILE, WHOLE_FILE);
+        for (name, span) in spans(now) {
+            is_edited |= !earlier_spans.get(name).is_some_and(|before| compare(span, *before));
+        }
+        Self { is_edited, ..changes }
+    }
+}
+
+/// Coverage files say only where a function starts, so it is taken to end before the next one.
+fn spans(file: &FileCoverage) -> Vec<(&String, Span)> {
+    let mut all: Vec<_> = file.functions.iter().map(|(name, it)| (name, it.line)).collect();
+    all.sort_by_key(|it| it.1);
+    let last_line = |first: u32| {
+        all.get(all.partition_point(|it| it.1 <= first)).map_or(u32::MAX, |next| next.1 - 1)
+    };
+    all.iter().map(|(name, first)| (*name, (*first, last_line(*first)))).collect()
+}
+
+fn functions(file: &FileCoverage) -> Vec<FunctionRow> {
+    let row = |(name, span): (&String, Span)| FunctionRow {
+        name: name.clone(),
+        line: span.0,
+        is_reached: file.functions[name].reached,
+        lines: Tally { reached: count_in(&file.reached, span), total: count_in(&file.code, span) },
+        earlier: None,
+    };
+    spans(file).into_iter().map(row).collect()
+}
+
+fn ranges_in(lines: &Lines, (first, last): Span) -> impl Iterator<Item = Span> {
     let ranges = lines.ranges();
     let from_first = ranges[ranges.partition_point(|range| range.1 < first)..].iter();
-    let overlapping = from_first.take_while(|range| range.0 <= last);
-    overlapping.map(|range| u64::from(range.1.min(last) - range.0.max(first)) + 1).sum()
+    let overlapping = from_first.take_while(move |range| range.0 <= last);
+    overlapping.map(move |range| (range.0.max(first), range.1.min(last)))
+}
+
+fn lines_in(lines: &Lines, span: Span) -> impl Iterator<Item = u32> {
+    ranges_in(lines, span).flat_map(|(first, last)| first..=last)
+}
+
+fn count_in(lines: &Lines, span: Span) -> u64 {
+    ranges_in(lines, span).map(|(first, last)| u64::from(last - first) + 1).sum()
 }

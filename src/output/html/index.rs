@@ -19,6 +19,7 @@ use crate::model::scope::Direction;
 use crate::model::state::{Matching, State};
 use crate::model::task::{Resources, TaskKey, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
+use crate::model::validation::Validation;
 use crate::output::changes::{Changes, Entry, coverage_drops};
 use crate::output::{Report, blind_spots, scope, words};
 
@@ -156,6 +157,7 @@ struct FindingRow<'a> {
     is_expected: bool,
     has_returned: bool,
     replay: Option<Outcome>,
+    validation: Option<&'a Validation>,
     matching: Option<&'a Matching>,
     mark: Option<&'a AppliedMark>,
 }
@@ -337,6 +339,7 @@ impl<'a> FindingRow<'a> {
             is_expected: task.expects(finding),
             has_returned: finding.has_returned,
             replay: finding.replay.as_ref().map(|replay| replay.outcome),
+            validation: finding.validation.as_ref(),
             matching: finding.matching.as_ref(),
             mark: finding.mark.as_ref(),
         }

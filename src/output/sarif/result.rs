@@ -50,6 +50,10 @@ impl Results<'_> {
         if let Some((replay, bag)) = finding.replay.as_ref().zip(result.properties.as_mut()) {
             bag.additional_properties.insert("replay".to_owned(), json!(replay.outcome));
         }
+        if let Some((validation, bag)) = finding.validation.as_ref().zip(result.properties.as_mut())
+        {
+            bag.additional_properties.insert("validation".to_owned(), json!(validation.outcome));
+        }
         result.attachments = replay::harness_path(finding).map(|path| {
             let harness = ArtifactLocation::builder().uri(self.output_link.to(&path)).build();
             let description = message("The harness that runs this finding as a test.");

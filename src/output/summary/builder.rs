@@ -114,6 +114,9 @@ impl<'a> View<'a> {
             stronger: builder.notes(&changes.stronger, changed(Direction::Stronger)),
             touched: builder.bugs(&changes.touched),
             proofs_new: builder.tasks(changes.proofs_new.iter().copied()),
+            second_verifier: builder.notes(&changes.proofs_with_second_verifier(), |task| {
+                text::markdown(&words::second_verifier(task).unwrap_or_default())
+            }),
             proofs_removed: builder.tasks(changes.proofs_removed.iter().copied()),
             verifiers: changes
                 .verifiers
@@ -297,6 +300,10 @@ impl<'a> Builder<'a> {
         CallPath {
             id: &finding.id,
             replay: self.replay_note(members),
+            validation: finding
+                .validation
+                .as_ref()
+                .map(|it| words::capitalized(&words::validated(it))),
             calls: words::abridged(&finding.description.call_path())
                 .into_iter()
                 .map(|name| shorten(name, MAX_NAME_CHARS))

@@ -43,6 +43,8 @@ pub struct View<'a> {
     pub fixed: Vec<Bug<'a>>,
     pub gone: Vec<Bug<'a>>,
     pub proofs_new: Names,
+    /// The new proofs that a second verifier checked or finished.
+    pub second_verifier: Vec<TaskNote>,
     pub proofs_removed: Names,
     pub verifiers: Vec<VerifierChange>,
     pub resources: Vec<TaskNote>,
@@ -114,6 +116,8 @@ pub struct CallPath<'a> {
     pub steps: Vec<String>,
     pub mark_commands: Vec<String>,
     pub replay: Option<ReplayNote>,
+    /// What a second verifier makes of the witness, as a sentence.
+    pub validation: Option<String>,
 }
 
 /// What came of running a finding as a test.

@@ -80,6 +80,8 @@ struct Parser<'a> {
     /// The meanings of generated key ids, such as `d3`.
     aliases: FxHashMap<Cow<'a, str>, Key>,
     missed_a_key: bool,
+    /// The keys of the `<data>` so far, by their attributes. A file has few, and repeats them.
+    known_keys: FxHashMap<&'a str, Key>,
     /// Hashed by the nodes' ids.
     node_indices: HashTable<u32>,
     file_indices: FxHashMap<Cow<'a, str>, u32>,
@@ -102,6 +104,7 @@ impl<'a> Parser<'a> {
             },
             aliases,
             missed_a_key: false,
+            known_keys: FxHashMap::default(),
             node_indices: HashTable::with_capacity(edges + 1),
             file_indices: FxHashMap::default(),
             thread_indices: FxHashMap::default(),
@@ -119,14 +122,14 @@ impl<'a> Parser<'a> {
                 None => drop(open.pop()),
                 Some(tag) => match tag.name {
                     "node" => {
-                        let id = self.required(&tag, "id")?;
+                        let [id] = self.required(&tag, ["id"])?;
                         self.read_children(&tag, &mut data)?;
                         self.node(id, &mut data);
                     }
                     "edge" => {
-                        let ends = (self.required(&tag, "source")?, self.required(&tag, "target")?);
+                        let [source, target] = self.required(&tag, ["source", "target"])?;
                         self.read_children(&tag, &mut data)?;
-                        self.edge(ends.0, ends.1, &mut data);
+                        self.edge(source, target, &mut data);
                     }
                     "key" => self.declaration(&tag)?,
                     "data" => self.graph_data(&tag)?,
@@ -162,6 +165,7 @@ impl<'a> Parser<'a> {
         if key.is_none() {
             key = tag.attribute("attr.name").and_then(|name| Key::named(&name));
             if let Some(key) = key {
+                self.known_keys.clear();
                 self.missed_a_key |=
                     self.aliases.insert(id, key).is_none() && !self.graph.nodes.is_empty();
             }
@@ -177,26 +181,42 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn data(&mut self, tag: &Tag<'a>) -> Result<(Key, Cow<'a, str>)> {
-        let id = tag.attribute("key").filter(|_| tag.name == "data").unwrap_or_default();
-        Ok((self.key(&id), self.xml.text(tag)?))
+        let key = if tag.name == "data" { self.key(tag) } else { Key::Unused };
+        Ok((key, self.xml.text(tag)?))
     }
 
-    fn key(&self, id: &str) -> Key {
-        Key::named(id).or_else(|| self.aliases.get(id).copied()).unwrap_or(Key::Unused)
+    fn key(&mut self, tag: &Tag<'a>) -> Key {
+        *self.known_keys.entry(tag.attributes).or_insert_with(|| {
+            let id = tag.attribute("key").unwrap_or_default();
+            Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)
+        })
     }
 
     fn read_children(&mut self, tag: &Tag<'a>, data: &mut Data<'a>) -> Result<()> {
         data.clear();
         while let Some(child) = self.xml.child_of(tag)? {
-            data.push(self.data(&child)?);
+            let (key, value) = self.data(&child)?;
+            if key != Key::Unused {
+                data.push((key, value));
+            }
         }
         Ok(())
     }
 
-    fn required(&self, tag: &Tag<'a>, attribute: &str) -> Result<Cow<'a, str>> {
-        let missing = || self.xml.error(&format!("<{}> has no `{attribute}`", tag.name));
-        tag.attribute(attribute).ok_or_else(missing)
+    fn required<const N: usize>(
+        &self,
+        tag: &Tag<'a>,
+        names: [&str; N],
+    ) -> Result<[Cow<'a, str>; N]> {
+        let values = tag.attributes_named(names);
+        match values.iter().position(Option::is_none) {
+            Some(missing) => {
+                Err(self.xml.error(&format!("<{}> has no `{}`", tag.name, names[missing])))
+            }
+            None => Ok(values.map(Option::unwrap_or_default)),
+        }
     }
 
     fn graph_data(&mut self, tag: &Tag<'a>) -> Result<()> {

@@ -231,14 +231,14 @@ fn number_threads(trace: &mut Trace<'_>) {
 enum Arrival {
     Never,
     Start,
-    By(usize),
+    By(u32),
 }
 
 fn path_to(graph: &Graph<'_>, arrivals: &[Arrival], mut node: usize) -> Vec<usize> {
     let mut path = Vec::new();
     while let Arrival::By(edge) = arrivals[node] {
-        path.push(edge);
-        node = ends(&graph.edges[edge]).0;
+        path.push(edge as usize);
+        node = ends(&graph.edges[edge as usize]).0;
     }
     path.reverse();
     path
@@ -286,7 +286,7 @@ impl Outgoing {
             for &edge in self.of(node) {
                 let target = ends(&graph.edges[edge]).1;
                 if arrivals[target] == Arrival::Never {
-                    arrivals[target] = Arrival::By(edge);
+                    arrivals[target] = Arrival::By(edge as u32);
                     queue.push_back(target);
                 }
             }

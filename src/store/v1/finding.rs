@@ -214,6 +214,7 @@ impl Convert<diff::FindingChange> for Finding {
                 traces: self.traces,
                 sparse_traces: self.sparse_traces,
                 replay: self.replay.convert(),
+                validation: None,
             },
             id: self.id.clone(),
             fingerprint: self.fingerprint.clone(),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AppliedMark, Description, Matching, Replay, State};
+use super::{AppliedMark, Description, Matching, Replay, State, Validation};
 use crate::model::{account, diff, finding as model, state};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::v1::{Site, TraceStep};
@@ -67,6 +67,9 @@ pub struct Finding {
     /// What came of running it as a test, if this run did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replay: Option<Replay>,
+    /// What a second verifier makes of its witness, if this run asked one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub validation: Option<Validation>,
 }
 
 /// The bug in one sentence, from the values that hold when it happens.
@@ -149,6 +152,7 @@ impl Convert<diff::FindingChange> for Finding {
                 traces: self.traces,
                 sparse_traces: self.sparse_traces,
                 replay: self.replay.convert(),
+                validation: self.validation.convert(),
             },
             id: self.id.clone(),
             fingerprint: self.fingerprint.clone(),
@@ -189,6 +193,7 @@ impl Convert<Finding> for diff::FindingChange {
                 .then(|| self.trail.convert()),
             changed_line: self.changed_line.convert(),
             replay: self.replay.convert(),
+            validation: self.validation.convert(),
         }
     }
 }

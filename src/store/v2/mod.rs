@@ -9,6 +9,7 @@ mod scope;
 mod snapshot;
 mod state;
 mod task;
+mod validation;
 
 pub use self::code::*;
 pub use self::description::*;
@@ -19,3 +20,4 @@ pub use self::scope::*;
 pub use self::snapshot::*;
 pub use self::state::*;
 pub use self::task::*;
+pub use self::validation::*;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State};
+use super::{AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State, Validation};
 use crate::model::{diff, task as model};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::v1::{
@@ -70,6 +70,9 @@ pub struct Run {
     /// The end of the log, kept when there is no verdict.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log_tail: Option<String>,
+    /// What a second verifier makes of its proof, if this run asked one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub validation: Option<Validation>,
 }
 
 /// How far the verifier looked for bugs.
@@ -170,7 +173,8 @@ same_fields!(
         resources,
         thoroughness,
         checks,
-        log_tail
+        log_tail,
+        validation
     }
 );
 same_variants!(Thoroughness, model::Thoroughness { FirstBug, EveryBug, Unfinished });

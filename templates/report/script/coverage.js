@@ -54,7 +54,8 @@ export async function coverageView(query) {
     source.show(file, line);
   };
   const root = coverageTree(view.files);
-  const first = query.get("file") ?? [...files.keys()].at(0) ?? "";
+  const worst = [...files.values()].sort((a, b) => loss(b) - loss(a)).at(0);
+  const first = query.get("file") ?? worst?.file ?? "";
   const menu = choice(
     "Property",
     views.map(({ property }) => [property ?? "", property ?? "Any property"]),
@@ -63,13 +64,25 @@ export async function coverageView(query) {
   );
   const heading = [
     html("div", "heading", html("h1", {}, "Coverage"), views.length > 1 && menu),
-    aside(coverageSummary(root), " A line that a verifier reached is not thereby proved safe."),
+    aside(
+      coverageSummary(root),
+      " A line that a verifier reached is not thereby proved safe.",
+      view.files.some((it) => it.is_edited) && " Lines of edited functions are not compared.",
+    ),
   ];
   const titles = ["Name", "Lines", "Change", "Functions"].map((title) => html("span", {}, title));
   const tree = html("div", "scroller", coverageList(root, first, pick));
   const left = html("div", "pane coverage", html("div", "pane-head cells", titles), tree);
-  const onShown = () => source.show(first, Number(query.get("line")) || 0);
+  const onShown = () => source.show(first, Number(query.get("line")) || files.get(first)?.lost[0] || 0);
   return { title: "Coverage", element: workbench(heading, left, source.element), onShown };
+}
+
+/**
+ * How many lines a file no longer reaches, as far as that can be told.
+ * @param {CoveredFile} file
+ */
+function loss({ lost, lines, earlier }) {
+  return Math.max(lost.length, (earlier?.reached ?? 0) - (lines?.reached ?? 0));
 }
 
 /** @param {CoverageNode} root */
@@ -93,11 +106,9 @@ function coverageMark(file, line) {
   const has = (/** @type {Ranges} */ ranges) =>
     ranges[partitionPoint(ranges, (it) => it[1] < line)]?.[0] <= line;
   if (!file || !has(file.code)) return undefined;
-  const isReached = has(file.reached);
-  if (file.reached_earlier && has(file.reached_earlier) !== isReached) {
-    return isReached ? COVERAGE_MARKS.gained : COVERAGE_MARKS.lost;
-  }
-  return isReached ? COVERAGE_MARKS.reached : COVERAGE_MARKS.missed;
+  if (file.lost.includes(line)) return COVERAGE_MARKS.lost;
+  if (file.gained.includes(line)) return COVERAGE_MARKS.gained;
+  return has(file.reached) ? COVERAGE_MARKS.reached : COVERAGE_MARKS.missed;
 }
 
 /** @param {CoveredFile[]} files */

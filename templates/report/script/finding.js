@@ -11,7 +11,7 @@ import {
   findingTitle,
   markCallout,
   taskLink,
-  variantOf,
+  validationCallout, variantOf,
   verifierName,
   whyText,
 } from "./labels.js";
@@ -93,6 +93,7 @@ function findingHeading(finding, data, shown) {
     remarks.length > 0 &&
       callout(state.is === "undecided" ? "amber" : "grey", "info", remarks.join(" ")),
     markCallout(finding.mark),
+    validationCallout(finding.validation),
     data.replay?.outcome === "confirmed" && replayCallout(data.replay),
   ];
 }

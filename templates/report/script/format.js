@@ -109,3 +109,13 @@ export function entry(map, key, create) {
   if (!map.has(key)) map.set(key, create());
   return /** @type {Value} */ (map.get(key));
 }
+
+/**
+ * Whether each word of the `search` is in one of the `texts`.
+ * @param {(string | null | undefined)[]} texts
+ * @param {string} search
+ */
+export function hasWords(texts, search) {
+  const text = texts.join("\n").toLowerCase();
+  return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+}

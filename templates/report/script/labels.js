@@ -1,5 +1,5 @@
 // How findings, tasks and their states are named and badged.
-/** @import { Finding, Mark, Outcome, Run, State, Task, Verifier } from "./types.js" */
+/** @import { Finding, Mark, Outcome, Run, State, Task, Validation, Verifier } from "./types.js" */
 /** @import { IconName } from "./icons.js" */
 import { report } from "./data.js";
 import { html, separated } from "./dom.js";
@@ -12,6 +12,12 @@ export const REPLAY_LOOKS = {
   confirmed: ["red", "play", "Confirmed by execution"],
   "not-reproduced": ["grey", "play", "Not reproduced"],
   "not-replayable": ["grey", "minus", "Not replayable"],
+};
+/** @type {Record<Validation["outcome"], [string, IconName, string]>} */
+const VALIDATION_LOOKS = {
+  confirmed: ["blue", "check", "Witness confirmed"],
+  refuted: ["amber", "cross", "Witness refuted"],
+  unknown: ["grey", "minus", "Witness not validated"],
 };
 const MARK_NAMES = {
   bug: "Real bug",
@@ -46,7 +52,7 @@ export function proofBadge(state) {
 /** @param {Run | null} run */
 export function verdictBadge(run) {
   if (!run) return html("span", "muted", "not run");
-  if (run.verdict === "true") return badge("green plain", "check", "true");
+  if (run.verdict === "true") return badge("green plain", "check", run.status?.startsWith("proved") ? run.status : "true");
   if (run.verdict === "false") return badge("red plain", "cross", "false");
   return badge("amber plain", "question", unknownReason(run));
 }
@@ -68,6 +74,13 @@ export function markCallout(mark) {
   return callout("violet", "tag", verdict, mark.reason, markFacts(mark));
 }
 
+/** @param {Validation | null | undefined} validation */
+export function validationCallout(validation) {
+  if (!validation) return null;
+  const [tone, symbol, title] = VALIDATION_LOOKS[validation.outcome];
+  return callout(tone, symbol, html("strong", {}, `${title}. `), `${capitalized(validation.reason)}.`);
+}
+
 /** @param {Mark} mark */
 export function markFacts(mark) {
   return dotted([
@@ -85,6 +98,7 @@ export function markFacts(mark) {
 export function findingFlags(finding) {
   return [
     finding.replay && badge(...REPLAY_LOOKS[finding.replay]),
+    finding.validation && badge(...VALIDATION_LOOKS[finding.validation.outcome]),
     finding.has_returned && badge("red", "loop", "Was fixed"),
     markBadge(finding.mark),
     finding.is_expected && badge("grey", "check", "Expected"),

@@ -17,8 +17,8 @@ import { table } from "./table.js";
 const LARGEST_CHANGES = 10;
 /** @type {[string, string][]} */
 const VERDICT_CHOICES = [
-  ["", "Any verdict"],
-  ["true,false", "true or false"],
+  ["", "true or false"],
+  ["true,false,unknown", "Any verdict"],
   ["true", "true"],
   ["false", "false"],
   ["unknown", "unknown"],
@@ -35,7 +35,7 @@ export function plotsView(query) {
   const measured = METRICS.some(isMeasured) ? METRICS.filter(isMeasured) : METRICS;
   const isWanted = (/** @type {string} */ property, /** @type {string} */ verdict) =>
     (query.get("property") || property) === property &&
-    (query.get("verdict") || verdict).includes(verdict);
+    (query.get("verdict") || "true,false").includes(verdict);
   const show = () => {
     const runs = [report.head, report.baseline].map((side) =>
       (side?.runs ?? []).filter((run) => isWanted(run.property, run.verdict)),
@@ -44,7 +44,9 @@ export function plotsView(query) {
       quantiles,
       METRICS.map((metric) => quantileFigure(metric, runs)),
     );
-    const tasks = report.tasks.filter((it) => it.run && isWanted(it.property, it.run.verdict));
+    const tasks = report.tasks.filter(({ property, run, previous }) =>
+      [run, previous].some((it) => it && isWanted(property, it.verdict)),
+    );
     fill(
       scatter,
       scatterFigure(measured.find((it) => it.field === query.get("metric")) ?? measured[0], tasks),
@@ -74,7 +76,9 @@ export function plotsView(query) {
     section(
       "Quantiles",
       null,
-      aside("Each run’s tasks, sorted by cost. Lower and further right is better."),
+      aside(
+        "Each run’s tasks, sorted by cost. Of those with a verdict, lower and further right is better.",
+      ),
       quantiles,
     ),
     report.baseline &&
@@ -200,12 +204,16 @@ function largestChanges(metric, pairs) {
     { title: "Largest changes", cell: (pair) => taskLink(pair.task), kind: "name wide" },
     { title: "Baseline", cell: (pair) => metric.text(pair.before), kind: "number" },
     { title: "This run", cell: (pair) => metric.text(pair.now), kind: "number" },
-    {
-      title: "Factor",
-      cell: (it) =>
-        it.before ? `${numberText(Number((it.now / it.before).toPrecision(2)))}×` : "–",
-      kind: "number",
-    },
+    { title: "Factor", cell: factorText, kind: "number" },
   ];
   return table(columns, [...pairs].sort((a, b) => size(b) - size(a)).slice(0, LARGEST_CHANGES));
+}
+
+/**
+ * A run that crashes at once is not faster.
+ * @param {Pair} pair
+ */
+function factorText({ task, before, now }) {
+  if ([task.run, task.previous].some((run) => run?.verdict === "unknown")) return "no verdict";
+  return before && now ? `${Number((now / before).toPrecision(2))}×` : "–";
 }

@@ -1,7 +1,7 @@
 // Tables that sort, and lists of results that also search and filter.
 /** @import { Content } from "./dom.js" */
 import { classes, fill, html } from "./dom.js";
-import { countText, numberText } from "./format.js";
+import { countText, hasWords, numberText } from "./format.js";
 import { choice, pager, searchBox } from "./parts.js";
 import { remember } from "./route.js";
 
@@ -65,12 +65,10 @@ export function browser({ noun, rows, columns, filters, texts, query }) {
       result.querySelector("th[aria-sort]")?.querySelector("button")?.focus();
     });
   const show = () => {
-    const words = (query.get("search") ?? "").toLowerCase().split(/\s+/);
     const isWanted = (/** @type {Row} */ row) => {
-      const text = texts(row).join("\n").toLowerCase();
       const passes = (/** @type {Filter<Row>} */ { name, values }) =>
         !query.get(name) || values(row).includes(query.get(name) ?? "");
-      return words.every((word) => text.includes(word)) && filters.every(passes);
+      return hasWords(texts(row), query.get("search") ?? "") && filters.every(passes);
     };
     const found = sortedRows(rows.filter(isWanted), columns, query.get("sort") ?? "");
     const part = found.length < rows.length ? `${numberText(found.length)} of ` : "";

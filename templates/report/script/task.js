@@ -7,6 +7,7 @@ import {
   markCallout,
   optionsText,
   proofBadge,
+  validationCallout,
   verdictBadge,
   verifierName,
 } from "./labels.js";
@@ -31,6 +32,7 @@ export function taskView(task) {
     task.short_name,
     dotted([html("code", {}, task.name), task.property, task.variant]),
     markCallout(task.mark),
+    validationCallout(run?.validation),
     task.wrong_verdict &&
       callout("red", "alert", `The task’s definition expects ${run?.expected?.verdict}.`),
     run?.verdict === "false" &&

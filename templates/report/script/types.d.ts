@@ -52,6 +52,12 @@ export interface Run {
   resources?: Resources;
   thoroughness: "first-bug" | "every-bug" | "unfinished";
   log_tail?: string;
+  validation?: Validation;
+}
+
+export interface Validation {
+  outcome: "confirmed" | "refuted" | "unknown";
+  reason: string;
 }
 
 export interface Measured {
@@ -137,6 +143,7 @@ export interface Finding {
   is_expected: boolean;
   has_returned: boolean;
   replay: Outcome | null;
+  validation: Validation | null;
   matching:
     | { outcome: "matched"; tier: string }
     | { outcome: "nearest"; id: string; difference: string }
@@ -332,7 +339,9 @@ export interface CoveredFile {
   earlier: Tally | null;
   code: Ranges;
   reached: Ranges;
-  reached_earlier: Ranges | null;
+  lost: number[];
+  gained: number[];
+  is_edited: boolean;
   functions: {
     name: string;
     line: number;

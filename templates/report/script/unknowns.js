@@ -1,8 +1,8 @@
 // Tasks without a verdict: why, how their logs end, and what they left unverified.
 /** @import { Task, Unverified, View, Way } from "./types.js" */
 import { report } from "./data.js";
-import { html } from "./dom.js";
-import { countText, entry, secondsText } from "./format.js";
+import { fill, html } from "./dom.js";
+import { countText, entry, hasWords, secondsText } from "./format.js";
 import { code } from "./highlight.js";
 import { unknownReason } from "./labels.js";
 import {
@@ -13,11 +13,12 @@ import {
   list,
   pageView,
   permalink,
+  searchBox,
   section,
   textBlock,
 } from "./parts.js";
 import { taskLine } from "./results.js";
-import { href } from "./route.js";
+import { href, remember } from "./route.js";
 
 const EXTENTS = {
   nothing: "The verifier says that it left no path unverified.",
@@ -43,13 +44,23 @@ export function unknownsByReason() {
 export function unknownsView(query) {
   const wanted = query.get("reason");
   const groups = unknownsByReason().filter(([reason]) => !wanted || reason === wanted);
+  const result = html("div");
+  const show = (/** @type {string} */ search) => {
+    const sections = groups.flatMap(([reason, all]) => {
+      const tasks = all.filter((it) => hasWords([it.name, reason, it.run?.log_tail], search));
+      return tasks.length ? section(reason, tasks.length, list("rows", tasks, unknownRow, 10)) : [];
+    });
+    fill(result, sections.length ? sections : html("p", "empty", "There is no such task."));
+  };
+  const box = searchBox("Search tasks and logs", query.get("search"), (search) => {
+    remember({ search });
+    show(search);
+  });
+  show(query.get("search") ?? "");
   return pageView(
     "Tasks without a verdict",
-    wanted && aside(link(href("unknowns"), "Show all reasons")),
-    groups.length === 0 && html("p", "empty", "There is no such task."),
-    groups.map(([reason, tasks]) =>
-      section(reason, tasks.length, list("rows", tasks, unknownRow, 10)),
-    ),
+    html("div", "toolbar", box, wanted && link(href("unknowns"), "Show all reasons")),
+    result,
   );
 }
 
@@ -60,6 +71,7 @@ export function unknownRow(task) {
   const remarks = [
     seconds !== undefined && `After ${secondsText(seconds)}.`,
     previous && previous.verdict !== "unknown" && `Its last verdict was ${previous.verdict}.`,
+    !run?.log_tail && "There is no log.",
   ];
   const log = run?.log_tail;
   const lastLine = html("code", "muted", log?.trimEnd().split("\n").at(-1));

@@ -1,14 +1,12 @@
 //! Has CBMC check a witness. It never says `confirmed` or `refuted` of what it could not decide.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Instant;
 
-use anyhow::Result;
-use serde::Serialize;
-use tempfile::TempDir;
-
+use super::scratch::{OUTPUT, Scratch};
+use super::{Checked, Execution, Validator};
 use crate::cooperate::guide::{self, Guide, Leash, VIOLATION};
 use crate::cooperate::invariants::{Annotated, BROKEN};
 use crate::locate::{LocatedOutput, locate};
@@ -17,37 +15,13 @@ use crate::model::output::VerifierOutput;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Verdict;
+use crate::model::validation::{Outcome, Validation};
 use crate::read;
-use crate::replay::confine::{self, Bounds, End};
-use crate::run::ReadOptions;
 use crate::source::SourceFile;
 
 /// How far loops are unwound beyond what the witness shows, in one try after another.
 const EXTRA_ROUNDS: [usize; 4] = [2, 12, 110, 1100];
 const MAX_MEMORY_BYTES: u64 = 8 << 30;
-const MAX_FILE_BYTES: u64 = 1 << 30;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Confirmed,
-    Refuted,
-    Unknown,
-}
-
-pub struct Validation {
-    pub outcome: Outcome,
-    pub reason: String,
-    /// The execution that shows it, with its values.
-    pub execution: Option<Finding>,
-}
-
-pub struct Validator<'a> {
-    pub reading: &'a ReadOptions,
-    /// CBMC, with `goto-cc` and `goto-instrument` beside it.
-    pub cbmc: &'a Path,
-    pub time: Duration,
-}
 
 /// The work on one witness.
 struct Session<'a> {
@@ -56,7 +30,7 @@ struct Session<'a> {
     is_32_bit: bool,
     /// Otherwise the witness may be about a fault that is not looked for, such as a double free.
     states_property: bool,
-    folder: TempDir,
+    folder: Scratch,
     deadline: Instant,
 }
 
@@ -69,65 +43,46 @@ struct Answer {
     is_cut_off: bool,
 }
 
-fn unknown(reason: impl Into<String>) -> Validation {
-    Validation { outcome: Outcome::Unknown, reason: reason.into(), execution: None }
-}
-
-impl Validator<'_> {
-    /// `program` is the file that the user named, if any.
-    pub fn validate(
-        &self,
-        name: &str,
-        witness: &VerifierOutput<'_>,
-        program: &[String],
-    ) -> Result<Validation> {
-        let specification = self.reading.specification_in(&witness.header);
-        let located = locate(witness, self.reading.task(name, program, specification.clone()));
-        let named = witness.header.program_file.as_ref().and_then(|it| {
-            self.reading.tree.resolve_for_witness(
-                it,
-                &[],
-                self.reading.folder_in_sources(name).as_deref(),
-            )
-        });
-        let file = program.first().or(named.as_ref()).and_then(|path| self.reading.tree.file(path));
-        let Some(file) = file.filter(|file| file.is_c() && program.len() < 2) else {
-            return Ok(unknown(
-                "the program must be one C file in the source root; name it with --program",
-            ));
-        };
-        let is_reachability = |property: &Property| property.agrees_with(&Property::UnreachCall);
-        if !is_reachability(&specification)
-            || !witness.traces.iter().all(|it| is_reachability(&it.property))
-        {
-            return Ok(unknown(
-                "only the reachability of an error or a failed assertion can be checked",
-            ));
-        }
-        if witness.traces.iter().any(|it| it.thread_count() > 1)
-            || file.function_bodies().any(|it| file.text[it.clone()].contains("pthread_create"))
-        {
-            return Ok(unknown("programs with threads are not supported"));
-        }
-        let session = Session {
-            validator: self,
-            program: &file,
-            is_32_bit: witness.header.architecture.as_ref().is_some_and(|it| it.contains("32")),
-            states_property: specification == Property::UnreachCall,
-            folder: TempDir::new()?,
-            deadline: Instant::now() + self.time,
-        };
-        let outcome = match witness.verdict {
-            Verdict::False => session.violation(&located),
-            Verdict::True if !witness.is_unconfirmed => session.proof(witness),
-            _ => Err("the file states neither a violation nor a proof".to_owned()),
-        };
-        Ok(outcome.unwrap_or_else(unknown))
+/// An error is why nothing can be said.
+pub fn validate(
+    validator: &Validator<'_>,
+    name: &str,
+    witness: &VerifierOutput<'_>,
+    file: &SourceFile,
+    specification: &Property,
+    deadline: Instant,
+) -> Result<Checked, String> {
+    let is_reachability = |property: &Property| property.agrees_with(&Property::UnreachCall);
+    if !is_reachability(specification)
+        || !witness.traces.iter().all(|it| is_reachability(&it.property))
+    {
+        return Err(
+            "only the reachability of an error or a failed assertion can be checked".to_owned()
+        );
     }
+    if witness.traces.iter().any(|it| it.thread_count() > 1)
+        || file.function_bodies().any(|it| file.text[it.clone()].contains("pthread_create"))
+    {
+        return Err("programs with threads are not supported".to_owned());
+    }
+    let session = Session {
+        validator,
+        program: file,
+        is_32_bit: witness.header.architecture.as_ref().is_some_and(|it| it.contains("32")),
+        states_property: *specification == Property::UnreachCall,
+        folder: Scratch::new(Some(MAX_MEMORY_BYTES))?,
+        deadline,
+    };
+    if witness.verdict == Verdict::True {
+        return session.proof(witness);
+    }
+    let inputs = [file.path.clone()];
+    session
+        .violation(&locate(witness, validator.reading.task(name, &inputs, specification.clone())))
 }
 
 impl Session<'_> {
-    fn violation(&self, located: &LocatedOutput<'_>) -> Result<Validation, String> {
+    fn violation(&self, located: &LocatedOutput<'_>) -> Result<Checked, String> {
         let trace = located
             .trace(0)
             .filter(|_| located.output.traces.len() == 1)
@@ -161,12 +116,12 @@ impl Session<'_> {
             for leash in leashes.clone() {
                 let answer = self.search(&guide.program(leash), bound)?;
                 let execution = answer.failures.iter().find(|it| is_at_site(it)).cloned();
-                if leash != Leash::None && execution.is_some() {
+                if let Some(execution) = execution.filter(|_| leash != Leash::None) {
                     let reason = format!(
                         "CBMC reaches the violation through the witness's {} waypoints",
                         guide.waypoints()
                     );
-                    return Ok(Validation { outcome: Outcome::Confirmed, reason, execution });
+                    return Ok(self.shown(Outcome::Confirmed, reason, execution));
                 }
                 // A waypoint may have been misread, so only the whole program can refute a witness.
                 if leash == Leash::None && answer.is_proved && !self.states_property {
@@ -176,7 +131,7 @@ impl Session<'_> {
                     let reason =
                         "CBMC proves, without hitting a bound, that no path reaches an error"
                             .to_owned();
-                    return Ok(Validation { outcome: Outcome::Refuted, reason, execution: None });
+                    return Ok(Validation::new(Outcome::Refuted, reason).into());
                 }
                 if leash == Leash::None && !answer.failures.is_empty() {
                     reason =
@@ -195,29 +150,27 @@ impl Session<'_> {
         })
     }
 
-    fn proof(&self, witness: &VerifierOutput<'_>) -> Result<Validation, String> {
+    fn proof(&self, witness: &VerifierOutput<'_>) -> Result<Checked, String> {
         let annotated = Annotated::new(self.program, &witness.claims)?;
         let refutation = |bound: usize| {
             let failures = self.search(&annotated.for_search(), bound)?.failures;
             Ok::<_, String>(failures.into_iter().find_map(|failure| {
                 let reason = match failure.message.as_deref()? {
-                    BROKEN => "an execution breaks an invariant",
-                    VIOLATION => "an execution reaches the error",
+                    BROKEN => "CBMC finds an execution that breaks an invariant",
+                    VIOLATION if self.states_property => {
+                        "CBMC finds an execution that reaches the error"
+                    }
                     _ => return None,
                 };
-                Some(Validation {
-                    outcome: Outcome::Refuted,
-                    reason: reason.to_owned(),
-                    execution: Some(failure),
-                })
+                Some(self.shown(Outcome::Refuted, reason, failure))
             }))
         };
         let step = match self.induction(&annotated.for_induction()) {
             Ok(answer) if answer.is_proved && witness.annotations.is_empty() => {
                 let reason =
-                    "the invariants hold on entry, are kept by their loops, and give the property"
+                    "CBMC proves by induction that the invariants hold and give the property"
                         .to_owned();
-                return Ok(Validation { outcome: Outcome::Confirmed, reason, execution: None });
+                return Ok(Validation::new(Outcome::Confirmed, reason).into());
             }
             Ok(answer) if answer.is_proved => {
                 "contracts, lemmas and ghost variables are not checked".to_owned()
@@ -243,7 +196,7 @@ impl Session<'_> {
     fn induction(&self, program: &str) -> Result<Answer, String> {
         let [source, plain, inductive] =
             [self.write(program)?, self.path("plain.gb"), self.path("inductive.gb")];
-        let beside = |name: &str| Command::new(self.validator.cbmc.with_file_name(name));
+        let beside = |name: &str| Command::new(self.validator.options.cbmc.with_file_name(name));
         let flags = self.compiler_flags().into_iter().map(|flag| flag.replace("--32", "-m32"));
         let is_built = self
             .run(beside("goto-cc").args(flags).arg(&source).arg("-o").arg(&plain))?
@@ -264,7 +217,7 @@ impl Session<'_> {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.join(name)
     }
 
     fn write(&self, program: &str) -> Result<PathBuf, String> {
@@ -275,7 +228,7 @@ impl Session<'_> {
     }
 
     fn cbmc(&self, input: &Path, bound: usize, flags: &[String]) -> Result<Answer, String> {
-        let mut command = Command::new(self.validator.cbmc);
+        let mut command = Command::new(&self.validator.options.cbmc);
         command.arg(input).args(flags).args(["--unwind", &bound.to_string()]);
         self.run(command.args([
             "--no-standard-checks",
@@ -286,7 +239,7 @@ impl Session<'_> {
         ]))?;
         let reading = self.validator.reading;
         let answer = read::open_witness(
-            &self.path("result.json"),
+            &self.path(OUTPUT),
             &reading.tree,
             &reading.limits,
             |name, outputs| {
@@ -313,24 +266,14 @@ impl Session<'_> {
             .map_err(|status| format!("CBMC ends with: {status}"))
     }
 
-    /// Gives the exit code. Standard output goes to `result.json`.
     fn run(&self, command: &mut Command) -> Result<i32, String> {
-        let program = command.get_program().display().to_string();
-        let time = self.deadline.saturating_duration_since(Instant::now());
-        let bounds =
-            Bounds { time, memory_bytes: Some(MAX_MEMORY_BYTES), file_bytes: MAX_FILE_BYTES };
-        let end = File::create(self.path("result.json")).and_then(|stdout| {
-            confine::run(command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::null()), bounds)
-        });
-        match end.map_err(|error| {
-            format!("cannot run {program} ({error}); install CBMC 6, or pass --cbmc")
-        })? {
-            End::Exited(code) => Ok(code),
-            End::OutOfTime => Err("the time limit was reached".to_owned()),
-            End::Signalled(_) | End::TooMuchOutput => {
-                Err(format!("{program} ran out of memory or crashed"))
-            }
-        }
+        self.folder.run(command, self.deadline, "install CBMC 6, or pass --cbmc")
+    }
+
+    /// `execution` is one of the failures of the latest run.
+    fn shown(&self, outcome: Outcome, reason: impl Into<String>, execution: Finding) -> Checked {
+        let execution = Execution { steps: execution.steps, trace: self.folder.output() };
+        Checked { validation: Validation::new(outcome, reason), execution: Some(execution) }
     }
 }
 

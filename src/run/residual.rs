@@ -1,0 +1,66 @@
+//! A task that one verifier gave up on, and that another finished from its residual program.
+
+use std::collections::BTreeMap;
+
+use super::task_builder::TaskBuilder;
+use crate::cooperate::reduce;
+use crate::model::property::Property;
+use crate::model::task::{PROVED_TOGETHER, Verdict, VerifierRun};
+use crate::source::SourceTree;
+
+/// The part that the first verifier had in a task.
+pub struct FirstRun {
+    /// The file that was reduced.
+    pub program: String,
+    /// BenchExec's account, if it has one.
+    pub run: Option<VerifierRun>,
+}
+
+/// Gives each unfinished task the result of its residual, which is then no task of its own.
+pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> {
+    let mut waiting = BTreeMap::new();
+    for (index, task) in tasks.iter().enumerate() {
+        waiting.extend(
+            task.residuals.iter().map(|(label, program)| (label.clone(), (index, program.clone()))),
+        );
+    }
+    let mut is_replaced = vec![false; tasks.len()];
+    for second in 0..tasks.len() {
+        if waiting.is_empty() {
+            break;
+        }
+        let files = tasks[second].named_files().filter_map(|path| tree.file(path));
+        let found = files.into_iter().find_map(|file| waiting.remove(reduce::label_in(&file)?));
+        let Some((first, program)) = found else { continue };
+        if first == second {
+            tasks[second].continue_from(FirstRun { program, run: None }, None);
+        } else if !tasks[first].has_verdict() {
+            let mut unfinished = std::mem::take(&mut tasks[first]);
+            let run = unfinished.benchmark.take();
+            tasks[second].continue_from(FirstRun { program, run }, Some(unfinished));
+            is_replaced[first] = true;
+        }
+    }
+    let kept = tasks.into_iter().zip(is_replaced).filter(|(_, is_replaced)| !is_replaced);
+    let mut tasks: Vec<TaskBuilder> = kept.map(|(task, _)| task).collect();
+    tasks.sort_by(|a, b| a.key.cmp(&b.key));
+    tasks
+}
+
+impl FirstRun {
+    /// The account of the whole task, whose `property` the residual's `run` must have checked.
+    pub fn with(&self, mut run: VerifierRun, property: &Property) -> VerifierRun {
+        run.expected = self.run.as_ref().and_then(|first| first.expected.clone());
+        let checks_it =
+            property.is_open() || run.checks.as_ref().is_none_or(|it| it.cover(property));
+        match run.verdict {
+            Verdict::True if checks_it => PROVED_TOGETHER.clone_into(&mut run.status),
+            Verdict::True => {
+                run.verdict = Verdict::Unknown;
+                run.status = format!("the residual was not checked for {}", property.name());
+            }
+            _ => {}
+        }
+        run
+    }
+}
