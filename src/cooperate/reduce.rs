@@ -7,15 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::instrument::{Copy, Spot, SpotKind, core_of_test, spots};
-use crate::model::digest;
 use crate::read::conditions::{Conditions, Transition, UNVERIFIED, VERIFIED};
 use crate::source::SourceFile;
-use crate::source::c::tokens;
+use crate::source::c::{residual, tokens};
 
 /// The monitor's states besides those of the automaton, which are numbered from 0.
 const CUT: i64 = -1;
 const KEPT: i64 = -2;
-const HEADING: &str = "/* proofwatch residual ";
 
 pub struct Residual {
     pub program: String,
@@ -82,32 +80,18 @@ pub fn residual(automaton: &Conditions<'_>, file: &SourceFile) -> Residual {
         }
     }
     Residual {
-        program: copy.finish(&monitor(&label(automaton, file), initial, &cases)),
+        program: copy.finish(&monitor(
+            &residual::label(&automaton.digest(), file),
+            initial,
+            &cases,
+        )),
         unmatched: reducer.unmatched,
     }
 }
 
-/// Tells the residual of this program under this automaton from all others.
-pub fn label(automaton: &Conditions<'_>, file: &SourceFile) -> String {
-    let states: BTreeMap<_, _> = automaton.states.iter().collect();
-    let transitions = states.into_iter().flat_map(|(state, transitions)| {
-        transitions.iter().flat_map(move |it| {
-            let [operation, assumption] =
-                [&it.operation, &it.assumption].map(|it| it.as_deref().unwrap_or("TRUE"));
-            [*state, operation, assumption, if it.is_guarded { "DO" } else { "GOTO" }, it.target]
-        })
-    });
-    digest::sha256_of(file.text.lines().chain([automaton.initial]).chain(transitions))
-}
-
-/// The label of a file that is a residual.
-pub fn label_in(file: &SourceFile) -> Option<&str> {
-    file.line(1)?.strip_prefix(HEADING)?.strip_suffix(" */")
-}
-
 fn monitor(label: &str, initial: i64, cases: &str) -> String {
     format!(
-        "{HEADING}{label} */
+        "{label}
 /* The paths of a program that are still unverified. All others end in abort(). */
 extern void abort(void);
 static int __proofwatch_state = {initial};

@@ -9,7 +9,7 @@ use crate::model::text::shorten;
 use crate::model::unverified::{Extent, Operation, Unverified, Way};
 use crate::model::{digest, paths};
 use crate::read::conditions::{Conditions, Transition, UNVERIFIED, VERIFIED};
-use crate::source::c::tokens;
+use crate::source::c::{residual, tokens};
 use crate::source::{Program, SourceTree, TextIndex};
 
 /// A snapshot keeps this many ways of each kind, and this many steps of each.
@@ -51,6 +51,7 @@ pub fn program(tree: &SourceTree, inputs: &[String], folder: Option<&str>) -> Ar
         if files.is_empty() && all.len() <= MAX_SEARCHED_FILES {
             files.extend(all);
         }
+        files.retain(|path| tree.file(path).is_some_and(|it| residual::label_in(&it).is_none()));
     }
     tree.program(files)
 }

@@ -102,6 +102,8 @@ pub struct MarkRecord {
     pub says: AppliedMark,
     /// What it is meant to cover, in words.
     pub scope: String,
+    /// The last day on which it applies.
+    pub expires: Option<String>,
     /// Changes when the mark is edited so that it may silence something else.
     pub digest: String,
     pub standing: Standing,

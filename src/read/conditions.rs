@@ -1,9 +1,12 @@
 //! The assumption automaton that a conditional model checker writes when it gives up.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::format::is_prose;
+use crate::model::digest;
 
 pub const VERIFIED: &str = "__TRUE";
 pub const UNVERIFIED: &str = "__FALSE";
@@ -22,6 +25,22 @@ pub struct Transition<'a> {
     pub is_guarded: bool,
     pub assumption: Option<String>,
     pub target: &'a str,
+}
+
+impl Conditions<'_> {
+    /// A hash of all states and transitions.
+    pub fn digest(&self) -> String {
+        let mut parts = vec![self.initial];
+        for (state, transitions) in self.states.iter().collect::<BTreeMap<_, _>>() {
+            for it in transitions {
+                let [operation, assumption] =
+                    [&it.operation, &it.assumption].map(|it| it.as_deref().unwrap_or("TRUE"));
+                let action = if it.is_guarded { "DO" } else { "GOTO" };
+                parts.extend([*state, operation, assumption, action, it.target]);
+            }
+        }
+        digest::sha256_of(parts)
+    }
 }
 
 struct Parser<'a> {

@@ -8,7 +8,6 @@ use super::naming::{Naming, own_name};
 use super::sides::{self, Side};
 use super::task_builder::{TaskBuilder, Violation};
 use super::{ReadOptions, coverage};
-use crate::cooperate::reduce;
 use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate, reach};
 use crate::model::finding::{LoggedSite, TraceAddress};
@@ -20,6 +19,7 @@ use crate::model::text::shorten;
 use crate::model::unverified::Extent;
 use crate::read::conditions::Conditions;
 use crate::read::{self, FileRecord, Log};
+use crate::source::c::residual;
 
 const MAX_INVARIANT_CHARS: usize = 300;
 const NAMESAKES: &str = "These tasks have several result files whose names do not tell them apart, so a missing one goes unseen. If they are different proofs, give each a folder of its own.";
@@ -164,8 +164,9 @@ impl<'a> Intake<'a> {
         let inputs = owner.map(|task| self.inputs_of(task)).unwrap_or_default();
         let program = conditions::program(tree, &inputs, folder.as_deref());
         let (unverified, program_file) = conditions::search(file, automaton, &program, tree);
-        let reduced = inputs.first().or(program_file.as_ref()).and_then(|path| tree.file(path));
-        let residual = reduced.map(|file| (reduce::label(automaton, &file), file.path.clone()));
+        let digest = automaton.digest();
+        let residuals =
+            program.files().iter().map(|file| (residual::label(&digest, file), file.path.clone()));
         let key = owner.cloned().unwrap_or_else(|| {
             // A witness would name the task after its program, too.
             let program_file = if own_name(file).is_none() { program_file } else { None };
@@ -180,7 +181,7 @@ impl<'a> Intake<'a> {
                 });
             }
             task.add_unverified(Some(unverified));
-            task.residuals.extend(residual);
+            task.residuals.extend(residuals);
         });
     }
 

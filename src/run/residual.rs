@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::task_builder::TaskBuilder;
-use crate::cooperate::reduce;
 use crate::model::property::Property;
 use crate::model::task::{PROVED_TOGETHER, Verdict, VerifierRun};
 use crate::source::SourceTree;
+use crate::source::c::residual;
 
 /// The part that the first verifier had in a task.
 pub struct FirstRun {
@@ -30,7 +30,7 @@ pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> 
             break;
         }
         let files = tasks[second].named_files().filter_map(|path| tree.file(path));
-        let found = files.into_iter().find_map(|file| waiting.remove(reduce::label_in(&file)?));
+        let found = files.into_iter().find_map(|file| waiting.remove(residual::label_in(&file)?));
         let Some((first, program)) = found else { continue };
         if first == second {
             tasks[second].continue_from(FirstRun { program, run: None }, None);

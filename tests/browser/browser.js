@@ -44,7 +44,12 @@ function installed(variable, names) {
  * @param {BrowserContextOptions} options
  */
 export async function withPage(browser, file, action, options = {}) {
-  const page = await browser.newPage({ viewport: LAPTOP, offline: true, ...options, ...(IS_FIREFOX && NO_EMULATION) });
+  const page = await browser.newPage({
+    viewport: LAPTOP,
+    offline: true,
+    ...options,
+    ...(IS_FIREFOX && NO_EMULATION),
+  });
   const address = pathToFileURL(file).href;
   /** @type {string[]} */
   const faults = [];

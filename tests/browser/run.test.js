@@ -178,13 +178,20 @@ pageTest("coverage is a tree, and is shaded on the source", tank().report, async
 const SHIFTED = new Project("report");
 SHIFTED.write(
   "head/coverage.info",
-  SHIFTED.read("head/coverage.info").replace(/(?<=^(DA|FN):)\d+/gm, (line) => `${Number(line) + 1}`),
+  SHIFTED.read("head/coverage.info").replace(
+    /(?<=^(DA|FN):)\d+/gm,
+    (line) => `${Number(line) + 1}`,
+  ),
 );
 
-pageTest("lost lines are found after a line was added above them", tank(SHIFTED).report, async (page) => {
-  await goTo(page, "#/coverage");
-  await says(page.locator(".line:has(.note)"), /^10 \+/, /^16 −/, /^28 −/);
-});
+pageTest(
+  "lost lines are found after a line was added above them",
+  tank(SHIFTED).report,
+  async (page) => {
+    await goTo(page, "#/coverage");
+    await says(page.locator(".line:has(.note)"), /^10 \+/, /^16 −/, /^28 −/);
+  },
+);
 
 pageTest("unknowns are searched by their logs", TIMEOUT.report, async (page) => {
   await follow(page, /^Unknowns/);

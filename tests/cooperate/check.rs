@@ -102,7 +102,7 @@ fn a_residuals_result_finishes_its_task() {
     );
     verify_residual(&folder, "second");
     folder.check("--fail-on strict").exits(0);
-    assert_eq!(folder.states(), ["mode.c proof new"]);
+    assert_eq!(folder.states(), ["first proof new"]);
     assert_has(&folder.summary(), "proved by two verifiers together");
 
     // This residual is of the program as it was.
@@ -112,7 +112,7 @@ fn a_residuals_result_finishes_its_task() {
 
     verify_residual(&folder, "second");
     folder.check("").exits(1);
-    assert_eq!(folder.states(), ["mode.c proof absent violated", "mode.c:13 new"]);
+    assert_eq!(folder.states(), ["first proof absent violated", "first:13 new"]);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn cbmc_refutes_a_false_invariant_in_a_check() {
 #[ignore = "needs CBMC"]
 fn a_witness_without_values_is_replayed_through_its_confirmation() {
     let folder = Folder::copy_of(&fixture("cooperate"));
-    assert_has(&folder.run("replay violation.yml --run").stdout, "not replayable");
+    assert_has(&folder.run("replay violation.yml --run").stdout, "not reproduced");
     folder.run("validate violation.yml --save-trace trace.json").exits(0);
     assert_has(&folder.run("replay trace.json --run").stdout, "confirmed by execution");
 }

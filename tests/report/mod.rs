@@ -93,18 +93,17 @@ fn the_call_of_the_error_function_is_no_blind_spot() {
 }
 
 #[test]
-fn coverage_is_compared_line_by_line_only_while_the_lines_stay_put() {
+fn coverage_is_compared_line_by_line_in_functions_that_were_not_edited() {
     let folder = project();
     let tank = |page: Page| page.the("coverage")[0]["files"][1].clone();
     let file = tank(checked(&folder));
     assert_eq!(file["functions"][2]["lines"], json!({"reached": 8, "total": 10}));
     assert_eq!(file["functions"][2]["earlier"], json!({"reached": 9, "total": 10}));
-    assert!(file["reached_earlier"].is_array());
+    assert_eq!((&file["lost"], &file["is_edited"]), (&json!([15, 27]), &json!(false)));
 
-    let shifted = folder.read("head/coverage.info").replacen("DA:30,1", "DA:31,1", 1);
-    assert!(
-        tank(checked(folder.write("head/coverage.info", shifted)))["reached_earlier"].is_null()
-    );
+    let edited = folder.read("head/coverage.info").replacen("DA:30,1", "DA:30,1\nDA:31,1", 1);
+    let file = tank(checked(folder.write("head/coverage.info", edited)));
+    assert_eq!((&file["lost"], &file["is_edited"]), (&json!([15]), &json!(true)));
 }
 
 #[test]

@@ -32,6 +32,7 @@ pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
             scope: site.position(),
             added: !known.contains(&*digest),
             standing: Standing::Applies,
+            expires: None,
             covers: 0,
             digest,
         });

@@ -126,9 +126,8 @@ impl Marks<'_> {
             };
             let digest = digest_of(mark);
             let added = !earlier.contains_key(digest.as_str());
-            let until = mark.expires.map(|day| format!(", until {day}")).unwrap_or_default();
-            let scope = mark.scope.in_words() + &until;
-            MarkRecord { says: mark.says.clone(), scope, digest, standing, covers, added }
+            let (scope, expires) = (mark.scope.in_words(), mark.expires.map(|day| day.to_string()));
+            MarkRecord { says: mark.says.clone(), scope, expires, digest, standing, covers, added }
         };
         diff.marks = self.all.iter().zip(&reaches).map(record).collect();
         comments::apply(&mut diff, baseline);

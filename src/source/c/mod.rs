@@ -8,6 +8,7 @@ pub(super) mod expression;
 pub mod initializer;
 pub mod known_functions;
 pub(super) mod line_map;
+pub mod residual;
 pub(super) mod scan;
 pub mod spelling;
 pub mod tokens;

@@ -211,7 +211,20 @@ same_variants!(
 );
 same_variants!(MarkStatus, model::MarkStatus { Reported, Fixed, Rejected });
 same_fields!(AppliedMark => model::AppliedMark { name, verdict, reason, status, link, tags });
-same_fields!(MarkRecord => model::MarkRecord { says, scope, digest, standing, covers, added });
+impl Convert<model::MarkRecord> for MarkRecord {
+    fn convert(&self) -> model::MarkRecord {
+        model::MarkRecord {
+            says: self.says.convert(),
+            scope: self.scope.clone(),
+            expires: None,
+            digest: self.digest.clone(),
+            standing: self.standing.convert(),
+            covers: self.covers,
+            added: self.added,
+        }
+    }
+}
+
 same_variants!(
     Standing,
     model::Standing { Applies, Disagrees, Expired, Stale, Unchecked, Fixed, NotFixed }

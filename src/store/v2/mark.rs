@@ -66,6 +66,9 @@ pub struct MarkRecord {
     pub says: AppliedMark,
     /// What it is meant to cover, in words.
     pub scope: String,
+    /// The last day on which it applies.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires: Option<String>,
     /// Changes when the mark is edited so that it may silence something else.
     pub digest: String,
     pub standing: Standing,
@@ -129,7 +132,10 @@ same_variants!(
     }
 );
 same_fields!(AppliedMark, model::AppliedMark { name, verdict, reason, status, link, tags });
-same_fields!(MarkRecord, model::MarkRecord { says, scope, digest, standing, covers, added });
+same_fields!(
+    MarkRecord,
+    model::MarkRecord { says, scope, expires, digest, standing, covers, added }
+);
 same_fields!(
     Word,
     MarkTarget {

@@ -73,7 +73,8 @@ export async function coverageView(query) {
   const titles = ["Name", "Lines", "Change", "Functions"].map((title) => html("span", {}, title));
   const tree = html("div", "scroller", coverageList(root, first, pick));
   const left = html("div", "pane coverage", html("div", "pane-head cells", titles), tree);
-  const onShown = () => source.show(first, Number(query.get("line")) || files.get(first)?.lost[0] || 0);
+  const onShown = () =>
+    source.show(first, Number(query.get("line")) || files.get(first)?.lost[0] || 0);
   return { title: "Coverage", element: workbench(heading, left, source.element), onShown };
 }
 

@@ -11,7 +11,8 @@ import {
   findingTitle,
   markCallout,
   taskLink,
-  validationCallout, variantOf,
+  validationCallout,
+  variantOf,
   verifierName,
   whyText,
 } from "./labels.js";

@@ -117,5 +117,8 @@ export function entry(map, key, create) {
  */
 export function hasWords(texts, search) {
   const text = texts.join("\n").toLowerCase();
-  return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
 }

@@ -52,7 +52,8 @@ export function proofBadge(state) {
 /** @param {Run | null} run */
 export function verdictBadge(run) {
   if (!run) return html("span", "muted", "not run");
-  if (run.verdict === "true") return badge("green plain", "check", run.status?.startsWith("proved") ? run.status : "true");
+  if (run.verdict === "true")
+    return badge("green plain", "check", run.status?.startsWith("proved") ? run.status : "true");
   if (run.verdict === "false") return badge("red plain", "cross", "false");
   return badge("amber plain", "question", unknownReason(run));
 }
@@ -78,7 +79,12 @@ export function markCallout(mark) {
 export function validationCallout(validation) {
   if (!validation) return null;
   const [tone, symbol, title] = VALIDATION_LOOKS[validation.outcome];
-  return callout(tone, symbol, html("strong", {}, `${title}. `), `${capitalized(validation.reason)}.`);
+  return callout(
+    tone,
+    symbol,
+    html("strong", {}, `${title}. `),
+    `${capitalized(validation.reason)}.`,
+  );
 }
 
 /** @param {Mark} mark */

@@ -32,7 +32,13 @@ function markCard(mark) {
   const trouble = mark.trouble && badge("amber", "alert", capitalized(mark.trouble));
   return [
     html("div", "heading", markBadge(mark), html("strong", {}, mark.reason), trouble),
-    html("p", {}, count > 0 ? ["Covers ", covered, ": "] : "Meant for: ", mark.scope),
+    html(
+      "p",
+      {},
+      count > 0 ? ["Covers ", covered, ": "] : "Meant for: ",
+      mark.scope,
+      mark.expires && `, until ${mark.expires}`,
+    ),
     markFacts(mark),
   ];
 }

@@ -26,6 +26,7 @@ export interface Mark {
 
 export interface MarkRecord extends Mark {
   scope: string;
+  expires: string | null;
   covers: number;
   added: boolean;
   trouble: string | null;
