@@ -12,13 +12,13 @@ export const PHONE = { width: 390, height: 800 };
 
 export const IS_FIREFOX = process.env.BROWSER === "firefox";
 
-/** Firefox refuses to emulate these, and Playwright asks it to unless they are null. */
-const NO_EMULATION = { colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null };
-
 export function launch() {
   if (IS_FIREFOX) {
     const executablePath = installed("FIREFOX", ["firefox-esr", "firefox"]);
-    return firefox.launch({ executablePath, channel: "moz-firefox" });
+    // Without names, it cannot call home.
+    const firefoxUserPrefs = { "network.dns.disabled": true, "network.proxy.type": 0 };
+    // Playwright 1.66 drives only its own build of Firefox, so the version is held back.
+    return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs });
   }
   const executablePath = installed("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
@@ -48,7 +48,6 @@ export async function withPage(browser, file, action, options = {}) {
     viewport: LAPTOP,
     offline: true,
     ...options,
-    ...(IS_FIREFOX && NO_EMULATION),
   });
   const address = pathToFileURL(file).href;
   /** @type {string[]} */

@@ -156,7 +156,6 @@ pageTest("a mark is shown, and filtered by", MARKED, async (page) => {
 pageTest("coverage is a tree, and is shaded on the source", tank().report, async (page) => {
   await follow(page, /^Coverage$/);
   await page.getByRole("button", { name: /^lib/ }).click();
-  await page.getByRole("button", { name: /^tank\.c/ }).click();
   await says(
     page.locator("button.cells"),
     "src 78.6% −7.1 6 / 7",
@@ -214,5 +213,5 @@ const VALIDATED = demo().merge((snapshot) => {
 
 pageTest("a refuted finding is shown as such", VALIDATED, async (page) => {
   await follow(page, /buffer_load/);
-  await says(page.locator(".callout"), "Witness refuted. A validator rejects the witness.");
+  await says(page.locator(".callout").last(), "Witness refuted. A validator rejects the witness.");
 });

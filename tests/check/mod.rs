@@ -23,4 +23,5 @@ mod shards;
 mod sources;
 mod states;
 mod summary;
+mod values;
 mod weakening;

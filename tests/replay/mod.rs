@@ -15,6 +15,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod outcomes;
 #[cfg(target_os = "linux")]
+mod projects;
+#[cfg(target_os = "linux")]
 mod sanitizers;
 #[cfg(target_os = "linux")]
 mod scenarios;

@@ -106,7 +106,7 @@ fn paths<'a, 't>(words: &'a [&'t str]) -> Vec<&'a [&'t str]> {
         }
         // Of an array whose element can be told, that is enough.
         if words[end - 1] == "]"
-            && end < words.len()
+            && end - start < words.len()
             && words.get(start + 2).is_some_and(|it| it.starts_with(char::is_numeric))
         {
             found.pop();

@@ -23,7 +23,7 @@ pub struct Memory {
     /// Globals and blocks.
     lasting: FxHashMap<String, Cells>,
     blocks: FxHashMap<String, Block>,
-    /// The size that the latest call of `malloc` asked for.
+    /// The size that the latest call of `malloc` or `calloc` asked for.
     requested_bytes: Option<u64>,
     has_unknown_pointer: bool,
 }
@@ -50,6 +50,8 @@ pub enum Write {
     Plain,
     /// By CBMC's library, which reaches the program's variables only through pointers.
     Library,
+    /// To a variable that is hidden by one of the same name in the innermost frame.
+    Behind,
 }
 
 /// Where a pointer points.
@@ -89,7 +91,7 @@ impl Memory {
         place: impl FnOnce() -> String,
     ) {
         let (root, part) = split(lvalue);
-        if root == "malloc_size" {
+        if matches!(root, "malloc_size" | "alloc_size") {
             self.requested_bytes = number(literal(value)).and_then(|it| it.try_into().ok());
         }
         if is_block(root) && !self.blocks.contains_key(root) {
@@ -124,11 +126,12 @@ impl Memory {
         let is_lasting = is_block(root)
             || self.frames.is_empty()
             || kind != Write::Declaration && self.lasting.contains_key(root);
-        let frame = self.owner(root).filter(|_| kind != Write::Declaration).or(self
-            .frames
-            .len()
-            .checked_sub(1)
-            .filter(|_| !is_lasting));
+        let innermost = self.frames.len().checked_sub(1).filter(|_| !is_lasting);
+        let frame = match kind {
+            Write::Declaration => innermost,
+            Write::Plain | Write::Library => self.owner(root).or(innermost),
+            Write::Behind => self.hidden_owner(root),
+        };
         let cells = match frame {
             Some(index) => self.frames[index].variables.entry(root.to_owned()).or_default(),
             None => self.lasting.entry(root.to_owned()).or_default(),
@@ -161,6 +164,31 @@ impl Memory {
         (0..=innermost)
             .rev()
             .find(|index| is_visible(index) && self.frames[*index].variables.contains_key(name))
+    }
+
+    fn hidden_owner(&self, name: &str) -> Option<usize> {
+        let outer = self.frames.split_last()?.1;
+        outer.iter().rposition(|frame| frame.shared.iter().any(|it| it == name))
+    }
+
+    /// Whether `lvalue` may mean the innermost frame's variable, or another that a pointer leads to.
+    pub fn is_ambiguous(&self, lvalue: &str) -> bool {
+        let root = split(lvalue).0;
+        self.frames.last().is_some_and(|frame| frame.variables.contains_key(root))
+            && (self.hidden_owner(root).is_some() || self.lasting.contains_key(root))
+    }
+
+    /// Whether the innermost frame's variable is a pointer, and this assignment is none to a pointer.
+    pub fn misfits(&self, lvalue: &str, value: &str) -> bool {
+        let (root, part) = split(lvalue);
+        let is_number =
+            literal(value).starts_with(|it: char| it.is_ascii_digit() || "-'{".contains(it));
+        self.scalar(root, "").and_then(address).is_some() && (is_number || !part.is_empty())
+    }
+
+    /// The function that has the hidden variable. A global has none.
+    pub fn function_behind(&self, lvalue: &str) -> Option<&str> {
+        Some(&self.frames[self.hidden_owner(split(lvalue).0)?].function)
     }
 
     /// The function whose variable `lvalue` is a part of.

@@ -8,7 +8,7 @@ use super::check::{Location, function_name};
 use super::choices::Choices;
 use super::memory::{self, Memory, Write};
 use crate::model::paths;
-use crate::model::trace::Step;
+use crate::model::trace::{Hint, HintLevel, Step};
 use crate::model::value::{Assumption, RESULT, Value};
 use crate::read::numbering::{Files, Threads};
 use crate::read::origin::Origin;
@@ -19,6 +19,7 @@ const INITIALIZER: &str = "__CPROVER_initialize";
 const WATCHED_BLOCK: &str = "__CPROVER_memory_leak";
 /// JBMC keeps the exception that is on its way up in this variable.
 const EXCEPTION: &str = "@inflight_exception";
+const PASSED_FAILURE: &str = "Another check has failed here already";
 const MAX_INPUTS: usize = 64;
 
 pub struct Event<'a> {
@@ -75,6 +76,8 @@ pub struct Path<'a> {
     threads: Threads,
     /// For each thread, the steps of the calls that have not returned.
     stacks: FxHashMap<u32, Vec<usize>>,
+    /// The latest assignment was to a variable whose name another one hides.
+    wrote_behind: bool,
     is_initializing: bool,
     has_threads: bool,
     /// While the library runs, this is the program's call of it.
@@ -143,7 +146,7 @@ impl<'o> Places<'o> {
 
 impl<'a> Path<'a> {
     pub fn add(&mut self, event: Event<'a>, places: &mut Places<'_>) {
-        self.follow(&event);
+        self.follow(&event, places);
         match &event.action {
             Action::Call(name) if name == INITIALIZER => self.is_initializing = true,
             Action::Return(name) if name == INITIALIZER => self.is_initializing = false,
@@ -158,6 +161,9 @@ impl<'a> Path<'a> {
             }
             Action::Failure(..) => self.take(event, places),
             _ if self.is_initializing => {}
+            // A thread starts and ends inside the library, which would hide all that it does.
+            Action::Call(_) if event.location.is_built_in() && self.is_outermost(event.thread) => {}
+            Action::Return(_) if self.is_outermost(event.thread) => {}
             Action::Return(name) if is_internal(name) && self.is_in_empty_call() => {
                 self.stacks.entry(self.threads.number(event.thread)).or_default().pop();
                 self.steps.pop();
@@ -172,7 +178,7 @@ impl<'a> Path<'a> {
     }
 
     /// Keeps the memory up to date. Hidden steps and those of the library count too.
-    fn follow(&mut self, event: &Event<'a>) {
+    fn follow(&mut self, event: &Event<'a>, places: &mut Places<'_>) {
         let is_own = !event.location.is_built_in() && event.location.line.is_some();
         if is_own {
             self.latest_own_place = (event.location.file.clone(), event.location.line.unwrap_or(0));
@@ -197,10 +203,12 @@ impl<'a> Path<'a> {
                     _ if is_argument || event.is_hidden && is_whole && (is_own || !is_known) => {
                         Write::Declaration
                     }
+                    true if self.is_behind(name, value, &event.location, places) => Write::Behind,
                     true => Write::Plain,
                     false if is_whole && !is_known && value.starts_with('{') => Write::Declaration,
                     false => Write::Library,
                 };
+                self.wrote_behind = kind == Write::Behind;
                 let (file, line) = &self.latest_own_place;
                 self.memory
                     .write(name, value, kind, || format!("{}:{line}", paths::file_name(file)));
@@ -212,6 +220,21 @@ impl<'a> Path<'a> {
             }
             _ => {}
         }
+    }
+
+    /// CBMC names what is written and not the pointer, so `*count = 1` may read as `count = 1`.
+    fn is_behind(
+        &self,
+        name: &str,
+        value: &str,
+        location: &Location<'_>,
+        places: &mut Places<'_>,
+    ) -> bool {
+        let mut is_elsewhere = || {
+            let step = places.step(location);
+            places.text_at(&step).is_some_and(|line| writes_elsewhere(&line, memory::split(name).0))
+        };
+        self.memory.is_ambiguous(name) && (self.memory.misfits(name, value) || is_elsewhere())
     }
 
     fn note_input(&mut self, name: &str, is_unset: bool, line: Option<u32>) {
@@ -296,6 +319,11 @@ impl<'a> Path<'a> {
         }
     }
 
+    /// Whether `thread` is one that the program started, and has no call open.
+    fn is_outermost(&mut self, thread: u64) -> bool {
+        thread != 0 && self.stacks.get(&self.threads.number(thread)).is_none_or(Vec::is_empty)
+    }
+
     fn is_in_empty_call(&self) -> bool {
         self.steps.last().is_some_and(|step| step.enters.is_some())
     }
@@ -308,8 +336,11 @@ impl<'a> Path<'a> {
 
     fn take(&mut self, event: Event<'a>, places: &mut Places<'_>) {
         let thread = self.threads.number(event.thread);
-        let mut step = Step { thread, ..places.step(&event.location) };
         let is_own = !event.location.is_built_in();
+        // The library has no text to show, so a return from it needs no place.
+        let has_place = is_own || !matches!(event.action, Action::Return(_));
+        let place = if has_place { places.step(&event.location) } else { Step::default() };
+        let mut step = Step { thread, ..place };
         match event.action {
             Action::Pass => drop(self.push(step)),
             Action::LoopHead => drop(self.push(Step { loop_head: true, ..step })),
@@ -350,10 +381,11 @@ impl<'a> Path<'a> {
                         result_of.map(|it| function_name(it.into()).into_owned().into());
                     let function = function_name(event.location.function);
                     // Through a pointer, a function may write its caller's variable.
-                    let owner = self
-                        .memory
-                        .function_of(&name)
-                        .filter(|it| *it != function && self.entry.is_some());
+                    let owner = match self.wrote_behind {
+                        true => Some(self.memory.function_behind(&name).unwrap_or_default()),
+                        false => self.memory.function_of(&name),
+                    };
+                    let owner = owner.filter(|it| *it != function && self.entry.is_some());
                     step.scope = Some(owner.map_or(function, |it| it.to_owned().into()))
                         .filter(|it| !it.is_empty())
                         .map(Into::into);
@@ -362,11 +394,23 @@ impl<'a> Path<'a> {
             }
             Action::Failure(id, description) => {
                 let step = self.push(step);
+                if let Some(earlier) = self.failure.take() {
+                    self.mark_passed_failure(&earlier, step);
+                }
                 self.failure = Some(Failure { id, description, location: event.location, step });
             }
         }
         if is_own {
             self.latest_own_step = self.steps.len().checked_sub(1);
+        }
+    }
+
+    /// One statement often fails several checks, and only an earlier statement is worth a word.
+    fn mark_passed_failure(&mut self, failure: &Failure<'a>, latest: usize) {
+        let place = |step: &Step<'_>| (step.file, step.line);
+        let now = place(&self.steps[latest]);
+        if let Some(step) = self.steps.get_mut(failure.step).filter(|it| place(it) != now) {
+            step.hints.push(Hint { level: HintLevel::Detail, text: PASSED_FAILURE.into() });
         }
     }
 
@@ -385,6 +429,24 @@ impl<'a> Path<'a> {
         let calls = self.stacks.get(&thread).into_iter().flatten();
         calls.filter_map(|call| self.steps.get(*call)).map(|call| (call.file, call.line))
     }
+}
+
+/// Whether the `line` writes through a pointer, and not to the `variable` by its name.
+fn writes_elsewhere(line: &str, variable: &str) -> bool {
+    let words = tokens::split(line);
+    let is_writing = |word: &&str| {
+        matches!(*word, "++" | "--")
+            || word.ends_with('=') && !matches!(*word, "==" | "!=" | "<=" | ">=")
+    };
+    let mut statements = words.split(|word| matches!(*word, ";" | "{" | "}"));
+    let names_it = |statement: &[&str]| {
+        let target = &statement[..statement.iter().rposition(is_writing).unwrap_or(0)];
+        target.contains(&variable)
+            || matches!(statement, ["++" | "--", name, ..] if *name == variable)
+    };
+    words.iter().any(is_writing)
+        && words.iter().any(|word| matches!(*word, "*" | "->" | "["))
+        && !statements.any(names_it)
 }
 
 fn is_internal(function: &str) -> bool {
