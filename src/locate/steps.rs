@@ -137,12 +137,16 @@ impl LocatedTrace<'_> {
         }
         let [from, to] =
             [test, next].map(|it| on_statement(self.files, self.trace, it, None).position);
-        let (test, next) = from
-            .statement
-            .zip(to.statement)
-            .filter(|it| it.0 != it.1 && from.function == to.function)?;
-        let body = self.files.program.body(from.function?);
-        let is_alone = |line| body.statements_at(line).count() == 1;
+        let body = self.files.program.body(from.function.filter(|it| Some(*it) == to.function)?);
+        // The head of a `for` has three statements, and the one that starts a round is its test.
+        let starts_round =
+            test.step.is_some_and(|it| self.trace.steps[it].loop_head) && from.line != to.line;
+        let mut loops =
+            body.statements_at(from.line?).filter(|it| starts_round && body.statement(*it).repeats);
+        let loop_test = loops.next().filter(|_| loops.next().is_none());
+        let (test, next) =
+            loop_test.or(from.statement).zip(to.statement).filter(|it| it.0 != it.1)?;
+        let is_alone = |line| loop_test.is_some() || body.statements_at(line).count() == 1;
         let condition = Some(body.statement(test))
             .filter(|it| it.kind == StatementKind::Condition && is_alone(it.first_line))?;
         let guard = body.guards_of(next).find(|guard| guard.0 == test).map(|guard| guard.1);

@@ -173,3 +173,34 @@ fn a_second_folder_with_the_name_of_a_proof_changes_no_state() {
         assert_eq!(folder.states(), [format!("{task}:5 unchanged")]);
     }
 }
+
+#[test]
+fn a_trace_that_passes_another_failed_check_says_so() {
+    let mut later = failure("give", 17, 9);
+    let earlier = json!({"stepType": "failure", "property": "main.assertion.1", "reason": "assertion", "sourceLocation": at("main", 16)});
+    later["trace"].as_array_mut().unwrap().insert(1, earlier);
+    let folder = Folder::new();
+    folder.write("a.c", DRIVER).write("result.json", results(&[later]));
+    assert_has(
+        &folder.run("inspect result.json").stdout,
+        "take(input());  // Another check has failed here",
+    );
+}
+
+#[test]
+fn cbmcs_sarif_shows_the_same_bug_as_its_json() {
+    let result = json!({
+        "ruleIndex": 0, "message": {"text": "assertion count < 10 (FAILURE)"}, "properties": {"propertyId": "take.assertion.1"},
+        "locations": [{
+            "physicalLocation": {"artifactLocation": {"uri": "a.c"}, "region": {"startLine": 5}},
+            "logicalLocations": [{"fullyQualifiedName": "take"}],
+        }],
+    });
+    let sarif = json!({"runs": [{"results": [result], "tool": {"driver": {"name": "cbmc"}}}], "version": "2.1.0"});
+    let folder = with_known_bug();
+    folder.write("results/counter/cbmc.sarif", sarif.to_string()).check("").exits(0);
+    assert_eq!(folder.states(), ["counter:5 unchanged"]);
+    std::fs::remove_file(folder.join("results/counter/cbmc.json")).unwrap();
+    folder.check("").exits(0);
+    assert_eq!(folder.states(), ["counter:5 unchanged"]);
+}

@@ -103,6 +103,18 @@ fn a_read_only_token_gives_one_notice_and_everything_else() {
 }
 
 #[test]
+fn a_refusal_by_graphql_is_told_in_its_own_words() {
+    let fake = Fake::<GitHub>::start();
+    let refusal = json!({ "errors": [{ "message": "Resource not accessible" }] });
+    fake.state().comments.add("someone", &format!("{MARKER}\nearlier"));
+    fake.fail("POST", "/graphql", 1, super::fake::ok(refusal));
+    checked(&fake, "1 new bug", json!({}))
+        .run(&["publish"])
+        .exits(2)
+        .says("Resource not accessible");
+}
+
+#[test]
 fn outputs_and_summary_survive_a_bad_token() {
     let fake = Fake::<GitHub>::start();
     let job = checked(&fake, "1 new bug", json!({})).with("GITHUB_TOKEN", "revoked");

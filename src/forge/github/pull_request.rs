@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Repository, event};
-use crate::forge::failure::Failure;
+use crate::forge::failure::{Cause, Failure};
 use crate::forge::http::Api;
 use crate::forge::sticky::Thread;
 
@@ -39,7 +39,13 @@ impl Thread for PullRequest<'_> {
     async fn own_names(&self) -> Result<Vec<String>, Failure> {
         #[derive(Deserialize)]
         struct Answer {
-            data: Data,
+            data: Option<Data>,
+            #[serde(default)]
+            errors: Vec<Refusal>,
+        }
+        #[derive(Deserialize)]
+        struct Refusal {
+            message: String,
         }
         #[derive(Deserialize)]
         struct Data {
@@ -52,7 +58,12 @@ impl Thread for PullRequest<'_> {
         let api = &self.repository.graphql;
         let (url, query) = (api.url(["graphql"], &[]), json!({ "query": "{ viewer { login } }" }));
         let answer: Answer = api.repeatable(Method::POST, &url, Some(&query)).await?;
-        let login = answer.data.viewer.login;
+        // GraphQL refuses with the status 200.
+        let Some(Data { viewer: Viewer { login } }) = answer.data else {
+            let messages: Vec<String> = answer.errors.into_iter().map(|it| it.message).collect();
+            let cause = Cause::Answer(messages.join("; "));
+            return Err(Failure { method: Method::POST, path: url.path().to_owned(), cause });
+        };
         Ok(vec![format!("{login}[bot]"), login])
     }
 }

@@ -7,6 +7,7 @@ mod json;
 mod log;
 mod memory;
 mod results;
+mod sarif;
 mod trace;
 mod warnings;
 mod xml;
@@ -30,6 +31,7 @@ pub enum Syntax {
     Json,
     Xml,
     Log,
+    Sarif,
     StandardError,
 }
 
@@ -47,6 +49,8 @@ pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
         || is_stump(".xml", r#"<?xmlversion="1.0"encoding="UTF-8"?><cprover>"#)
     {
         Some(Syntax::Xml)
+    } else if sarif::recognizes(start) {
+        Some(Syntax::Sarif)
     } else if !is_prose(name) && log::recognizes(start) {
         Some(Syntax::Log)
     } else {
@@ -67,9 +71,10 @@ pub fn read<'a>(text: &'a str, syntax: Syntax, origin: Origin<'_>) -> Result<Doc
         Syntax::Json => runs(text, &JSON_START).try_for_each(|it| json::read(it, &mut results))?,
         Syntax::Xml => runs(text, &XML_START).try_for_each(|it| xml::read(it, &mut results))?,
         Syntax::Log => log::read(text, &mut results),
+        Syntax::Sarif => sarif::read(text, &mut results)?,
         Syntax::StandardError => return Ok(Document::Sides(vec![warnings::read(text)])),
     }
-    results.finish(syntax == Syntax::Log)
+    results.finish(matches!(syntax, Syntax::Log | Syntax::Sarif))
 }
 
 /// CBMC copies the control characters of a message into its JSON, where they are not allowed.

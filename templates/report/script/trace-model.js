@@ -199,7 +199,7 @@ function callersOf(steps) {
 
 /**
  * For each visit of an operation, the positions of all its visits, and which of them it is. One
- * line can make several like steps in a row, which are one visit unless they are a loop's head.
+ * line can make several like steps in a row, which are one visit until a loop's head comes again.
  * @param {Step[]} steps
  */
 function visitsByPosition(steps) {
@@ -207,14 +207,16 @@ function visitsByPosition(steps) {
   const byOperation = new Map();
   /** @type {Map<number, [number[], number]>} */
   const visits = new Map();
-  let previous = "";
+  let [previous, hasHead] = ["", false];
   steps.forEach((step, position) => {
     const key = `${step.line} ${step.branch === undefined} ${step.calls} ${step.file} ${step.text}`;
-    if (step.line && (key !== previous || step.loop_head)) {
+    if (step.line && (key !== previous || (step.loop_head && hasHead))) {
+      hasHead = false;
       const all = entry(byOperation, key, () => []);
       visits.set(position, [all, all.push(position) - 1]);
     }
     previous = key;
+    hasHead ||= Boolean(step.loop_head);
   });
   return visits;
 }

@@ -138,7 +138,7 @@ fn the_whole_story() {
     assert_eq!(actions.artifacts(), ["proofwatch-default", "proofwatch-default.html"]);
     assert_eq!(actions.alerts(), Some(1));
 
-    actions.pull_request('e', Revision::Regressed).exits(1).says("::error file=b.c,line=5");
+    actions.pull_request('e', Revision::Regressed).exits(1).says("::error file=b.c,line=3");
     let comment = actions.fake.state().comments.only();
     assert!(
         comment.contains("1 new bug") && comment.contains("That is the base commit"),
