@@ -9,6 +9,7 @@ use crate::model::criteria::Criteria;
 use crate::model::description::{Anchor, Description, Goal, Route, Tier};
 use crate::model::names::{NameSet, Names};
 use crate::model::pairing::most_pairs;
+use crate::source::c::known_functions::is_generated;
 use crate::store::v1::fingerprint;
 
 /// How many layers of helpers one edit may put in, or take out, at one place.
@@ -256,12 +257,9 @@ impl Matcher<'_> {
     }
 }
 
-/// Klever generates a driver's environment, and numbers its functions anew each time.
 fn is_same_generated(old: &str, new: &str) -> bool {
-    let is_generated =
-        ["ldv_", "emg_"].iter().any(|it| old.starts_with(it)) && old.contains(char::is_numeric);
     let letters = |name| str::chars(name).filter(|it| !it.is_numeric());
-    is_generated && letters(old).eq(letters(new))
+    is_generated(old) && letters(old).eq(letters(new))
 }
 
 fn routes_to(description: &Description, goal: Goal) -> Vec<&Route> {

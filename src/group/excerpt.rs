@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::locate::LocatedTrace;
 use crate::locate::steps::ShownStep;
 use crate::model::finding::TraceStep;
+use crate::source::c::known_functions::is_generated;
 
 const MAX_ESSENTIAL_STEPS: usize = 60;
 /// Decisions and values in the functions on the way to the site, latest first.
@@ -24,7 +25,11 @@ impl LocatedTrace<'_> {
             let tells = event.branch.is_some()
                 || step.is_some_and(|it| it.assumption.is_some() || it.starts_thread.is_some());
             let is_on_the_way = frames.is_empty() || frames.contains(&event.point.frame);
+            let subject = event.opens.unwrap_or(event.point.frame);
+            let is_in_environment = is_generated(self.call_tree.frames[subject].name);
+            let has_message = event.is_site || step.is_some_and(|it| !it.hints.is_empty());
             let (count, limit) = match event.is_essential {
+                _ if is_in_environment && !has_message => continue,
                 true => (&mut essential, MAX_ESSENTIAL_STEPS),
                 false if tells && is_on_the_way || self.sites.points.is_empty() => {
                     (&mut other, MAX_OTHER_STEPS)

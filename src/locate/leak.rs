@@ -5,7 +5,7 @@ use super::site::on_statement;
 use super::stack::{CallTree, Point};
 use crate::model::trace::Trace;
 use crate::source::c::known_functions;
-use crate::source::c::tokens;
+use crate::source::c::{spelling, tokens};
 use crate::source::{Call, StatementKind, Target};
 
 /// Only the most recent blocks are followed, so that a long trace stays linear.
@@ -82,8 +82,18 @@ impl<'s> Heap<'s, '_> {
         let (function, index) = point.position.function.zip(point.position.statement)?;
         let statement = self.files.statement(point.position)?;
         let calls = &self.files.program.linked(function, index).calls;
-        if self.live.is_empty() && !calls.iter().any(|call| known_functions::allocates(&call.name))
-        {
+        // In Klever's programs the allocators have bodies, and the environment's blocks are its own.
+        let caller = self.call_tree.name_at(point);
+        let is_allocation = |call: &Call| {
+            let is_library =
+                known_functions::allocates(&call.name) && call.target == Target::External;
+            !known_functions::is_generated(caller)
+                && (is_library || known_functions::models_allocator(&call.name))
+        };
+        if known_functions::models_allocator(caller) {
+            return None;
+        }
+        if self.live.is_empty() && !calls.iter().any(is_allocation) {
             return None;
         }
         let words = tokens::split(&statement.text);
@@ -105,8 +115,6 @@ impl<'s> Heap<'s, '_> {
                 _ => {}
             }
         }
-        let is_allocation =
-            |call: &Call| known_functions::allocates(&call.name) && call.target == Target::External;
         let is_release = |call: &Call| {
             known_functions::frees(&call.name) && !known_functions::allocates(&call.name)
         };
@@ -116,12 +124,13 @@ impl<'s> Heap<'s, '_> {
             self.allocate(point, &words);
         } else if statement.kind == StatementKind::Return {
             let call = self.call_tree.frames[point.frame].call.and_then(|call| self.words_at(call));
-            self.share(holder(&words[1..]), call.as_deref().and_then(assigned));
+            let returned = holder(&words[1..]).filter(|it| self.is_own(Some(it), point));
+            self.share(returned, call.as_deref().and_then(assigned));
         } else if let Some(equals) = words.iter().position(|word| *word == "=") {
             self.share(holder(&words[equals + 1..]), assigned(&words));
         }
         if statement.kind == StatementKind::Condition {
-            self.test(point, &words, next);
+            self.test(point, &spelling::bare(&statement.text), next);
         }
         Some(())
     }
@@ -150,6 +159,15 @@ impl<'s> Heap<'s, '_> {
         self.live.iter().rposition(|block| holder.is_some_and(|it| block.holders.contains(&it)))
     }
 
+    /// Whether the holder's block was allocated during the call that `point` is in. Otherwise the
+    /// name may be that of another function's variable.
+    fn is_own(&self, holder: Option<&str>, point: Point) -> bool {
+        let block = self.latest(holder).map(|index| &self.live[index]);
+        block.is_some_and(|it| {
+            self.call_tree.outwards(it.allocation).any(|it| it.frame == point.frame)
+        })
+    }
+
     fn share(&mut self, from: Option<&str>, to: Option<&'s str>) {
         if let Some((index, to)) = self.latest(from).zip(to)
             && !self.live[index].holders.contains(&to)
@@ -173,7 +191,9 @@ impl<'s> Heap<'s, '_> {
             [subject @ .., "!=", "0" | "NULL"] | subject => (subject, false),
         };
         let tested = assigned(subject).or_else(|| holder(subject));
-        let index = self.latest(tested).filter(|index| index + 1 == self.live.len())?;
+        let index = self
+            .latest(tested)
+            .filter(|index| index + 1 == self.live.len() && self.is_own(tested, point))?;
         let outcome = self.trace.steps[point.step?].branch.or_else(|| {
             let next = self.call_tree.outwards(next?).find(|it| it.frame == point.frame);
             let Some(next) = next.map(|it| on_statement(self.files, self.trace, it, None)) else {

@@ -66,6 +66,8 @@ pub struct Step<'a> {
     /// An index into the output's files; without one, the program file is meant.
     pub file: Option<u32>,
     pub line: Option<u32>,
+    /// Where it starts in the program file, whatever `#line` directives say.
+    pub offset: Option<u32>,
     /// Threads are numbered from 0 in the order in which they appear.
     pub thread: u32,
     pub starts_thread: Option<u32>,

@@ -10,6 +10,7 @@ use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::{PROVED_TOGETHER, REFUTED_PROOF, VerifierRun};
 use crate::model::text::shorten;
 use crate::model::validation::{Outcome, Validation};
+use crate::source::c::known_functions::is_generated;
 
 const VACUOUS: &str = "it passes, but gets to no check in the code under proof";
 const MAX_VALUES: usize = 3;
@@ -243,10 +244,14 @@ pub fn unlocated(finding: &FindingChange) -> &'static str {
     }
 }
 
-/// A long call path without its middle.
+/// A call path without generated functions and, if it is long, without its middle.
 pub fn abridged<'a>(path: &[&'a str]) -> Vec<&'a str> {
+    let Some((site, callers)) = path.split_last() else { return Vec::new() };
+    let callers = callers.iter().map(|name| if is_generated(name) { "…" } else { name });
+    let mut path: Vec<&str> = callers.chain([*site]).collect();
+    path.dedup_by(|a, b| *a == "…" && *b == "…");
     match path.len() {
-        0..=10 => path.to_vec(),
+        0..=10 => path,
         length => [&path[..3], &["…"], &path[length - 6..]].concat(),
     }
 }

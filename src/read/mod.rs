@@ -124,7 +124,7 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         }
         Format::Litani => return litani::read(text).map(Document::Sides),
     };
-    let mended = |output| klever::through_line_directives(esbmc::mended(output, origin), origin);
+    let mended = |output| klever::mended(esbmc::mended(output, origin), origin);
     Ok(Document::of(witness.into_iter().map(mended).collect()))
 }
 

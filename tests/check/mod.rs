@@ -10,6 +10,7 @@ mod edits;
 mod files;
 mod formats;
 mod guesses;
+mod klever;
 pub mod manual;
 mod marks;
 mod marks_file;

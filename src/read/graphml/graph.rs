@@ -269,6 +269,7 @@ impl<'a> Parser<'a> {
             match key {
                 _ if value.is_empty() => {}
                 Key::Line => step.line = value.parse().ok().filter(|line| *line > 0),
+                Key::Offset => step.offset = value.parse().ok(),
                 Key::File => step.file = self.file(value),
                 Key::Text => step.text = Some(value),
                 Key::Control => step.branch = branch(&value),

@@ -17,6 +17,7 @@ pub enum Key {
     ViolatedProperty,
     Weaknesses,
     Line,
+    Offset,
     File,
     Text,
     Control,
@@ -66,9 +67,8 @@ impl Key {
             "createThread" => Self::CreateThread,
             "note" => Self::Note,
             "warning" => Self::Warning,
-            "endline" | "startoffset" | "endoffset" | "sourcecodelang" | "creationtime" => {
-                Self::Unused
-            }
+            "startoffset" => Self::Offset,
+            "endline" | "endoffset" | "sourcecodelang" | "creationtime" => Self::Unused,
             _ => return None,
         })
     }

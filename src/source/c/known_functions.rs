@@ -59,3 +59,15 @@ pub fn accesses_memory(name: &str) -> bool {
             "sprintf" | "snprintf" | "bzero" | "bcopy" | "read" | "write" | "fread" | "fwrite"
         )
 }
+
+/// Klever generates a driver's environment, and numbers its functions anew each time.
+pub fn is_generated(name: &str) -> bool {
+    let is_klevers = ["ldv_", "emg_"].iter().any(|prefix| name.starts_with(prefix));
+    is_klevers && name.contains(char::is_numeric) || name.starts_with("ldv_emg_")
+}
+
+/// Linux's allocators, and Klever's models of them.
+pub fn models_allocator(name: &str) -> bool {
+    allocates(name) && name.starts_with(['k', 'v'])
+        || name.starts_with("ldv_") && name.ends_with("alloc")
+}
