@@ -100,7 +100,7 @@ impl<'s> Heap<'s, '_> {
         for call in calls {
             let arguments = tokens::arguments(&words, &call.name);
             match call.target {
-                Target::Function(callee) => {
+                Target::Function(callee) if !known_functions::models_deallocator(&call.name) => {
                     let body = self.files.program.body(callee);
                     let passed =
                         arguments.into_iter().flatten().zip(&body.locals[..body.parameters]);
@@ -109,7 +109,9 @@ impl<'s> Heap<'s, '_> {
                     });
                 }
                 // Inside a macro, the argument is the macro's.
-                _ if known_functions::frees(&call.name) => {
+                _ if known_functions::frees(&call.name)
+                    || known_functions::models_deallocator(&call.name) =>
+                {
                     self.free(holder(arguments.as_ref().map_or(&words, |it| it[0])));
                 }
                 _ => {}
@@ -122,11 +124,14 @@ impl<'s> Heap<'s, '_> {
         let is_kept = !calls.last().is_some_and(is_release);
         if is_kept && calls.iter().any(is_allocation) {
             self.allocate(point, &words);
+            self.follow_temporary(point);
         } else if statement.kind == StatementKind::Return {
             let call = self.call_tree.frames[point.frame].call.and_then(|call| self.words_at(call));
             let returned = holder(&words[1..]).filter(|it| self.is_own(Some(it), point));
             self.share(returned, call.as_deref().and_then(assigned));
-        } else if let Some(equals) = words.iter().position(|word| *word == "=") {
+        } else if let Some(equals) = words.iter().position(|word| *word == "=")
+            && !calls.iter().any(|call| matches!(call.target, Target::Function(_)))
+        {
             self.share(holder(&words[equals + 1..]), assigned(&words));
         }
         if statement.kind == StatementKind::Condition {
@@ -153,6 +158,17 @@ impl<'s> Heap<'s, '_> {
         }
         self.live.push(Block { allocation, holders: holder.into_iter().collect() });
         self.first = self.first.or(Some(allocation));
+    }
+
+    /// CIL allocates into a temporary and copies that in the next statement, which witnesses skip.
+    fn follow_temporary(&mut self, point: Point) -> Option<()> {
+        let body = self.files.program.body(point.position.function?);
+        let [(next, _)] = self.files.statement(point.position)?.next[..] else { return None };
+        let words = spelling::bare(&body.statement(next).text);
+        if let [.., "=", from] = words[..] {
+            self.share(Some(from), assigned(&words));
+        }
+        Some(())
     }
 
     fn latest(&self, holder: Option<&str>) -> Option<usize> {
@@ -186,9 +202,9 @@ impl<'s> Heap<'s, '_> {
     fn test(&mut self, point: Point, words: &[&'s str], next: Option<Point>) -> Option<()> {
         let (subject, null_if) = match words {
             ["!", subject @ ..]
-            | [subject @ .., "==", "0" | "NULL"]
+            | [subject @ .., "==", "0" | "0U" | "0UL" | "NULL"]
             | ["0" | "NULL", "==", subject @ ..] => (subject, true),
-            [subject @ .., "!=", "0" | "NULL"] | subject => (subject, false),
+            [subject @ .., "!=", "0" | "0U" | "0UL" | "NULL"] | subject => (subject, false),
         };
         let tested = assigned(subject).or_else(|| holder(subject));
         let index = self

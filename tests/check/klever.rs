@@ -71,13 +71,14 @@ fn offsets_count_where_the_witnesss_lines_have_drifted() {
 #[test]
 fn a_leak_is_at_the_drivers_call_of_the_allocator() {
     let program = "void *ldv_zalloc(long size) {\n  void *res = calloc(1, size);\n  return res;\n}\n\
-        void led_probe(void) {\n  void *map = ldv_zalloc(8);\n  if ((long)map == (long)((void *)0))\n    return;\n}\n\
+        void led_probe(void) {\n  void *tmp = ldv_zalloc(2); char *name = (char *)tmp;\n  void *map = ldv_zalloc(8);\n  if ((long)map == (long)((void *)0))\n    return;\n  ldv_kfree_22(name);\n}\n\
         void ldv_main_7(void) {\n  void *own = ldv_zalloc(4);\n  led_probe();\n}\nint main(void) { ldv_main_7(); }\n";
     let allocation = |line| format!("{line}>ldv_zalloc 2 3<ldv_zalloc");
     let steps = format!(
-        "14>main 14>ldv_main_7 {} 12>led_probe {} 7 9<led_probe 13",
-        allocation(11),
-        allocation(6)
+        "16>main 16>ldv_main_7 {} 14>led_probe {} {} 8 10 11<led_probe 15",
+        allocation(13),
+        allocation(6),
+        allocation(7)
     );
     let folder = Folder::new();
     folder.write("cil.i", program);
@@ -86,5 +87,5 @@ fn a_leak_is_at_the_drivers_call_of_the_allocator() {
         project::witness("cil.i", &steps).replace("! call(reach_error())", "valid-memtrack"),
     );
     folder.check("").exits(1);
-    assert_eq!(folder.states(), ["cil.i:6 new"]);
+    assert_eq!(folder.states(), ["cil.i:7 new"]);
 }

@@ -71,3 +71,7 @@ pub fn models_allocator(name: &str) -> bool {
     allocates(name) && name.starts_with(['k', 'v'])
         || name.starts_with("ldv_") && name.ends_with("alloc")
 }
+
+pub fn models_deallocator(name: &str) -> bool {
+    name.starts_with("ldv_") && name.split('_').any(frees)
+}
