@@ -9,7 +9,7 @@ use super::check::Check;
 use super::finding::TraceAddress;
 use super::property::Property;
 use super::task::{Resources, Thoroughness, Verdict};
-use super::text::Rare;
+use super::text::SharedText;
 use super::trace::{Step, Trace};
 
 /// What one file says about one task.
@@ -124,7 +124,7 @@ pub struct AutomatonState<'a> {
     pub is_entry: bool,
     pub is_sink: bool,
     pub is_goal: bool,
-    pub invariant: Option<Rare<'a>>,
+    pub invariant: Option<SharedText<'a>>,
 }
 
 #[derive(Debug, Default, PartialEq)]

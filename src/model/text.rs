@@ -2,18 +2,19 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::rc::Rc;
 
-/// Text that most steps of a trace do not have. Where it is absent, it takes just a pointer's room.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rare<'a>(Box<Cow<'a, str>>);
+/// A step's text. It takes just a pointer's room, and the steps that repeat it can share it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SharedText<'a>(Rc<Cow<'a, str>>);
 
-impl<'a, T: Into<Cow<'a, str>>> From<T> for Rare<'a> {
+impl<'a, T: Into<Cow<'a, str>>> From<T> for SharedText<'a> {
     fn from(text: T) -> Self {
-        Self(Box::new(text.into()))
+        Self(Rc::new(text.into()))
     }
 }
 
-impl Deref for Rare<'_> {
+impl Deref for SharedText<'_> {
     type Target = str;
 
     fn deref(&self) -> &str {

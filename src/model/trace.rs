@@ -9,11 +9,11 @@ use super::account::Account;
 use super::check::FailedCheck;
 use super::code::ClauseKind;
 use super::property::Property;
-use super::text::Rare;
+use super::text::SharedText;
 use super::value::{Assumption, Choice};
 
 /// Of a longer trace, only the last steps are explained, and the report shows an excerpt.
-pub const MAX_SHOWN_STEPS: usize = 200_000;
+pub const MAX_SHOWN_STEPS: usize = 120_000;
 
 /// One path to a violation.
 #[derive(Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ pub enum Calls {
 /// What a verifier's own counters tell about the part of a path that it left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Remainder {
-    /// The number of the instruction that fails. See [`Step::instruction`].
+    /// The number of the instruction that fails. See [`Counters::instruction`].
     pub instruction: u32,
     /// How many instructions run from the last step to the failing one.
     pub length: u32,
@@ -72,9 +72,9 @@ pub struct Step<'a> {
     pub thread: u32,
     pub starts_thread: Option<u32>,
     /// The operation's source text.
-    pub text: Option<Cow<'a, str>>,
-    pub enters: Option<Rare<'a>>,
-    pub leaves: Option<Rare<'a>>,
+    pub text: Option<SharedText<'a>>,
+    pub enters: Option<SharedText<'a>>,
+    pub leaves: Option<SharedText<'a>>,
     /// How the condition came out.
     pub branch: Option<bool>,
     pub loop_head: bool,
@@ -83,18 +83,24 @@ pub struct Step<'a> {
     /// The assumption holds before the step instead.
     pub assumes_before: bool,
     /// The function whose variables the assumption is about.
-    pub scope: Option<Rare<'a>>,
+    pub scope: Option<SharedText<'a>>,
     /// The function whose value `\result` stands for.
-    pub result_of: Option<Rare<'a>>,
+    pub result_of: Option<SharedText<'a>>,
     pub hints: ThinVec<Hint<'a>>,
     /// The file says that the violation happens here.
     pub is_violation: bool,
-    /// The verifier's number for the instruction. Numbers rise through a function without gaps.
-    pub instruction: Option<u32>,
+    pub counters: Option<Counters>,
     /// The states that it leads from and to, as indices into the automaton's states.
     pub transition: Option<(u32, u32)>,
-    /// How many steps the verifier had made before it, hidden ones included.
-    pub ordinal: Option<u32>,
+}
+
+/// Where a step is by the verifier's own count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counters {
+    /// Its number for the instruction. Numbers rise through a function without gaps.
+    pub instruction: u32,
+    /// How many steps it had made before, hidden ones included.
+    pub ordinal: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]

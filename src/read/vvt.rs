@@ -1,11 +1,10 @@
 //! What VVT prints. Its steps are states of the encoded program, and have no source positions.
 
-use std::borrow::Cow;
-
 use super::is_prose;
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::property::Property;
 use crate::model::task::Verdict;
+use crate::model::text::SharedText;
 use crate::model::trace::{Calls, Step, Trace};
 
 const BUG: &str = "Bug found:";
@@ -34,7 +33,7 @@ pub fn read(text: &str) -> VerifierOutput<'_> {
     } else {
         (Verdict::Unknown, Some(if lines.contains(&TIMEOUT) { "TIMEOUT" } else { "cut short" }))
     };
-    let step = |text| Step { text: Some(Cow::Borrowed(text)), ..Step::default() };
+    let step = |text| Step { text: Some(SharedText::from(text)), ..Step::default() };
     let trace = |lines: Vec<_>| Trace {
         steps: lines.into_iter().map(step).collect(),
         calls: Calls::None,

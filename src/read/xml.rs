@@ -20,8 +20,7 @@ pub struct Xml<'a> {
 pub struct Tag<'a> {
     /// Without a namespace prefix.
     pub name: &'a str,
-    /// As they are written.
-    pub attributes: &'a str,
+    attributes: &'a str,
     pub is_empty: bool,
 }
 
@@ -161,9 +160,24 @@ impl<'a> Xml<'a> {
 }
 
 impl<'a> Tag<'a> {
+    #[inline(always)]
     pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
-        let [value] = self.attributes_named([name]);
-        value
+        self.only_attribute(name).map(Cow::Borrowed).or_else(|| {
+            let [value] = self.attributes_named([name]);
+            value
+        })
+    }
+
+    /// Most tags of a witness are as plain as `<data key="startline">`.
+    #[inline(always)]
+    fn only_attribute(&self, name: &str) -> Option<&'a str> {
+        let value = self
+            .attributes
+            .strip_prefix(' ')?
+            .strip_prefix(name)?
+            .strip_prefix("=\"")?
+            .strip_suffix('"')?;
+        value.bytes().all(|byte| !matches!(byte, b'"' | b'&')).then_some(value)
     }
 
     /// Finds several in one pass.

@@ -102,7 +102,7 @@ impl Recovery<'_> {
             let mut facts = assumed(step);
             // CBMC 6 sometimes repeats an earlier step's text, even on a line without a call.
             facts.retain(|_| {
-                step.instruction.is_none() || visit.text.contains('(') || visit.function.is_none()
+                step.counters.is_none() || visit.text.contains('(') || visit.function.is_none()
             });
             for same_call in facts.chunk_by(|a, b| a.subject == b.subject) {
                 if let Some(function) = self.function_behind(&same_call[0].subject, step, visit) {
@@ -209,14 +209,19 @@ impl Recovery<'_> {
         let step = &self.trace.steps[index];
         step.assumption.as_ref()?.first_subject().filter(|it| *it == "malloc_size")?;
         let (instruction, length) = match self.trace.steps.get(index + 1) {
-            Some(next) if next.ordinal.is_some() => {
+            Some(next) if next.counters.is_some() => {
                 let is_here = self.files.position(next).function == visit.function;
-                (next.instruction.filter(|_| is_here), next.ordinal?.checked_sub(step.ordinal?)?)
+                let next = next.counters?;
+                (
+                    Some(next.instruction).filter(|_| is_here),
+                    next.ordinal.checked_sub(step.counters?.ordinal)?,
+                )
             }
             _ => self.trace.remainder.map(|it| (Some(it.instruction), it.length))?,
         };
         // Checks that were passed on the way count as steps too.
-        match instruction.zip(step.instruction).and_then(|(to, from)| to.checked_sub(from)) {
+        match instruction.zip(step.counters).and_then(|(to, from)| to.checked_sub(from.instruction))
+        {
             Some(passed) if passed <= length => Some(length - passed < STEPS_OF_SUCCESS),
             _ => (length < STEPS_OF_SUCCESS).then_some(true),
         }

@@ -86,9 +86,11 @@ impl<'p> Clues<'p> {
             layouts: RefCell::default(),
         };
         for (step, point) in trace.steps.iter().zip(&call_tree.points) {
-            if let (Some(instruction), Some(function), Some(statement)) =
-                (step.instruction, point.position.function, point.position.statement)
-            {
+            if let (Some(instruction), Some(function), Some(statement)) = (
+                step.counters.map(|it| it.instruction),
+                point.position.function,
+                point.position.statement,
+            ) {
                 clues.last = Some((function, statement));
                 if !is_out_of_order(program.body(function), statement) {
                     let first = clues

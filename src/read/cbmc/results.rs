@@ -18,6 +18,7 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Thoroughness;
 use crate::model::task::Verdict;
+use crate::model::text::SharedText;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::read::Document;
 use crate::read::origin::Origin;
@@ -70,7 +71,7 @@ struct Fault<'a> {
     route: Vec<(Option<u32>, Option<u32>)>,
     property: Property,
     /// Tells apart checks that have no position.
-    text: Option<Cow<'a, str>>,
+    text: Option<SharedText<'a>>,
     line: Line<'a>,
     subject: String,
     clause: Option<(ClauseKind, usize)>,
@@ -292,7 +293,7 @@ impl<'a, 'o> Results<'a, 'o> {
             path.steps[step].is_violation = true;
             route.push((path.steps[step].file, path.steps[step].line));
         } else if !property.is_leak() || is_bare {
-            failing.text = Some(words.clone()).filter(|_| failing.line.is_none());
+            failing.text = Some(words.clone().into()).filter(|_| failing.line.is_none());
             failing.scope = Some(function)
                 .filter(|it| !it.is_empty() && failing.line.is_some())
                 .map(Into::into);

@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::keys::Key;
 use crate::model::output::Header;
 use crate::model::property::Property;
+use crate::model::text::SharedText;
 use crate::model::trace::{Hint, HintLevel, Step};
 use crate::model::value::Assumption;
 use crate::read::specification;
@@ -44,6 +45,8 @@ pub struct NodeFacts<'a> {
 
 /// The `<data>` of one node or edge.
 type Data<'a> = Vec<(Key, Cow<'a, str>)>;
+
+const LONG_TRACE: usize = 10_000;
 
 /// The thread of an edge that names none.
 pub const NO_THREAD: u32 = u32::MAX;
@@ -80,8 +83,7 @@ struct Parser<'a> {
     /// The meanings of generated key ids, such as `d3`.
     aliases: FxHashMap<Cow<'a, str>, Key>,
     missed_a_key: bool,
-    /// The keys of the `<data>` so far, by their attributes. A file has few, and repeats them.
-    known_keys: FxHashMap<&'a str, Key>,
+    texts: FxHashMap<Cow<'a, str>, SharedText<'a>>,
     /// Hashed by the nodes' ids.
     node_indices: HashTable<u32>,
     file_indices: FxHashMap<Cow<'a, str>, u32>,
@@ -104,7 +106,7 @@ impl<'a> Parser<'a> {
             },
             aliases,
             missed_a_key: false,
-            known_keys: FxHashMap::default(),
+            texts: FxHashMap::default(),
             node_indices: HashTable::with_capacity(edges + 1),
             file_indices: FxHashMap::default(),
             thread_indices: FxHashMap::default(),
@@ -165,7 +167,6 @@ impl<'a> Parser<'a> {
         if key.is_none() {
             key = tag.attribute("attr.name").and_then(|name| Key::named(&name));
             if let Some(key) = key {
-                self.known_keys.clear();
                 self.missed_a_key |=
                     self.aliases.insert(id, key).is_none() && !self.graph.nodes.is_empty();
             }
@@ -187,11 +188,9 @@ impl<'a> Parser<'a> {
         Ok((key, self.xml.text(tag)?))
     }
 
-    fn key(&mut self, tag: &Tag<'a>) -> Key {
-        *self.known_keys.entry(tag.attributes).or_insert_with(|| {
-            let id = tag.attribute("key").unwrap_or_default();
-            Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)
-        })
+    fn key(&self, tag: &Tag<'a>) -> Key {
+        let id = tag.attribute("key").unwrap_or_default();
+        Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)
     }
 
     fn read_children(&mut self, tag: &Tag<'a>, data: &mut Data<'a>) -> Result<()> {
@@ -271,13 +270,13 @@ impl<'a> Parser<'a> {
                 Key::Line => step.line = value.parse().ok().filter(|line| *line > 0),
                 Key::Offset => step.offset = value.parse().ok(),
                 Key::File => step.file = self.file(value),
-                Key::Text => step.text = Some(value),
+                Key::Text => step.text = Some(self.shared(value)),
                 Key::Control => step.branch = branch(&value),
-                Key::Enter => step.enters = Some(value.into()),
-                Key::Return => step.leaves = Some(value.into()),
+                Key::Enter => step.enters = Some(self.shared(value)),
+                Key::Return => step.leaves = Some(self.shared(value)),
                 Key::LoopHead => step.loop_head = is_true(&value),
                 Key::Assumption => step.assumption = Some(Assumption::Text(value).into()),
-                Key::AssumptionScope => step.scope = Some(value.into()),
+                Key::AssumptionScope => step.scope = Some(self.shared(value)),
                 Key::ResultFunction => step.result_of = Some(value.into()),
                 Key::Thread => step.thread = self.thread(value),
                 Key::CreateThread => step.starts_thread = Some(self.thread(value)),
@@ -287,6 +286,14 @@ impl<'a> Parser<'a> {
             }
         }
         self.graph.edges.push(step);
+    }
+
+    /// A long trace passes the same lines again and again.
+    fn shared(&mut self, text: Cow<'a, str>) -> SharedText<'a> {
+        if self.graph.edges.len() < LONG_TRACE {
+            return text.into();
+        }
+        self.texts.entry(text).or_insert_with_key(|text| text.clone().into()).clone()
     }
 
     fn node_index(&mut self, id: Cow<'a, str>) -> u32 {

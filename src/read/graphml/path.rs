@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, NO_THREAD, Node, ends};
 use crate::model::property::Property;
-use crate::model::trace::{HintLevel, Remainder, Step, Trace};
+use crate::model::trace::{Counters, HintLevel, Remainder, Step, Trace};
 use crate::read::limits::{Limits, exceeded};
 
 pub fn to_goals<'a>(graph: &mut Graph<'a>, limits: &Limits) -> Result<Vec<Trace<'a>>> {
@@ -102,7 +102,7 @@ fn violation<'a>(
         false => path.iter().map(|edge| graph.edges[*edge].clone()).collect(),
     };
     for step in &mut steps {
-        (step.instruction, step.ordinal) = counters(&graph.nodes[ends(step).0].id).unzip();
+        step.counters = counters(&graph.nodes[ends(step).0].id);
         step.is_violation = step.hints.iter().any(|hint| hint.level == HintLevel::Warning);
     }
     let facts = graph.nodes[goal].facts.as_ref();
@@ -144,10 +144,10 @@ fn violation<'a>(
     } else if let Some(step) = leaving {
         trace.steps.push(Step { is_violation: true, ..step });
     } else if let Some(last) = trace.steps.last() {
-        let (before, at) = (last.instruction.zip(last.ordinal), counters(&graph.nodes[goal].id));
+        let (before, at) = (last.counters, counters(&graph.nodes[goal].id));
         trace.remainder = before.zip(at).map(|(before, at)| Remainder {
-            instruction: at.0,
-            length: at.1.saturating_sub(before.1),
+            instruction: at.instruction,
+            length: at.ordinal.saturating_sub(before.ordinal),
         });
     }
     trace
@@ -187,10 +187,10 @@ fn lasso<'a>(
 }
 
 /// CBMC names a node by its instruction and its step in the execution, as in `53.55`.
-fn counters(node_id: &str) -> Option<(u32, u32)> {
+fn counters(node_id: &str) -> Option<Counters> {
     node_id.as_bytes().first().filter(|first| first.is_ascii_digit())?;
     let (instruction, step) = node_id.split_once('.')?;
-    Some((instruction.parse().ok()?, step.parse().ok()?))
+    Some(Counters { instruction: instruction.parse().ok()?, ordinal: step.parse().ok()? })
 }
 
 /// CPAchecker writes `__VERIFIER_error(); called in line 410`.
@@ -252,9 +252,8 @@ struct Outgoing {
 
 impl Outgoing {
     fn new(graph: &Graph<'_>) -> Self {
-        let mut edges: Vec<usize> = (0..graph.edges.len())
-            .filter(|it| !graph.nodes[ends(&graph.edges[*it]).1].is_dead_end())
-            .collect();
+        let mut edges: Vec<usize> = (0..graph.edges.len()).collect();
+        edges.retain(|it| !graph.nodes[ends(&graph.edges[*it]).1].is_dead_end());
         edges.sort_by(|a, b| {
             let (a, b) = (&graph.edges[*a], &graph.edges[*b]);
             let content = |edge: &Step<'_>| (edge.line, edge.branch);
