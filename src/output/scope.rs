@@ -38,7 +38,12 @@ pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
         Kind::CheckUnreachable => format!("has more {plain} that no execution gets to: {detail}"),
         Kind::ReachLost | Kind::ReachGained => {
             let (now, before) = detail.split_once(", was ").unwrap_or_default();
-            format!("reaches {now} statements of {subject}, where it reached {before}")
+            // An added assumption is a statement too, and can make up the number.
+            if change.kind == Kind::ReachLost && now.split(' ').next() == Some(before) {
+                format!("no longer reaches a part of {subject}")
+            } else {
+                format!("reaches {now} statements of {subject}, where it reached {before}")
+            }
         }
         Kind::BugAvoided => {
             format!("passes only because its proof code changed; it had the {subject}")

@@ -204,3 +204,18 @@ fn cbmcs_sarif_shows_the_same_bug_as_its_json() {
     folder.check("").exits(0);
     assert_eq!(folder.states(), ["counter:5 unchanged"]);
 }
+
+#[test]
+fn a_variable_with_an_initializer_is_no_input_even_if_the_trace_skips_its_declaration() {
+    for (declaration, is_input) in [("int spare;", true), ("int spare = n * 2;", false)] {
+        let mut result = failure("take", 16, 5);
+        result["trace"][2] = set("take", 4, "spare", "12");
+        let folder = Folder::new();
+        let program = DRIVER
+            .replace("count = count + n;", declaration)
+            .replace("(count < 10)", "(count < spare)");
+        folder.write("a.c", program).write("results/a.json", results(&[result]));
+        let printed = folder.check("").exits(1).stdout;
+        assert_eq!(printed.contains("`spare = 12`"), is_input, "{printed}");
+    }
+}

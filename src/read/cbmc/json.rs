@@ -9,8 +9,9 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::check::{ListedCheck, Location};
+use super::places::Places;
 use super::results::Results;
-use super::trace::{Action, Event, Path, Places};
+use super::trace::{Action, Event, Path};
 use crate::read::scalar::JsonText;
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) -> Result<()> {

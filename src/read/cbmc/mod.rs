@@ -6,6 +6,7 @@ mod choices;
 mod json;
 mod log;
 mod memory;
+mod places;
 mod results;
 mod sarif;
 mod trace;

@@ -8,7 +8,8 @@ use anyhow::{Result, ensure};
 
 use super::account;
 use super::check::{ListedCheck, Location, Outcome, VAGUE_FREE, function_name, root_faults};
-use super::trace::{Path, Places};
+use super::places::Places;
+use super::trace::Path;
 use super::warnings;
 use crate::model::account::Account;
 use crate::model::check::{Check, CheckClass};

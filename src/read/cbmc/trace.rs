@@ -7,12 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::check::{Location, function_name};
 use super::choices::Choices;
 use super::memory::{self, Memory, Write};
+use super::places::{Places, writes_elsewhere};
 use crate::model::paths;
 use crate::model::trace::{Hint, HintLevel, Step};
 use crate::model::value::{Assumption, RESULT, Value};
-use crate::read::numbering::{Files, Threads};
-use crate::read::origin::Origin;
-use crate::source::c::tokens;
+use crate::read::numbering::Threads;
 
 const INITIALIZER: &str = "__CPROVER_initialize";
 /// CBMC follows one block, chosen freely, and reports a leak if that one is not freed.
@@ -41,14 +40,6 @@ pub enum Action<'a> {
     Argument(Cow<'a, str>, Cow<'a, str>),
     /// A check's id and description.
     Failure(Cow<'a, str>, Cow<'a, str>),
-}
-
-/// Numbers files, which CBMC spells relative to wherever the compiler ran.
-pub struct Places<'o> {
-    pub origin: Origin<'o>,
-    pub files: Files,
-    /// By file, and then by folder.
-    known: FxHashMap<String, Vec<(String, u32)>>,
 }
 
 #[derive(Default)]
@@ -98,50 +89,6 @@ pub struct Failure<'a> {
     pub description: Cow<'a, str>,
     pub location: Location<'a>,
     pub step: usize,
-}
-
-impl<'o> Places<'o> {
-    pub fn new(origin: Origin<'o>) -> Self {
-        Self { origin, files: Files::default(), known: FxHashMap::default() }
-    }
-
-    pub fn step<'a>(&mut self, location: &Location<'_>) -> Step<'a> {
-        let line = location.line.filter(|line| *line > 0 && !location.file.is_empty());
-        Step { file: line.map(|_| self.number(location)), line, ..Step::default() }
-    }
-
-    /// The tokens of a step's line.
-    pub fn text_at(&self, step: &Step<'_>) -> Option<String> {
-        let path = self.origin.find(&self.files.names[step.file? as usize])?;
-        Some(tokens::normalize(self.origin.tree.file(&path)?.line(step.line?)?))
-    }
-
-    pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
-        let path = self.origin.find(&self.files.names[step.file? as usize])?;
-        self.origin.tree.file(&path)?.function_name_at(step.line?).map(str::to_owned)
-    }
-
-    fn number(&mut self, location: &Location<'_>) -> u32 {
-        let Location { file, folder, .. } = location;
-        if let Some(known) =
-            self.known.get(&**file).into_iter().flatten().find(|it| it.0 == *folder)
-        {
-            return known.1;
-        }
-        // Every proof has a `harness.c`, and only the folder tells them apart. A log names no
-        // folder, but lies in one that is called like it.
-        let in_folder = |folder| self.origin.find(&paths::join(folder, file));
-        let own_folder = paths::file_name(paths::without_logs(paths::folder(self.origin.name)));
-        let found = match &**folder {
-            _ if location.is_built_in() => None,
-            "" => self.origin.find(file).or_else(|| in_folder(own_folder)),
-            folder => in_folder(folder),
-        };
-        let found = found.filter(|found| paths::ends_with(found, &paths::without_parents(file)));
-        let number = self.files.number(found.as_deref().unwrap_or(file));
-        self.known.entry(file.to_string()).or_default().push((folder.to_string(), number));
-        number
-    }
 }
 
 impl<'a> Path<'a> {
@@ -215,7 +162,9 @@ impl<'a> Path<'a> {
                 if kind == Write::Library {
                     self.library_writes.push(name.to_string());
                 } else if is_own && !is_argument && !event.is_hidden && !self.is_initializing {
-                    self.note_input(name, !is_known && is_whole, event.location.line);
+                    let is_unset =
+                        !is_known && is_whole && !places.is_initialized(name, &event.location);
+                    self.note_input(name, is_unset, event.location.line);
                 }
             }
             _ => {}
@@ -429,24 +378,6 @@ impl<'a> Path<'a> {
         let calls = self.stacks.get(&thread).into_iter().flatten();
         calls.filter_map(|call| self.steps.get(*call)).map(|call| (call.file, call.line))
     }
-}
-
-/// Whether the `line` writes through a pointer, and not to the `variable` by its name.
-fn writes_elsewhere(line: &str, variable: &str) -> bool {
-    let words = tokens::split(line);
-    let is_writing = |word: &&str| {
-        matches!(*word, "++" | "--")
-            || word.ends_with('=') && !matches!(*word, "==" | "!=" | "<=" | ">=")
-    };
-    let mut statements = words.split(|word| matches!(*word, ";" | "{" | "}"));
-    let names_it = |statement: &[&str]| {
-        let target = &statement[..statement.iter().rposition(is_writing).unwrap_or(0)];
-        target.contains(&variable)
-            || matches!(statement, ["++" | "--", name, ..] if *name == variable)
-    };
-    words.iter().any(is_writing)
-        && words.iter().any(|word| matches!(*word, "*" | "->" | "["))
-        && !statements.any(names_it)
 }
 
 fn is_internal(function: &str) -> bool {

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::check::{ListedCheck, Location};
+use super::places::Places;
 use super::results::Results;
-use super::trace::{Action, Event, Path, Places};
+use super::trace::{Action, Event, Path};
 use crate::read::xml::{Tag, Xml};
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) -> Result<()> {
