@@ -32,7 +32,7 @@ pub enum Fallback {
 /// A position, with as much as the outline knows about it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
-    pub file: Option<usize>,
+    pub file: Option<u32>,
     pub line: Option<u32>,
     pub function: Option<FunctionId>,
     pub statement: Option<u32>,
@@ -125,13 +125,13 @@ impl<'t> ResolvedFiles<'t> {
         let function = inside
             .zip(step.line)
             .and_then(|(file, line)| self.program.named_function_at(file, line, name));
-        Position { file, line: step.line, function, statement: None }
+        Position { file: file.map(|file| file as u32), line: step.line, function, statement: None }
     }
 
     pub fn position_of(&self, function: FunctionId, statement: u32) -> Position {
         let line = self.program.body(function).statement(statement).first_line;
         Position {
-            file: Some(function.file()),
+            file: Some(function.file() as u32),
             line: Some(line),
             function: Some(function),
             statement: Some(statement),
@@ -143,11 +143,12 @@ impl<'t> ResolvedFiles<'t> {
     }
 
     pub fn source(&self, position: Position) -> Option<&SourceFile> {
-        self.program.files().get(position.file?).map(|file| &**file)
+        self.program.files().get(position.file? as usize).map(|file| &**file)
     }
 
     pub fn file_name(&self, position: Position) -> Option<&str> {
-        let outside = || self.outside.get(position.file?.checked_sub(self.program.files().len())?);
+        let outside =
+            || self.outside.get((position.file? as usize).checked_sub(self.program.files().len())?);
         self.source(position).map(|file| &file.path).or_else(outside).map(String::as_str)
     }
 

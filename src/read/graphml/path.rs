@@ -24,7 +24,9 @@ pub fn to_goals<'a>(graph: &mut Graph<'a>, limits: &Limits) -> Result<Vec<Trace<
     }
     goals.sort_by(|a, b| graph.nodes[*a].id.cmp(&graph.nodes[*b].id));
     let is_only = goals.len() == 1;
-    check_repetition(graph, &arrivals, &goals, limits)?;
+    if !is_only {
+        check_repetition(graph, &arrivals, &goals, limits)?;
+    }
     let trace_to = |goal| {
         let path = path_to(graph, &arrivals, goal);
         if graph.nodes[goal].is_violation {
@@ -51,7 +53,7 @@ fn check_repetition(
         // The way round a loop is searched for in the whole graph.
         let search = if graph.nodes[*goal].is_violation { 0 } else { graph.edges.len() };
         steps += path_to(graph, arrivals, *goal).len() + search;
-        if steps > allowed && goals.len() > 1 {
+        if steps > allowed {
             let what = format!(
                 "the paths to its {} violations repeat over {} steps",
                 goals.len(),
@@ -95,7 +97,7 @@ fn violation<'a>(
     may_take: bool,
 ) -> Trace<'a> {
     // Older CBMC puts the failing statement on an edge that leaves the violation node.
-    let mut leaving = outgoing.of(goal).iter().map(|edge| &graph.edges[*edge]);
+    let mut leaving = outgoing.of(goal).map(|edge| &graph.edges[edge]);
     let leaving = leaving.find(|step| step.line.is_some()).cloned();
     let mut steps = match may_take {
         true => take_path(&mut graph.edges, path),
@@ -246,28 +248,28 @@ fn path_to(graph: &Graph<'_>, arrivals: &[Arrival], mut node: usize) -> Vec<usiz
 
 /// The edges that leave each node, in an order that does not depend on the file's.
 struct Outgoing {
-    edges: Vec<usize>,
-    starts: Vec<usize>,
+    edges: Vec<u32>,
+    starts: Vec<u32>,
 }
 
 impl Outgoing {
     fn new(graph: &Graph<'_>) -> Self {
-        let mut edges: Vec<usize> = (0..graph.edges.len()).collect();
-        edges.retain(|it| !graph.nodes[ends(&graph.edges[*it]).1].is_dead_end());
-        edges.sort_by(|a, b| {
-            let (a, b) = (&graph.edges[*a], &graph.edges[*b]);
-            let content = |edge: &Step<'_>| (edge.line, edge.branch);
-            let by_target = || graph.nodes[ends(a).1].id.cmp(&graph.nodes[ends(b).1].id);
-            ends(a).0.cmp(&ends(b).0).then_with(|| content(a).cmp(&content(b))).then_with(by_target)
+        let step = |edge: &u32| &graph.edges[*edge as usize];
+        let mut edges: Vec<u32> = (0..graph.edges.len() as u32).collect();
+        edges.retain(|edge| !graph.nodes[ends(step(edge)).1].is_dead_end());
+        edges.sort_unstable_by_key(|edge| {
+            let (source, target) = ends(step(edge));
+            (source, step(edge).line, step(edge).branch, &graph.nodes[target].id, *edge)
         });
         let mut starts = vec![0; graph.nodes.len() + 1];
-        edges.iter().for_each(|edge| starts[ends(&graph.edges[*edge]).0 + 1] += 1);
+        edges.iter().for_each(|edge| starts[ends(step(edge)).0 + 1] += 1);
         (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
         Self { edges, starts }
     }
 
-    fn of(&self, node: usize) -> &[usize] {
-        &self.edges[self.starts[node]..self.starts[node + 1]]
+    fn of(&self, node: usize) -> impl Iterator<Item = usize> {
+        let range = self.starts[node] as usize..self.starts[node + 1] as usize;
+        self.edges[range].iter().map(|edge| *edge as usize)
     }
 
     fn search(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<Arrival> {
@@ -282,7 +284,7 @@ impl Outgoing {
         let mut queue: VecDeque<usize> = from.iter().copied().collect();
         while let Some(node) = queue.pop_front() {
             farthest = Some(node);
-            for &edge in self.of(node) {
+            for edge in self.of(node) {
                 let target = ends(&graph.edges[edge]).1;
                 if arrivals[target] == Arrival::Never {
                     arrivals[target] = Arrival::By(edge as u32);
