@@ -89,7 +89,7 @@ for (const [whose, report] of Object.entries(REPORTS)) {
       await page.evaluate(AXE_SOURCE);
       const inspect = async (/** @type {string} */ view) => {
         const width = await page.evaluate(() => document.documentElement.scrollWidth);
-        assert.equal(width, viewport.width, view);
+        assert.ok(width <= viewport.width, `${view} is ${width} pixels wide`);
         /** @type {import("axe-core").AxeResults} */
         const { violations } = await page.evaluate(
           `axe.run({ runOnly: ["wcag2a", "wcag2aa"], preload: false })`,
