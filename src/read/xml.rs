@@ -68,17 +68,28 @@ impl<'a> Xml<'a> {
     /// The text inside `tag`, trimmed, up to its end.
     #[inline(always)]
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
-        let rest = self.rest();
-        let length = memchr::memchr(b'<', rest.as_bytes()).unwrap_or(0);
         // Nearly all text has no markup in it, and needs no event for each of its references.
-        if !tag.is_empty
-            && rest[length..].starts_with("</")
-            && let Ok(text) = escape::unescape(rest[..length].trim())
-        {
-            self.reader.stream().consume(length);
-            return self.next_tag().map(|_| text);
+        match self.plain_text().filter(|_| !tag.is_empty) {
+            Some((text, length)) => {
+                self.reader.stream().consume(length);
+                self.next_tag().map(|_| text)
+            }
+            None => self.mixed_text(tag),
         }
-        self.mixed_text(tag)
+    }
+
+    /// The text that comes next and its length in the input, if an end tag follows it.
+    #[inline(always)]
+    fn plain_text(&self) -> Option<(Cow<'a, str>, usize)> {
+        let rest = self.rest();
+        let mut length = rest.bytes().position(|byte| matches!(byte, b'<' | b'&'))?;
+        let text = if rest.as_bytes()[length] == b'<' {
+            Cow::Borrowed(rest[..length].trim_ascii())
+        } else {
+            length = rest.find('<')?;
+            escape::unescape(rest[..length].trim_ascii()).ok()?
+        };
+        rest[length..].starts_with("</").then_some((text, length))
     }
 
     fn mixed_text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
