@@ -82,11 +82,11 @@ impl<'a> Xml<'a> {
     #[inline(always)]
     fn plain_text(&self) -> Option<(Cow<'a, str>, usize)> {
         let rest = self.rest();
-        let mut length = rest.bytes().position(|byte| matches!(byte, b'<' | b'&'))?;
+        let mut length = memchr::memchr2(b'<', b'&', rest.as_bytes())?;
         let text = if rest.as_bytes()[length] == b'<' {
             Cow::Borrowed(rest[..length].trim_ascii())
         } else {
-            length = rest.find('<')?;
+            length = memchr::memchr(b'<', rest.as_bytes())?;
             escape::unescape(rest[..length].trim_ascii()).ok()?
         };
         rest[length..].starts_with("</").then_some((text, length))

@@ -188,6 +188,7 @@ impl<'a> Parser<'a> {
         Ok((key, self.xml.text(tag)?))
     }
 
+    #[inline(always)]
     fn key(&self, tag: &Tag<'a>) -> Key {
         let id = tag.attribute("key").unwrap_or_default();
         Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)

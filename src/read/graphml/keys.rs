@@ -37,6 +37,7 @@ pub enum Key {
 
 impl Key {
     /// The meaning of a key's id or, for producers that generate ids, of its `attr.name`.
+    #[inline]
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "witness-type" | "type" => Self::WitnessType,
