@@ -1,6 +1,6 @@
 //! `proofwatch replay`, `check --replay` and assumption automata.
 //!
-//! The ignored tests need sanitizers and 32-bit libraries: `cargo test replay:: -- --ignored`.
+//! The ignored tests need sanitizers, make and 32-bit libraries: `cargo test replay:: -- --ignored`.
 
 mod conditions;
 mod harness;
