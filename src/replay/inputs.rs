@@ -209,12 +209,11 @@ impl Recovery<'_> {
         let step = &self.trace.steps[index];
         step.assumption.as_ref()?.first_subject().filter(|it| *it == "malloc_size")?;
         let (instruction, length) = match self.trace.steps.get(index + 1) {
-            Some(next) if next.counters.is_some() => {
+            Some(next @ Step { counters: Some(after), .. }) => {
                 let is_here = self.files.position(next).function == visit.function;
-                let next = next.counters?;
                 (
-                    Some(next.instruction).filter(|_| is_here),
-                    next.ordinal.checked_sub(step.counters?.ordinal)?,
+                    Some(after.instruction).filter(|_| is_here),
+                    after.ordinal.checked_sub(step.counters?.ordinal)?,
                 )
             }
             _ => self.trace.remainder.map(|it| (Some(it.instruction), it.length))?,

@@ -7,8 +7,7 @@ use crate::model::finding::TraceAddress;
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::read::Limits;
-use crate::read::{self, InputFile};
+use crate::read::{self, InputFile, Limits};
 use crate::source::SourceTree;
 
 pub struct ReadOptions {

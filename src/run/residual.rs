@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::task_builder::TaskBuilder;
 use crate::model::property::Property;
-use crate::model::task::{PROVED_TOGETHER, Verdict, VerifierRun};
+use crate::model::task::{Expected, PROVED_TOGETHER, Verdict, VerifierRun};
 use crate::source::SourceTree;
 use crate::source::c::residual;
 
@@ -12,8 +12,8 @@ use crate::source::c::residual;
 pub struct FirstRun {
     /// The file that was reduced.
     pub program: String,
-    /// BenchExec's account, if it has one.
-    pub run: Option<VerifierRun>,
+    /// What the task's definition says, if BenchExec ran it.
+    pub expected: Option<Expected>,
 }
 
 /// Gives each unfinished task the result of its residual, which is then no task of its own.
@@ -24,20 +24,20 @@ pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> 
             task.residuals.iter().map(|(label, program)| (label.clone(), (index, program.clone()))),
         );
     }
+    if waiting.is_empty() {
+        return tasks;
+    }
     let mut is_replaced = vec![false; tasks.len()];
     for second in 0..tasks.len() {
-        if waiting.is_empty() {
-            break;
-        }
         let files = tasks[second].named_files().filter_map(|path| tree.file(path));
         let found = files.into_iter().find_map(|file| waiting.remove(residual::label_in(&file)?));
         let Some((first, program)) = found else { continue };
         if first == second {
-            tasks[second].continue_from(FirstRun { program, run: None }, None);
+            tasks[second].continue_from(FirstRun { program, expected: None }, None);
         } else if !tasks[first].has_verdict() {
             let mut unfinished = std::mem::take(&mut tasks[first]);
-            let run = unfinished.benchmark.take();
-            tasks[second].continue_from(FirstRun { program, run }, Some(unfinished));
+            let expected = unfinished.benchmark.take().and_then(|run| run.expected);
+            tasks[second].continue_from(FirstRun { program, expected }, Some(unfinished));
             is_replaced[first] = true;
         }
     }
@@ -50,7 +50,7 @@ pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> 
 impl FirstRun {
     /// The account of the whole task, whose `property` the residual's `run` must have checked.
     pub fn with(&self, mut run: VerifierRun, property: &Property) -> VerifierRun {
-        run.expected = self.run.as_ref().and_then(|first| first.expected.clone());
+        run.expected.clone_from(&self.expected);
         let checks_it =
             property.is_open() || run.checks.as_ref().is_none_or(|it| it.cover(property));
         match run.verdict {

@@ -151,9 +151,8 @@ fn placed(
 
 fn gaps(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Vec<Gap> {
     let gap = |unreached: reach::Unreached| {
-        let file = Some(unreached.function.file());
+        let file = Some(unreached.function.file() as u32);
         let original = |line: &u32| {
-            let file = file.map(|file| file as u32);
             resolved.original(Position { file, line: Some(*line), ..Position::default() })
         };
         let (file, _) = original(unreached.lines.first()?);

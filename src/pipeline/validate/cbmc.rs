@@ -195,7 +195,7 @@ impl Session<'_> {
 
     fn induction(&self, program: &str) -> Result<Answer, String> {
         let [source, plain, inductive] =
-            [self.write(program)?, self.path("plain.gb"), self.path("inductive.gb")];
+            [self.write(program)?, self.folder.join("plain.gb"), self.folder.join("inductive.gb")];
         let beside = |name: &str| Command::new(self.validator.options.cbmc.with_file_name(name));
         let flags = self.compiler_flags().into_iter().map(|flag| flag.replace("--32", "-m32"));
         let is_built = self
@@ -216,12 +216,8 @@ impl Session<'_> {
         flags.into_iter().chain(self.is_32_bit.then(|| "--32".to_owned())).collect()
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
-    }
-
     fn write(&self, program: &str) -> Result<PathBuf, String> {
-        let path = self.path("program.c");
+        let path = self.folder.join("program.c");
         fs::write(&path, program)
             .map(|()| path)
             .map_err(|error| format!("cannot write a temporary file ({error})"))
@@ -239,7 +235,7 @@ impl Session<'_> {
         ]))?;
         let reading = self.validator.reading;
         let answer = read::open_witness(
-            &self.path(OUTPUT),
+            &self.folder.join(OUTPUT),
             &reading.tree,
             &reading.limits,
             |name, outputs| {

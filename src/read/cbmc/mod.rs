@@ -3,6 +3,8 @@
 mod account;
 mod check;
 mod choices;
+mod faults;
+mod goals;
 mod json;
 mod log;
 mod memory;

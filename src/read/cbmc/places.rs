@@ -1,5 +1,7 @@
 //! The files and lines that CBMC names, and what the sources say there.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::check::Location;
@@ -7,6 +9,7 @@ use crate::model::paths;
 use crate::model::trace::Step;
 use crate::read::numbering::Files;
 use crate::read::origin::Origin;
+use crate::source::SourceFile;
 use crate::source::c::tokens;
 
 /// Numbers files, which CBMC spells relative to wherever the compiler ran.
@@ -27,21 +30,31 @@ impl<'o> Places<'o> {
         Step { file: line.map(|_| self.number(location)), line, ..Step::default() }
     }
 
+    fn source_of(&self, step: &Step<'_>) -> Option<Arc<SourceFile>> {
+        self.origin.tree.file(&self.origin.find(&self.files.names[step.file? as usize])?)
+    }
+
     /// The tokens of a step's line.
     pub fn text_at(&self, step: &Step<'_>) -> Option<String> {
-        let path = self.origin.find(&self.files.names[step.file? as usize])?;
-        Some(tokens::normalize(self.origin.tree.file(&path)?.line(step.line?)?))
+        Some(tokens::normalize(self.source_of(step)?.line(step.line?)?))
+    }
+
+    pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
+        self.source_of(step)?.function_name_at(step.line?).map(str::to_owned)
+    }
+
+    fn text_of(&mut self, location: &Location<'_>) -> Option<String> {
+        let step = self.step(location);
+        self.text_at(&step)
     }
 
     /// Under contracts, a trace may not show that a variable was declared before it got its value.
     pub fn is_initialized(&mut self, variable: &str, location: &Location<'_>) -> bool {
-        let step = self.step(location);
-        self.text_at(&step).is_some_and(|line| line.contains(&format!(" {variable} = ")))
+        self.text_of(location).is_some_and(|line| line.contains(&format!(" {variable} = ")))
     }
 
-    pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
-        let path = self.origin.find(&self.files.names[step.file? as usize])?;
-        self.origin.tree.file(&path)?.function_name_at(step.line?).map(str::to_owned)
+    pub fn is_written_through_pointer(&mut self, variable: &str, location: &Location<'_>) -> bool {
+        self.text_of(location).is_some_and(|line| writes_elsewhere(&line, variable))
     }
 
     fn number(&mut self, location: &Location<'_>) -> u32 {
@@ -68,7 +81,7 @@ impl<'o> Places<'o> {
 }
 
 /// Whether the `line` writes through a pointer, and not to the `variable` by its name.
-pub fn writes_elsewhere(line: &str, variable: &str) -> bool {
+fn writes_elsewhere(line: &str, variable: &str) -> bool {
     let words = tokens::split(line);
     let is_writing = |word: &&str| {
         matches!(*word, "++" | "--")

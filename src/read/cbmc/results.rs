@@ -1,45 +1,34 @@
 //! What CBMC's messages and checks add up to, whichever syntax they came in.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
 use anyhow::{Result, ensure};
 
-use super::account;
-use super::check::{ListedCheck, Location, Outcome, VAGUE_FREE, function_name, root_faults};
+use super::check::{ListedCheck, Location, Outcome, function_name};
+use super::faults::Faults;
+use super::goals::Goals;
 use super::places::Places;
 use super::trace::Path;
 use super::warnings;
-use crate::model::account::Account;
 use crate::model::check::{Check, CheckClass};
 use crate::model::code::ClauseKind;
-use crate::model::output::{Header, Premises, SideOutput, VerifierOutput};
+use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Thoroughness;
 use crate::model::task::Verdict;
-use crate::model::text::SharedText;
-use crate::model::trace::{Calls, Step, Trace};
+use crate::model::trace::Step;
 use crate::read::Document;
 use crate::read::origin::Origin;
 
 const UNSOUND: &str = "CBMC ran with --depth or without --unwinding-assertions, so these proofs hold only up to their bounds.";
-const MAX_LINES_IN_BLOCK: usize = 100_000;
 const MAX_STATUS_CHARS: usize = 160;
 
 pub struct Results<'a, 'o> {
     pub places: Places<'o>,
     producer: Option<String>,
-    entry_function: Option<String>,
-    /// One bad access fails up to six checks. Only the shortest of their traces is kept.
-    faults: BTreeMap<Fault<'a>, Trace<'a>>,
+    faults: Faults<'a>,
     checks: Vec<Check<'a>>,
     premises: Premises,
-    /// Whether a goal of a coverage run is met, by the number of the file and the line.
-    reach: BTreeMap<(u32, u32), bool>,
-    /// The last line of the goal before, if that goal was not met.
-    end_of_unreached: Option<(u32, u32)>,
+    goals: Goals,
     /// How many failures were read since the last count, and what CBMC's counts have beyond those.
     failures: usize,
     unread_failures: usize,
@@ -66,32 +55,15 @@ struct Seen {
     coverage_total: bool,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Fault<'a> {
-    /// The file and line of the check. In the library, those of the open calls come before it.
-    route: Vec<(Option<u32>, Option<u32>)>,
-    property: Property,
-    /// Tells apart checks that have no position.
-    text: Option<SharedText<'a>>,
-    line: Line<'a>,
-    subject: String,
-    clause: Option<(ClauseKind, usize)>,
-}
-
-/// A file as CBMC spells it, and a line.
-type Line<'a> = (Cow<'a, str>, Option<u32>);
-
 impl<'a, 'o> Results<'a, 'o> {
     pub fn new(origin: Origin<'o>) -> Self {
         Self {
             places: Places::new(origin),
             producer: None,
-            entry_function: None,
-            faults: BTreeMap::new(),
+            faults: Faults::default(),
             checks: Vec::new(),
             premises: Premises::default(),
-            reach: BTreeMap::new(),
-            end_of_unreached: None,
+            goals: Goals::default(),
             failures: 0,
             unread_failures: 0,
             small_bound: None,
@@ -154,18 +126,7 @@ impl<'a, 'o> Results<'a, 'o> {
         let Some(file) = self.places.step(&start).file.filter(|_| !place.is_built_in()) else {
             return;
         };
-        // The way out of a loop without braces bears the line of its body, and does not reach it.
-        let borrowed = self.end_of_unreached.take();
-        for range in lines.split(',') {
-            let (first, last) = range.split_once('-').unwrap_or((range, range));
-            if let (Ok(first), Ok(last)) = (first.trim().parse::<u32>(), last.trim().parse()) {
-                for line in (first..=last).take(MAX_LINES_IN_BLOCK) {
-                    *self.reach.entry((file, line)).or_default() |=
-                        is_reached && borrowed != Some((file, line));
-                }
-                self.end_of_unreached = (!is_reached).then_some((file, last));
-            }
-        }
+        self.goals.add(file, lines, is_reached);
     }
 
     pub fn end_run(&mut self, word: &str) {
@@ -200,7 +161,7 @@ impl<'a, 'o> Results<'a, 'o> {
             Outcome::Failed if check.is_bound() => {
                 self.small_bound.get_or_insert_with(|| describe_bound(&check));
             }
-            Outcome::Failed => self.add_fault(&check, path, failing_step),
+            Outcome::Failed => self.faults.add(&check, path, failing_step, &mut self.places),
         }
     }
 
@@ -236,104 +197,7 @@ impl<'a, 'o> Results<'a, 'o> {
         });
     }
 
-    fn add_fault(
-        &mut self,
-        check: &ListedCheck<'a>,
-        mut path: Path<'a>,
-        failing_step: Option<usize>,
-    ) {
-        let property = check.property();
-        let is_bare = path.steps.is_empty();
-        let mut failing = failing_step
-            .and_then(|step| path.steps.drain(step..).next())
-            .unwrap_or_else(|| self.places.step(&check.location));
-        let words = if check.description.is_empty() { &check.id } else { &check.description };
-        if check.is_uncaught_exception()
-            && let Some(thrown) =
-                path.thrown_at.and_then(|step| Some((step, path.steps.get(step)?)))
-        {
-            failing = Step { file: thrown.1.file, line: thrown.1.line, ..failing };
-            path.steps.truncate(thrown.0);
-        }
-        // The solver may take another path for each check of one access.
-        let calls = path.call_sites(failing.thread).filter(|_| check.location.is_built_in());
-        let mut route: Vec<_> = calls.collect();
-        route.push((failing.file, failing.line));
-        let function = function_name(check.location.function.clone());
-        let source_line = self.places.text_at(&failing);
-        let (subject, clause) = (check.subject(), check.clause());
-        // A check in the library is about the arguments of the program's call of it.
-        let own_step = path
-            .latest_own_step
-            .and_then(|it| path.steps.get(it))
-            .filter(|_| check.location.is_built_in());
-        let own_line =
-            own_step.map_or_else(|| source_line.clone(), |step| self.places.text_at(step));
-        if let Some(caller) = own_step.and_then(|step| self.places.function_at(step)) {
-            path.memory.return_to(&caller);
-        }
-        let failed = check.failed();
-        let account = Account {
-            inputs: path.inputs.iter().map(|input| input.fact.clone()).collect(),
-            ..account::of_failure(
-                &failed,
-                words,
-                own_line.as_deref().filter(|_| !property.is_leak()),
-                &path.memory,
-            )
-        };
-        let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
-        let identity = format!(
-            "{function}\n{property}\n{subject}\n{}{number}",
-            source_line.unwrap_or_default()
-        );
-        // Leaks are checked after the program has ended, so the check's position says nothing.
-        let leaked_by =
-            path.watched_allocation.filter(|step| property.is_leak() && *step < path.steps.len());
-        if let Some(step) = leaked_by {
-            path.steps[step].is_violation = true;
-            route.push((path.steps[step].file, path.steps[step].line));
-        } else if !property.is_leak() || is_bare {
-            failing.text = Some(words.clone().into()).filter(|_| failing.line.is_none());
-            failing.scope = Some(function)
-                .filter(|it| !it.is_empty() && failing.line.is_some())
-                .map(Into::into);
-            path.steps.push(Step { is_violation: true, ..failing.clone() });
-        }
-        // A log names the function of each step, but no call.
-        let first_function = || path.steps.iter().find_map(|step| step.scope.as_deref());
-        if self.entry_function.is_none() && !is_bare {
-            self.entry_function = path.entry.as_deref().or_else(first_function).map(str::to_owned);
-        }
-        let trace = Trace {
-            calls: if path.entry.is_some() || is_bare { Calls::All } else { Calls::None },
-            steps: path.steps,
-            leaked_by,
-            // A log does not tell declarations from assignments.
-            choices: if path.entry.is_some() { path.choices.all } else { Vec::new() },
-            property: property.clone(),
-            message: Some(words.to_string()),
-            check: Some(identity),
-            clause,
-            failed: Some(failed),
-            account,
-            ..Trace::default()
-        };
-        let line = (check.location.file.clone(), check.location.line);
-        match self.faults.entry(Fault {
-            route,
-            property,
-            text: failing.text,
-            line,
-            subject,
-            clause,
-        }) {
-            Entry::Vacant(place) => drop(place.insert(trace)),
-            Entry::Occupied(place) => keep_better(place.into_mut(), trace),
-        }
-    }
-
-    pub fn finish(mut self, is_log: bool) -> Result<Document<'a>> {
+    pub fn finish(self, is_log: bool) -> Result<Document<'a>> {
         let is_failed_coverage = self.seen.other_job && self.verdict == Some(Verdict::Unknown);
         if (self.verdict.is_none() || is_failed_coverage)
             && self.faults.is_empty()
@@ -346,9 +210,6 @@ impl<'a, 'o> Results<'a, 'o> {
             "CBMC counts {} more failed checks than could be read; keep other output out of this file, or use --json-ui",
             self.unread_failures
         );
-        for failed in self.faults.values_mut().filter_map(|trace| trace.failed.as_mut()) {
-            failed.faults = root_faults(std::mem::take(&mut failed.faults));
-        }
         let doubt = self.doubt();
         let is_unexplained = self.verdict == Some(Verdict::False) && self.small_bound.is_none();
         let verdict = match doubt {
@@ -366,7 +227,7 @@ impl<'a, 'o> Results<'a, 'o> {
             header: Header {
                 producer: self.producer,
                 specification: Property::CbmcChecks,
-                entry_function: self.entry_function,
+                entry_function: self.faults.entry_function.clone(),
                 lines_are_mapped: true,
                 is_named_by_file: true,
                 ..Header::default()
@@ -384,7 +245,7 @@ impl<'a, 'o> Results<'a, 'o> {
             premises: self.premises,
             status: doubt.map(|doubt| doubt.chars().take(MAX_STATUS_CHARS).collect()),
             files: self.places.files.names,
-            traces: self.faults.into_values().collect(),
+            traces: self.faults.into_traces(),
             caveats: Vec::from_iter(is_unsound.then_some(UNSOUND)),
             ..VerifierOutput::default()
         }]))
@@ -394,16 +255,10 @@ impl<'a, 'o> Results<'a, 'o> {
     fn into_coverage(self) -> Document<'a> {
         let is_whole = self.seen.coverage_total && self.error.is_none() && !self.seen.open_check;
         // The entry is always reached, unless the solver failed.
-        if !is_whole || !self.reach.values().any(|is_reached| *is_reached) {
+        if !is_whole || !self.goals.is_any_met() {
             return Document::Unrelated;
         }
-        let mut side = SideOutput::default();
-        side.premises.has_coverage = true;
-        for ((file, line), is_reached) in self.reach {
-            let name = self.places.files.names[file as usize].clone();
-            side.reach.entry(name).or_default().insert(line, is_reached);
-        }
-        Document::Sides(vec![side])
+        Document::Sides(vec![self.goals.into_side(&self.places.files.names)])
     }
 
     /// Only the starter kit's file names tell what a run was for that stopped before its output.
@@ -426,28 +281,6 @@ impl<'a, 'o> Results<'a, 'o> {
             let is_open = seen.open_check || seen.moot_check && self.faults.is_empty();
             is_open.then(|| "some checks were left open".into())
         }
-    }
-}
-
-/// Keeps the trace of the fault that the others follow from, and of those the shortest.
-fn keep_better<'a>(known: &mut Trace<'a>, mut other: Trace<'a>) {
-    let rank = |trace: &Trace<'_>| {
-        let message = trace.message.as_deref().unwrap_or_default();
-        let is_root = ["pointer NULL", "pointer invalid"].map(|root| !message.contains(root));
-        (
-            is_root,
-            message.starts_with(VAGUE_FREE),
-            message.starts_with("pointer arithmetic"),
-            trace.steps.len(),
-        )
-    };
-    if let Some((known, other)) = known.failed.as_mut().zip(other.failed.as_mut()) {
-        known.faults.append(&mut other.faults);
-        known.class = known.class.min(other.class);
-        other.clone_from(known);
-    }
-    if rank(&other) < rank(known) {
-        *known = other;
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::check::{Location, function_name};
 use super::choices::Choices;
 use super::memory::{self, Memory, Write};
-use super::places::{Places, writes_elsewhere};
+use super::places::Places;
 use crate::model::paths;
 use crate::model::trace::{Hint, HintLevel, Step};
 use crate::model::value::{Assumption, RESULT, Value};
@@ -179,11 +179,9 @@ impl<'a> Path<'a> {
         location: &Location<'_>,
         places: &mut Places<'_>,
     ) -> bool {
-        let mut is_elsewhere = || {
-            let step = places.step(location);
-            places.text_at(&step).is_some_and(|line| writes_elsewhere(&line, memory::split(name).0))
-        };
-        self.memory.is_ambiguous(name) && (self.memory.misfits(name, value) || is_elsewhere())
+        self.memory.is_ambiguous(name)
+            && (self.memory.misfits(name, value)
+                || places.is_written_through_pointer(memory::split(name).0, location))
     }
 
     fn note_input(&mut self, name: &str, is_unset: bool, line: Option<u32>) {

@@ -299,10 +299,6 @@ impl<'a> Parser<'a> {
 
     fn node_index(&mut self, id: Cow<'a, str>) -> u32 {
         let nodes = &mut self.graph.nodes;
-        // Most edges join the two latest nodes.
-        if let Some(back) = nodes.iter().rev().take(2).position(|node| node.id == id) {
-            return (nodes.len() - 1 - back) as u32;
-        }
         let id_of = |index: &u32| &*nodes[*index as usize].id;
         let hash = |id: &str| FxBuildHasher.hash_one(id);
         let entry = self.node_indices.entry(hash(&id), |it| id_of(it) == id, |it| hash(id_of(it)));

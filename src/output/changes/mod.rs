@@ -1,21 +1,21 @@
 //! What a run changed, sorted for people: the common ground of the comment and the terminal.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod counts;
+mod entry;
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::BTreeSet;
 
+pub use self::counts::Counts;
+pub use self::entry::Entry;
+use self::entry::entries;
 use super::words::{self, count};
 use super::{Report, unverified};
 use crate::compare::{has_lost_verdict, is_highlighted};
-use crate::model::check::FailedCheck;
 use crate::model::coverage::Tally;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::finding::ChangedLine;
 use crate::model::mark::{MarkRecord, MarkVerdict, Standing};
-use crate::model::property::Property;
 use crate::model::scope::Direction;
 use crate::model::state::{AbsentReason, State};
 use crate::model::task::{Verdict, Verifier, VerifierRun};
@@ -24,13 +24,6 @@ use crate::model::task::{Verdict, Verifier, VerifierRun};
 const LARGE_FACTOR: f64 = 2.0;
 const MIN_SECONDS: f64 = 10.0;
 const MIN_BYTES: f64 = 200e6;
-
-/// The findings that one faulty line makes, in one or many tasks.
-pub struct Entry<'a> {
-    pub members: Vec<(&'a TaskChange, &'a FindingChange)>,
-    /// The baseline has a finding at this site too.
-    pub is_known_site: bool,
-}
 
 #[derive(Default)]
 pub struct Changes<'a> {
@@ -67,48 +60,6 @@ pub struct Changes<'a> {
     /// Older marks that disagree, have expired or match nothing.
     pub marks_in_trouble: Vec<&'a MarkRecord>,
     pub counts: Counts,
-}
-
-#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
-pub struct Counts {
-    /// Findings by state, marked or not.
-    pub new: usize,
-    pub unchanged: usize,
-    pub absent: usize,
-    pub undecided: usize,
-    /// Findings that are not absent and have a mark.
-    pub marked: usize,
-    /// Those of the marked findings that are false alarms or accepted.
-    pub hidden: usize,
-    /// Findings that their task's definition expects.
-    pub expected: usize,
-    pub proofs_new: usize,
-    pub proofs_unchanged: usize,
-    /// Proofs that this run violated or left undecided.
-    pub proofs_lost: usize,
-    /// Proofs that this run made weaker, vacuous ones included.
-    pub proofs_weakened: usize,
-    /// Findings and proofs that are undecided, and not because of this run.
-    pub still_undecided: usize,
-    /// Those of them whose tasks a partial run left out.
-    pub left_out: usize,
-    /// Tasks of this run without a verdict.
-    pub unknown_tasks: usize,
-    /// Proofs that a mark distrusts. They are in no other count.
-    pub proofs_untrusted: usize,
-    /// Marks that disagree, have expired or match nothing.
-    pub marks_in_trouble: usize,
-}
-
-impl<'a> Entry<'a> {
-    pub fn cause(&self) -> Option<&'a ChangedLine> {
-        self.members[0].1.cause()
-    }
-
-    /// Findings in one task are different bugs; those in different tasks need not be.
-    pub fn bugs(&self) -> usize {
-        self.members.chunk_by(|a, b| a.0.key == b.0.key).map(<[_]>::len).max().unwrap_or(0)
-    }
 }
 
 impl<'a> Changes<'a> {
@@ -317,113 +268,6 @@ impl<'a> Changes<'a> {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
-}
-
-impl Counts {
-    fn add(&mut self, task: &TaskChange, finding: &FindingChange) {
-        match finding.state {
-            State::New => self.new += 1,
-            State::Unchanged => self.unchanged += 1,
-            State::Absent { .. } => return self.absent += 1,
-            State::Undecided { .. } => {
-                self.undecided += 1;
-                self.still_undecided += usize::from(!is_highlighted(task, finding));
-            }
-        }
-        self.marked += usize::from(finding.mark.is_some());
-        self.hidden += usize::from(finding.is_hidden());
-        self.expected += usize::from(task.expects(finding));
-    }
-
-    /// What is only counted, as sentences. The headline has `named_unknown` tasks without a verdict.
-    fn background(&self, named_unknown: usize) -> String {
-        let part = |number: usize, noun: &str| (number > 0).then(|| count(number, noun));
-        let verb = |number: usize| if number == 1 { "is" } else { "are" };
-        let unchanged: Vec<String> =
-            [part(self.unchanged, "known bug"), part(self.proofs_unchanged, "proof")]
-                .into_iter()
-                .flatten()
-                .collect();
-        let sentence = |number: usize, noun: &str, rest: &str| {
-            Some(format!("{} {} {rest}.", part(number, noun)?, verb(number)))
-        };
-        let sentences = [
-            (!unchanged.is_empty()).then(|| {
-                format!(
-                    "{} {} unchanged.",
-                    unchanged.join(" and "),
-                    verb(self.unchanged + self.proofs_unchanged)
-                )
-            }),
-            sentence(
-                self.still_undecided.saturating_sub(self.left_out),
-                "result",
-                "still undecided",
-            ),
-            sentence(self.left_out, "result", "carried over from tasks that were left out"),
-            sentence(self.unknown_tasks, "task", "without a verdict")
-                .filter(|_| self.unknown_tasks != named_unknown),
-            sentence(self.expected, "violation", "expected"),
-            sentence(self.hidden, "finding", "hidden by marks"),
-            sentence(self.marked - self.hidden, "finding", "marked as real"),
-            sentence(self.proofs_untrusted, "proof", "not trusted"),
-            sentence(self.marks_in_trouble, "mark", "in need of a look"),
-        ];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
-    }
-}
-
-fn entries(diff: &Diff, wanted: impl Fn(&TaskChange, &FindingChange) -> bool) -> Vec<Entry<'_>> {
-    fn place(finding: &FindingChange) -> Option<(Option<&str>, u32)> {
-        finding.site.as_ref().map(|site| (site.file.as_deref(), site.line))
-    }
-    /// One line may hold several faults, as `*p = a / b` does. This tells them apart.
-    fn fault(finding: &FindingChange) -> Option<(Property, &str, &str, Option<&FailedCheck>)> {
-        let description = &finding.description;
-        Some((
-            finding.property.family(),
-            &description.site()?.text,
-            &description.routes.first()?.text,
-            description.check.as_ref(),
-        ))
-    }
-    let known: BTreeSet<_> = diff
-        .findings()
-        .filter(|it| it.1.state == State::Unchanged)
-        .filter_map(|it| Some((place(it.1).filter(|it| it.0.is_some())?, fault(it.1)?)))
-        .collect();
-    // An undecided finding has the line numbers of an older commit, so it is known by its check.
-    let masked: BTreeSet<_> = diff
-        .findings()
-        .filter(|it| it.1.state.is_undecided() && !it.1.property.is_leak())
-        .filter_map(|it| Some((it.1.check.as_ref()?, fault(it.1)?)))
-        .collect();
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (task, finding) in diff.findings().filter(|(task, finding)| wanted(task, finding)) {
-        // Without a file, one line number in two tasks is two places.
-        let own_task = place(finding).is_none_or(|it| it.0.is_none()).then_some(&task.key);
-        let why = words::why_listed(task, finding, str::to_owned);
-        let check = finding.description.check.as_ref().map(|it| (&it.faults, &it.subject));
-        groups
-            .entry((finding.cause(), own_task, place(finding), &finding.property, check, why))
-            .or_default()
-            .push((task, finding));
-    }
-    let entry = |members: Vec<_>| {
-        let (_, finding): (_, &FindingChange) = members[0];
-        let has_masked =
-            || finding.check.as_ref().zip(fault(finding)).is_some_and(|it| masked.contains(&it));
-        let is_known_site =
-            place(finding).zip(fault(finding)).is_some_and(|it| known.contains(&it))
-                || finding.state == State::New && has_masked();
-        Entry { members, is_known_site }
-    };
-    let mut entries: Vec<Entry<'_>> = groups.into_values().map(entry).collect();
-    entries.sort_by_key(|entry| {
-        let is_confirmed = entry.members.iter().any(|it| it.1.is_confirmed());
-        (entry.cause().is_none(), entry.cause(), !is_confirmed, entry.is_known_site)
-    });
-    entries
 }
 
 /// Such as `80.0% of 50 lines, down from 92.0% of 50 lines (unreach-call)`. A partial run

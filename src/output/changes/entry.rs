@@ -1,0 +1,84 @@
+//! Findings, gathered into the entries that a reader sees.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::check::FailedCheck;
+use crate::model::diff::{Diff, FindingChange, TaskChange};
+use crate::model::finding::ChangedLine;
+use crate::model::property::Property;
+use crate::model::state::State;
+use crate::output::words;
+
+/// The findings that one faulty line makes, in one or many tasks.
+pub struct Entry<'a> {
+    pub members: Vec<(&'a TaskChange, &'a FindingChange)>,
+    /// The baseline has a finding at this site too.
+    pub is_known_site: bool,
+}
+
+impl<'a> Entry<'a> {
+    pub fn cause(&self) -> Option<&'a ChangedLine> {
+        self.members[0].1.cause()
+    }
+
+    /// Findings in one task are different bugs; those in different tasks need not be.
+    pub fn bugs(&self) -> usize {
+        self.members.chunk_by(|a, b| a.0.key == b.0.key).map(<[_]>::len).max().unwrap_or(0)
+    }
+}
+
+pub fn entries(
+    diff: &Diff,
+    wanted: impl Fn(&TaskChange, &FindingChange) -> bool,
+) -> Vec<Entry<'_>> {
+    fn place(finding: &FindingChange) -> Option<(Option<&str>, u32)> {
+        finding.site.as_ref().map(|site| (site.file.as_deref(), site.line))
+    }
+    /// One line may hold several faults, as `*p = a / b` does. This tells them apart.
+    fn fault(finding: &FindingChange) -> Option<(Property, &str, &str, Option<&FailedCheck>)> {
+        let description = &finding.description;
+        Some((
+            finding.property.family(),
+            &description.site()?.text,
+            &description.routes.first()?.text,
+            description.check.as_ref(),
+        ))
+    }
+    let known: BTreeSet<_> = diff
+        .findings()
+        .filter(|it| it.1.state == State::Unchanged)
+        .filter_map(|it| Some((place(it.1).filter(|it| it.0.is_some())?, fault(it.1)?)))
+        .collect();
+    // An undecided finding has the line numbers of an older commit, so it is known by its check.
+    let masked: BTreeSet<_> = diff
+        .findings()
+        .filter(|it| it.1.state.is_undecided() && !it.1.property.is_leak())
+        .filter_map(|it| Some((it.1.check.as_ref()?, fault(it.1)?)))
+        .collect();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (task, finding) in diff.findings().filter(|(task, finding)| wanted(task, finding)) {
+        // Without a file, one line number in two tasks is two places.
+        let own_task = place(finding).is_none_or(|it| it.0.is_none()).then_some(&task.key);
+        let why = words::why_listed(task, finding, str::to_owned);
+        let check = finding.description.check.as_ref().map(|it| (&it.faults, &it.subject));
+        groups
+            .entry((finding.cause(), own_task, place(finding), &finding.property, check, why))
+            .or_default()
+            .push((task, finding));
+    }
+    let entry = |members: Vec<_>| {
+        let (_, finding): (_, &FindingChange) = members[0];
+        let has_masked =
+            || finding.check.as_ref().zip(fault(finding)).is_some_and(|it| masked.contains(&it));
+        let is_known_site =
+            place(finding).zip(fault(finding)).is_some_and(|it| known.contains(&it))
+                || finding.state == State::New && has_masked();
+        Entry { members, is_known_site }
+    };
+    let mut entries: Vec<Entry<'_>> = groups.into_values().map(entry).collect();
+    entries.sort_by_key(|entry| {
+        let is_confirmed = entry.members.iter().any(|it| it.1.is_confirmed());
+        (entry.cause().is_none(), entry.cause(), !is_confirmed, entry.is_known_site)
+    });
+    entries
+}

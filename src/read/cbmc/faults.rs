@@ -1,0 +1,169 @@
+//! From CBMC's failed checks to one trace for each fault.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use super::account;
+use super::check::{ListedCheck, VAGUE_FREE, function_name, root_faults};
+use super::places::Places;
+use super::trace::Path;
+use crate::model::account::Account;
+use crate::model::code::ClauseKind;
+use crate::model::property::Property;
+use crate::model::text::SharedText;
+use crate::model::trace::{Calls, Step, Trace};
+
+#[derive(Default)]
+pub struct Faults<'a> {
+    /// One bad access fails up to six checks. Only the shortest of their traces is kept.
+    traces: BTreeMap<Fault<'a>, Trace<'a>>,
+    pub entry_function: Option<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fault<'a> {
+    /// The file and line of the check. In the library, those of the open calls come before it.
+    route: Vec<(Option<u32>, Option<u32>)>,
+    property: Property,
+    /// Tells apart checks that have no position.
+    text: Option<SharedText<'a>>,
+    line: Line<'a>,
+    subject: String,
+    clause: Option<(ClauseKind, usize)>,
+}
+
+/// A file as CBMC spells it, and a line.
+type Line<'a> = (Cow<'a, str>, Option<u32>);
+
+impl<'a> Faults<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.traces.is_empty()
+    }
+
+    pub fn add(
+        &mut self,
+        check: &ListedCheck<'a>,
+        mut path: Path<'a>,
+        failing_step: Option<usize>,
+        places: &mut Places<'_>,
+    ) {
+        let property = check.property();
+        let is_bare = path.steps.is_empty();
+        let mut failing = failing_step
+            .and_then(|step| path.steps.drain(step..).next())
+            .unwrap_or_else(|| places.step(&check.location));
+        let words = if check.description.is_empty() { &check.id } else { &check.description };
+        if check.is_uncaught_exception()
+            && let Some(thrown) =
+                path.thrown_at.and_then(|step| Some((step, path.steps.get(step)?)))
+        {
+            failing = Step { file: thrown.1.file, line: thrown.1.line, ..failing };
+            path.steps.truncate(thrown.0);
+        }
+        // The solver may take another path for each check of one access.
+        let calls = path.call_sites(failing.thread).filter(|_| check.location.is_built_in());
+        let mut route: Vec<_> = calls.collect();
+        route.push((failing.file, failing.line));
+        let function = function_name(check.location.function.clone());
+        let source_line = places.text_at(&failing);
+        let (subject, clause) = (check.subject(), check.clause());
+        // A check in the library is about the arguments of the program's call of it.
+        let own_step = path
+            .latest_own_step
+            .and_then(|it| path.steps.get(it))
+            .filter(|_| check.location.is_built_in());
+        let own_line = own_step.map_or_else(|| source_line.clone(), |step| places.text_at(step));
+        if let Some(caller) = own_step.and_then(|step| places.function_at(step)) {
+            path.memory.return_to(&caller);
+        }
+        let failed = check.failed();
+        let account = Account {
+            inputs: path.inputs.iter().map(|input| input.fact.clone()).collect(),
+            ..account::of_failure(
+                &failed,
+                words,
+                own_line.as_deref().filter(|_| !property.is_leak()),
+                &path.memory,
+            )
+        };
+        let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
+        let identity = format!(
+            "{function}\n{property}\n{subject}\n{}{number}",
+            source_line.unwrap_or_default()
+        );
+        // Leaks are checked after the program has ended, so the check's position says nothing.
+        let leaked_by =
+            path.watched_allocation.filter(|step| property.is_leak() && *step < path.steps.len());
+        if let Some(step) = leaked_by {
+            path.steps[step].is_violation = true;
+            route.push((path.steps[step].file, path.steps[step].line));
+        } else if !property.is_leak() || is_bare {
+            failing.text = Some(words.clone().into()).filter(|_| failing.line.is_none());
+            failing.scope = Some(function)
+                .filter(|it| !it.is_empty() && failing.line.is_some())
+                .map(Into::into);
+            path.steps.push(Step { is_violation: true, ..failing.clone() });
+        }
+        // A log names the function of each step, but no call.
+        let first_function = || path.steps.iter().find_map(|step| step.scope.as_deref());
+        if self.entry_function.is_none() && !is_bare {
+            self.entry_function = path.entry.as_deref().or_else(first_function).map(str::to_owned);
+        }
+        let trace = Trace {
+            calls: if path.entry.is_some() || is_bare { Calls::All } else { Calls::None },
+            steps: path.steps,
+            leaked_by,
+            // A log does not tell declarations from assignments.
+            choices: if path.entry.is_some() { path.choices.all } else { Vec::new() },
+            property: property.clone(),
+            message: Some(words.to_string()),
+            check: Some(identity),
+            clause,
+            failed: Some(failed),
+            account,
+            ..Trace::default()
+        };
+        let line = (check.location.file.clone(), check.location.line);
+        match self.traces.entry(Fault {
+            route,
+            property,
+            text: failing.text,
+            line,
+            subject,
+            clause,
+        }) {
+            Entry::Vacant(place) => drop(place.insert(trace)),
+            Entry::Occupied(place) => keep_better(place.into_mut(), trace),
+        }
+    }
+
+    pub fn into_traces(mut self) -> Vec<Trace<'a>> {
+        for failed in self.traces.values_mut().filter_map(|trace| trace.failed.as_mut()) {
+            failed.faults = root_faults(std::mem::take(&mut failed.faults));
+        }
+        self.traces.into_values().collect()
+    }
+}
+
+/// Keeps the trace of the fault that the others follow from, and of those the shortest.
+fn keep_better<'a>(known: &mut Trace<'a>, mut other: Trace<'a>) {
+    let rank = |trace: &Trace<'_>| {
+        let message = trace.message.as_deref().unwrap_or_default();
+        let is_root = ["pointer NULL", "pointer invalid"].map(|root| !message.contains(root));
+        (
+            is_root,
+            message.starts_with(VAGUE_FREE),
+            message.starts_with("pointer arithmetic"),
+            trace.steps.len(),
+        )
+    };
+    if let Some((known, other)) = known.failed.as_mut().zip(other.failed.as_mut()) {
+        known.faults.append(&mut other.faults);
+        known.class = known.class.min(other.class);
+        other.clone_from(known);
+    }
+    if rank(&other) < rank(known) {
+        *known = other;
+    }
+}
