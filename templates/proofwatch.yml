@@ -8,6 +8,10 @@ spec:
     stage:
       description: The job's stage. It gets the artifacts of all earlier stages
       default: .post
+    needs:
+      description: The jobs that it waits for and takes artifacts from, in place of all earlier stages
+      type: array
+      default: []
     category:
       description: A name for this check, if the project has several. Each has its own note
       default: default
@@ -48,7 +52,15 @@ include:
   extends: .proofwatch
   stage: $[[ inputs.stage ]]
   image: $[[ inputs.image ]]
+  # An empty `needs` would start the job at once, so only a rule can make the key optional.
+  rules:
+    - if: $PROOFWATCH_NEEDS =~ /\w/ && ($CI_PIPELINE_SOURCE == "merge_request_event" || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH)
+      needs: $[[ inputs.needs ]]
+      when: always
+    - !reference [.proofwatch, rules]
   variables:
+    # After other text, GitLab writes a list as text.
+    PROOFWATCH_NEEDS: '+$[[ inputs.needs ]]'
     PROOFWATCH_RESULTS: "$[[ inputs.results ]]"
     PROOFWATCH_CATEGORY: "$[[ inputs.category ]]"
     PROOFWATCH_FAIL_ON: "$[[ inputs.fail-on ]]"

@@ -10,23 +10,22 @@ use super::triage::{Triage, TriageArguments};
 use super::{Exit, print};
 use crate::compare::marks;
 use crate::model::digest;
-use crate::model::mark::{Glob, Mark, MarkScope};
-use crate::model::mark_target::MarkTarget;
-use crate::model::property::Property;
+use crate::model::mark::{self as model, Glob, Mark, MarkScope};
 use crate::output::marks::finding_in_words;
 use crate::output::terminal::{BLUE, BOLD, Screen, YELLOW};
 use crate::output::words::{count, task_label};
 use crate::read::KnownProperty;
-use crate::read::marks::{Entry, WrittenGlob};
+use crate::read::marks::{Entry, Word, WrittenGlob};
 use crate::store::v1::{Comparison, MarkStatus};
-use crate::store::v2::{self, MarkVerdict};
+use crate::store::v2::MarkVerdict;
 
-const ONE_TRACE: &str = "CBMC gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
+const ONE_TRACE: &str = "The verifier gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The finding's id, or the start of it. Leave it out to mark a pattern or tasks
-    #[arg(required_unless_present = "PatternArguments", conflicts_with = "PatternArguments")]
+    /// The finding's id, or the start of it. With the words that the comment gives, no snapshot is
+    /// needed. Leave it out to mark a pattern or tasks
+    #[arg(required_unless_present = "PatternArguments")]
     id: Option<String>,
     #[arg(long = "as", value_name = "VERDICT")]
     verdict: MarkVerdict,
@@ -45,8 +44,8 @@ pub struct Arguments {
     /// The last day on which the mark applies
     #[arg(long, value_name = "YYYY-MM-DD")]
     expires: Option<Date>,
-    /// The finding's description as the comment gives it, in place of a snapshot
-    #[arg(long, value_name = "WORD", requires = "id")]
+    /// The finding's description, as the comments of earlier releases give it
+    #[arg(long, value_name = "WORD", requires = "id", conflicts_with = "PatternArguments")]
     finding: Option<String>,
     /// Show what would be marked, and write nothing
     #[arg(long)]
@@ -64,7 +63,7 @@ pub struct Arguments {
 #[command(next_help_heading = "Patterns")]
 struct PatternArguments {
     /// Tasks, by path or short name; may be repeated
-    #[arg(long = "task", value_name = "GLOB")]
+    #[arg(long = "task", value_name = "GLOB", allow_hyphen_values = true)]
     tasks: Vec<Glob>,
     /// Files that hold the site; may be repeated
     #[arg(long = "path", value_name = "GLOB")]
@@ -72,15 +71,18 @@ struct PatternArguments {
     /// A property, or a family such as valid-memsafety
     #[arg(long, value_name = "NAME", value_parser = |name: &str| KnownProperty::try_from(name.to_owned()))]
     property: Option<KnownProperty>,
-    /// The function that has the failing check, where the verifier names its checks
+    /// The function that fails
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// The expression or the clause that the check is about
+    /// The checked expression or clause; the statement if the verifier names no check
     #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
     expression: Option<String>,
     /// A kind of fault, such as "null pointer"; may be repeated
     #[arg(long = "fault", value_name = "WORDS")]
     faults: Vec<String>,
+    /// With an id: a call on the way to the site, as the comment gives it; may be repeated
+    #[arg(long, value_name = "CALL", requires = "id", allow_hyphen_values = true)]
+    through: Vec<String>,
     /// Functions on the way to the site or to a hint, outermost first
     #[arg(long = "call", value_name = "GLOB")]
     calls: Vec<Glob>,
@@ -94,63 +96,31 @@ struct PatternArguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut triage = arguments.triage.open()?;
-    let found = arguments.id.map(|id| identify(&triage, &id, arguments.finding)).transpose()?;
-    let (name, target) = found.unzip();
-    let PatternArguments {
-        tasks,
-        paths,
-        property,
-        function,
-        expression,
-        faults,
-        calls,
-        hints,
-        comparison,
-    } = arguments.pattern;
-    let written = |globs: &[Glob]| globs.iter().cloned().map(WrittenGlob).collect();
-    let entry = Entry {
-        verdict: arguments.verdict,
-        reason: arguments.reason,
-        status: arguments.status,
-        link: arguments.link,
-        tags: arguments.tags,
-        expires: arguments.expires,
-        tasks: written(&tasks),
-        paths: written(&paths),
-        property,
-        function,
-        expression,
-        faults,
-        calls: written(&calls),
-        hints: written(&hints),
-        comparison,
-        what: target.as_ref().map(MarkTarget::in_words),
-        finding: target,
+    let mut entry = arguments.entry()?;
+    let earlier_name = match &arguments.id {
+        Some(id) => identify(&triage, id, &mut entry)?,
+        None => None,
     };
     let mark =
         entry.to_mark("").map_err(|cause| anyhow!(cause).context("cannot make this mark"))?;
     ensure!(!mark.has_expired(triage.today), "the day of --expires is past; give a later one");
 
     let (verdict, scope) = (mark.says.verdict, mark.scope.in_words());
-    let is_pattern = name.is_none();
-    let kind = if mark.says.verdict.is_for_tasks() { mark.says.verdict.name() } else { "" };
-    // Each weakening of a task is accepted by a mark of its own.
-    let occasion = (entry.verdict == MarkVerdict::Weaker).then_some(&*entry.reason);
-    let name = name.unwrap_or_else(|| {
-        digest::sha256_of([&*scope, kind].into_iter().chain(occasion))[..12].to_owned()
-    });
+    let name = match entry.id.as_ref().or(arguments.id.as_ref()) {
+        Some(id) => earlier_name.unwrap_or_else(|| free_name(&triage, id, &mark.scope)),
+        None => name_of_pattern(&mark),
+    };
     let has_expired = triage.file.get(&name).is_some_and(|old| old.has_expired(triage.today));
     ensure!(
         !has_expired || entry.expires.is_some(),
         "the mark {name} has expired and would stay so; give a later --expires, or unmark it first"
     );
-    // The commands of the comment need no look at a run, and the checkout may have none.
-    let is_from_comment = entry.expression.is_some() || entry.verdict == MarkVerdict::Weaker;
-    let is_pattern = is_pattern && !is_from_comment;
-    if is_pattern {
-        print(preview(&triage, mark, &tasks)?)?;
+    // The comment's command that accepts a weaker proof must work in a checkout without a run.
+    let needs_preview = arguments.id.is_none() && entry.verdict != MarkVerdict::Weaker;
+    if needs_preview {
+        print(preview(&triage, mark, &arguments.pattern.tasks)?)?;
     }
-    let is_declined = is_pattern && !arguments.dry_run && !arguments.yes && !confirm()?;
+    let is_declined = needs_preview && !arguments.dry_run && !arguments.yes && !confirm()?;
     let mut screen = Screen::default();
     if arguments.dry_run || is_declined {
         screen.row(BOLD, "Not written:", &scope);
@@ -159,7 +129,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         triage.save()?;
         screen.row(BOLD, &format!("Marked {name} as {}:", verdict.name()), &scope);
         screen.row(BLUE, "Commit", &triage.file.path.display().to_string());
-        if entry.finding.as_ref().is_some_and(|it| it.task.property == Property::CbmcChecks) {
+        if !entry.faults.is_empty() {
             screen.row(YELLOW, "Note:", ONE_TRACE);
         }
     }
@@ -167,26 +137,73 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-/// The finding, and the name for its mark: that of the mark which it has, else a free one.
-fn identify(triage: &Triage, id: &str, word: Option<String>) -> Result<(String, MarkTarget)> {
-    let (id, target) = match word {
-        Some(word) => (id.to_owned(), v2::mark::decode(&word).map_err(anyhow::Error::msg)?),
-        None => {
-            let snapshot = triage.snapshot()?;
-            let (task, finding) = find(&snapshot, &triage.snapshot_path(), id)?;
-            let target = marks::target(&snapshot, task, finding);
-            if let Some(name) = triage.marks_of(&snapshot, &finding.id).pop() {
-                return Ok((name, target));
-            }
-            (finding.id.clone(), target)
+impl Arguments {
+    fn entry(&self) -> Result<Entry> {
+        let pattern = &self.pattern;
+        let written = |globs: &[Glob]| globs.iter().cloned().map(WrittenGlob).collect();
+        let word =
+            self.finding.clone().map(Word::try_from).transpose().map_err(anyhow::Error::msg)?;
+        Ok(Entry {
+            verdict: self.verdict,
+            reason: self.reason.clone(),
+            status: self.status,
+            link: self.link.clone(),
+            tags: self.tags.clone(),
+            expires: self.expires,
+            id: None,
+            tasks: written(&pattern.tasks),
+            paths: written(&pattern.paths),
+            property: pattern.property.clone(),
+            function: pattern.function.clone(),
+            expression: pattern.expression.clone(),
+            faults: pattern.faults.clone(),
+            through: pattern.through.clone(),
+            calls: written(&pattern.calls),
+            hints: written(&pattern.hints),
+            comparison: pattern.comparison,
+            what: word.as_ref().map(|word| word.target.in_words()),
+            finding: word,
+        })
+    }
+}
+
+/// Makes `entry` the mark of the finding with this id. Gives the name of a mark that the last
+/// check shows it to have.
+fn identify(triage: &Triage, id: &str, entry: &mut Entry) -> Result<Option<String>> {
+    if entry.finding.is_some() {
+        return Ok(None);
+    }
+    if entry.has_plain_scope() {
+        entry.id = Some(id.to_owned());
+        return Ok(None);
+    }
+    let snapshot = triage.snapshot()?;
+    let (task, finding) = find(&snapshot, &triage.snapshot_path(), id)?;
+    entry.cover(marks::name_of(task, finding))?;
+    Ok(triage.marks_of(&snapshot, &finding.id).pop())
+}
+
+/// Runs that did not know of each other may have given one id to two findings.
+fn free_name(triage: &Triage, id: &str, scope: &MarkScope) -> String {
+    let is_taken = |name: &String| match (triage.file.get(name).map(|mark| &mark.scope), scope) {
+        (None, _) => false,
+        (Some(MarkScope::Described(old)), MarkScope::Described(new)) => {
+            !marks::is_same_target(old, new)
         }
+        (Some(old), new) => old.in_words() != new.in_words(),
     };
-    let is_taken = |name: &String| match triage.file.get(name).map(|mark| &mark.scope) {
-        Some(MarkScope::Finding(known)) => !marks::is_same_target(known, &target),
-        other => other.is_some(),
-    };
-    let mut names = [id.clone()].into_iter().chain((2..).map(|number| format!("{id}-{number}")));
-    Ok((names.find(|name| !is_taken(name)).unwrap_or(id.clone()), target))
+    let numbered = (2..).map(|number| format!("{id}-{number}"));
+    let mut names = [id.to_owned()].into_iter().chain(numbered);
+    names.find(|name| !is_taken(name)).unwrap_or_else(|| id.to_owned())
+}
+
+/// The same pattern gets the same name, so that marking it again changes its mark.
+fn name_of_pattern(mark: &Mark) -> String {
+    let verdict = mark.says.verdict;
+    let kind = if verdict.is_for_tasks() { verdict.name() } else { "" };
+    // Each weakening of a task is accepted by a mark of its own.
+    let occasion = (verdict == model::MarkVerdict::Weaker).then_some(&*mark.says.reason);
+    digest::sha256_of([&*mark.scope.in_words(), kind].into_iter().chain(occasion))[..12].to_owned()
 }
 
 fn preview(triage: &Triage, mark: Mark, tasks: &[Glob]) -> Result<String> {

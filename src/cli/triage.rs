@@ -63,7 +63,7 @@ impl Triage {
     }
 
     pub fn reaches(&self, marks: &[Mark], snapshot: &Diff) -> Vec<Reach> {
-        marks::reaches(marks, snapshot, &self.tree)
+        marks::reaches(marks, snapshot, &snapshot.marks, &self.tree)
     }
 
     /// The names of the marks that were made for this very finding.
@@ -72,7 +72,7 @@ impl Triage {
         let marks = self.file.marks.iter().zip(self.reaches(&self.file.marks, snapshot));
         marks
             .filter(|it| {
-                matches!(it.0.scope, MarkScope::Finding(_)) && it.1.findings.iter().any(is_this)
+                !matches!(it.0.scope, MarkScope::Pattern(_)) && it.1.findings.iter().any(is_this)
             })
             .map(|it| it.0.says.name.clone())
             .collect()

@@ -47,8 +47,7 @@ const NO_TASK_IN_COMMON: &str = "None of this run's tasks is in the baseline. Ch
     baseline, and that --source-root and the results folder are given as they were for it.";
 const OUTLIVED: &str = "These tasks have results, but their files are gone from the sources. The \
     results may be left from an earlier run; empty their folder before verifying.";
-const NO_VERDICT: &str =
-    "No task has a verdict. Check that the verifier runs, and has time enough.";
+const NO_VERDICT: &str = "No task has a verdict. Check that the verifier runs to its end.";
 
 /// What a comparison goes by, besides the two runs.
 pub struct Policy<'a> {
@@ -132,7 +131,8 @@ fn compare_tasks(
         let setting = Setting {
             tree,
             is_same_verifier: before.is_some_and(|it| it.verifier.name == result.run.verifier.name),
-            was_proved: earlier.is_some_and(|it| it.task.open_findings().next().is_none()),
+            options: &result.run.verifier.options,
+            earlier: earlier.map(|it| it.task),
             proved_contracts: &proved_contracts,
         };
         let old_scope = earlier.and_then(|it| it.task.scope.as_ref()).unwrap_or(&no_scope);

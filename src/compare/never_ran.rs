@@ -6,7 +6,7 @@ use super::marks::Marks;
 use crate::model::diff::{Diff, Presence, TaskChange};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::model::task::{TaskKey, Verdict, VerifierRun};
+use crate::model::task::{CUT_SHORT, TaskKey, Verdict, VerifierRun};
 use crate::source::SourceTree;
 use crate::source::rust::Harness;
 
@@ -80,6 +80,8 @@ fn proof_folders(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
 
 fn harnesses(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
     let of_kani = || tasks.iter().filter(|task| task.key.property == Property::KaniChecks);
+    // A run that was killed did not choose to leave out the rest.
+    let was_killed = of_kani().filter_map(TaskChange::run).any(|run| run.status == CUT_SHORT);
     let mut ran: BTreeMap<&str, usize> = BTreeMap::new();
     for (package, _) in
         of_kani().filter(|it| it.run().is_some()).filter_map(|it| it.key.name.split_once("::"))
@@ -97,7 +99,7 @@ fn harnesses(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
         };
         let missing: BTreeSet<String> =
             in_crate.filter(|it| !is_taken(&it.file, &it.path)).map(Harness::task).collect();
-        if missing.len() <= ran {
+        if was_killed || missing.len() <= ran {
             keys.extend(missing.into_iter().map(|name| TaskKey {
                 name,
                 property: Property::KaniChecks,

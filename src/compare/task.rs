@@ -86,7 +86,16 @@ impl<'a> PairedTask<'a> {
     pub fn suspects(&self, tree: &SourceTree) -> Vec<Vec<Suspect>> {
         let is_new = |index: &usize| self.matches[*index].is_none() && self.parts[*index].is_none();
         let new = (0..self.matches.len()).filter(is_new);
-        new.map(|index| self.edits.suspects(&self.result.findings[index], tree)).collect()
+        // A run that stopped at its first bug does not show that the other checks held then.
+        let before = self.earlier.and_then(|earlier| earlier.task.latest_run());
+        let may_be_old = before.is_some_and(|it| {
+            it.verdict == Verdict::False && it.thoroughness != Thoroughness::EveryBug
+        });
+        let suspects = |index: usize| match may_be_old {
+            true => Vec::new(),
+            false => self.edits.suspects(&self.result.findings[index], tree),
+        };
+        new.map(suspects).collect()
     }
 
     /// `new_ids` are for the findings without a match, in their order.

@@ -8,8 +8,8 @@ use crate::locate::steps::ShownStep;
 use crate::model::account::Account;
 use crate::model::finding::TraceStep;
 use crate::model::text::shorten;
-use crate::source::StatementKind;
 use crate::source::c::{known_functions, spelling, tokens};
+use crate::source::{Statement, StatementKind};
 
 const MAX_INPUTS: usize = 8;
 /// Besides the calls that lead to the site.
@@ -123,6 +123,11 @@ impl LocatedTrace<'_> {
                 .rfind(|step| step.violation)
                 .or(steps.iter().rfind(|step| step.essential))
                 .unwrap_or(&steps[0]);
+            // On the line of a `for`, the step with an outcome is the loop's test.
+            let has_outcome = steps.iter().any(|step| step.branch.is_some());
+            let test = has_outcome.then(|| self.condition_on_line(visit[0])).flatten();
+            let statement =
+                statement.filter(|it| it.kind == StatementKind::Condition).or(test).or(statement);
             let text = statement.filter(|_| !is_bookkeeping).map(|it| match it.kind {
                 StatementKind::Condition if it.repeats => {
                     format!("while ({})", spelling::tidy(&it.text))
@@ -142,6 +147,13 @@ impl LocatedTrace<'_> {
         }
         kept.reverse();
         kept
+    }
+
+    fn condition_on_line(&self, event: &ShownStep) -> Option<&Statement> {
+        let position = event.point.position;
+        let body = self.files.program.body(position.function?);
+        let mut statements = body.statements_at(position.line?).map(|index| body.statement(index));
+        statements.find(|statement| statement.kind == StatementKind::Condition)
     }
 
     fn facts_at(&self, event: &ShownStep) -> Vec<&str> {

@@ -9,7 +9,7 @@ use crate::model::trace::Step;
 use crate::source::{FunctionId, Program, SourceFile, SourceTree, Statement};
 
 pub struct ResolvedFiles<'t> {
-    tree: &'t SourceTree,
+    pub tree: &'t SourceTree,
     pub program: Arc<Program>,
     /// Files that the witness names and the program lacks. They are numbered after the program's.
     outside: Vec<String>,

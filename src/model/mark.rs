@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::criteria::Comparison;
+use super::finding_name::{FindingName, SiteWords};
 use super::is_default;
 use super::mark_target::MarkTarget;
 use super::property::Property;
@@ -63,7 +64,9 @@ pub struct Mark {
 }
 
 pub enum MarkScope {
-    Finding(Box<MarkTarget>),
+    Named(FindingName),
+    /// One finding, as a mark of version 1 describes it.
+    Described(Box<MarkTarget>),
     Pattern(Pattern),
 }
 
@@ -75,17 +78,8 @@ pub struct Pattern {
     pub calls: Vec<Glob>,
     pub hints: Vec<Glob>,
     pub comparison: Comparison,
-    pub check: Option<CheckPattern>,
-}
-
-/// One check, in the words of the sources.
-#[derive(Clone, PartialEq)]
-pub struct CheckPattern {
-    pub function: String,
-    /// Without one, any expression or clause of the function fits.
-    pub expression: Option<String>,
-    /// A finding with any other kind of fault does not fit. Without any, all fit.
-    pub faults: Vec<String>,
+    /// A finding with another kind of fault does not fit, unless none is given.
+    pub words: SiteWords,
 }
 
 /// `*` stands for any text, slashes included.
@@ -161,7 +155,8 @@ impl Mark {
 impl MarkScope {
     pub fn in_words(&self) -> String {
         let pattern = match self {
-            Self::Finding(target) => return target.in_words(),
+            Self::Named(name) => return name.in_words(),
+            Self::Described(target) => return target.in_words(),
             Self::Pattern(pattern) => pattern,
         };
         let list = |label: &str, globs: &[Glob], separator: &str| {
@@ -172,20 +167,11 @@ impl MarkScope {
             list("tasks", &pattern.tasks, " or "),
             list("paths", &pattern.paths, " or "),
             pattern.property.as_ref().map(|property| format!("property {property}")),
-            pattern.check.as_ref().map(CheckPattern::in_words),
+            Some(pattern.words.in_words()).filter(|words| !words.is_empty()),
             list("calls", &pattern.calls, " > "),
             list("hints", &pattern.hints, " > "),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl CheckPattern {
-    /// Such as `null pointer in p->next in parse`.
-    pub fn in_words(&self) -> String {
-        let faults = Some(self.faults.join(" or ")).filter(|it| !it.is_empty());
-        let parts = [faults, self.expression.clone(), Some(self.function.clone())];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" in ")
     }
 }
 

@@ -1,4 +1,4 @@
-//! All that a mark knows of its finding.
+//! All that a mark of version 1 knows of its finding.
 
 use super::criteria::Criteria;
 use super::description::Description;

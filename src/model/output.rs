@@ -81,6 +81,8 @@ pub struct SideOutput {
     pub is_stale: bool,
     /// The sources that the command named.
     pub inputs: Vec<String>,
+    /// Where the compiler looked for headers, in its order and as the command spelled them.
+    pub include_folders: Vec<String>,
 }
 
 /// What a verifier says of the limits of its verdict.
@@ -96,6 +98,8 @@ pub struct Premises {
     pub proved_contracts: BTreeSet<String>,
     /// The functions whose contracts it takes on trust.
     pub used_contracts: BTreeSet<String>,
+    /// The numbers that the command or the proof code gives to macros, such as an input's size.
+    pub constants: BTreeMap<String, String>,
     /// A run for coverage says which statements are reached.
     pub has_coverage: bool,
     /// From an output that counts its checks and does not list them.
@@ -213,6 +217,7 @@ impl Premises {
         self.warnings.extend(other.warnings.iter().cloned());
         self.proved_contracts.extend(other.proved_contracts.iter().cloned());
         self.used_contracts.extend(other.used_contracts.iter().cloned());
+        self.constants.extend(other.constants.clone());
         self.tally = self.tally.max(other.tally);
     }
 }

@@ -10,6 +10,8 @@ use super::paths;
 use super::property::Property;
 use super::validation::Validation;
 
+/// The status of a run whose output ends without a verdict.
+pub const CUT_SHORT: &str = "cut short";
 /// The status of a task whose second verifier proved what the first one left.
 pub const PROVED_TOGETHER: &str = "proved by two verifiers together";
 /// The status of a task whose proof a validator has refuted.

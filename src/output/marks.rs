@@ -9,30 +9,20 @@ use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::mark::{Mark, MarkRecord, Standing};
-use crate::store;
 
 /// A command that needs nothing of this run. As it stands, it hides nothing.
-pub fn command(diff: &Diff, task: &TaskChange, finding: &FindingChange) -> String {
-    let quoted = |text: &str| shlex::try_quote(text).ok().map(|it| it.into_owned());
-    let named = marks::naming(task, finding).and_then(|check| {
-        let task = globset::escape(&task.key.name);
-        let flags = [
-            ("task", &*task),
-            ("property", finding.property.name()),
-            ("function", &check.function),
-        ];
-        let flags =
-            flags.into_iter().chain(check.expression.as_deref().map(|it| ("expression", it)));
-        let flags = flags.chain(check.faults.iter().map(|fault| ("fault", &**fault)));
-        flags
-            .map(|(flag, value)| Some(format!(" --{flag} {}", quoted(value)?)))
-            .collect::<Option<String>>()
-    });
-    if let Some(flags) = named {
-        return format!("proofwatch mark --as bug --reason \"To be fixed\"{flags}");
-    }
-    let word = store::v2::mark::encode(&marks::target(diff, task, finding));
-    format!("proofwatch mark {} --as bug --reason \"To be fixed\" --finding {word}", finding.id)
+pub fn command(task: &TaskChange, finding: &FindingChange) -> String {
+    let name = marks::name_of(task, finding);
+    let mut flags = vec![("task", &*name.task)];
+    flags.extend(name.property.iter().map(|it| ("property", it.name())));
+    flags.extend(name.words.function.iter().map(|it| ("function", &**it)));
+    flags.extend(name.words.expression.iter().map(|it| ("expression", &**it)));
+    flags.extend(name.words.faults.iter().map(|it| ("fault", &**it)));
+    flags.extend(name.words.through.iter().map(|it| ("through", &**it)));
+    // No shell word can hold a NUL. Without that flag, the mark is said to match nothing.
+    let spelled = |(flag, value)| Some(format!(" --{flag} {}", shlex::try_quote(value).ok()?));
+    let flags: String = flags.into_iter().filter_map(spelled).collect();
+    format!("proofwatch mark {} --as bug --reason \"To be fixed\"{flags}", name.id)
 }
 
 /// Such as `invalid free in buf_resize, src/buf.c:21, task read`.

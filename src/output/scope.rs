@@ -23,7 +23,13 @@ pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
         Kind::AssumptionAdded | Kind::AssumptionChanged => format!("now assumes {subject}{before}"),
         Kind::AssumptionRemoved => format!("no longer assumes {subject}"),
         Kind::AssertionAdded | Kind::AssertionChanged => format!("now proves {subject}{before}"),
-        Kind::AssertionRemoved => format!("no longer proves {subject}"),
+        Kind::AssertionRemoved if detail.is_empty() => format!("no longer proves {subject}"),
+        Kind::AssertionRemoved => {
+            format!(
+                "now proves {} in place of {subject}",
+                quote(&shorten(detail, MAX_SUBJECT_CHARS))
+            )
+        }
         Kind::Stubbed => format!("now has a stub, or no body, for {subject}"),
         Kind::NotCalled => format!("no longer calls {subject}"),
         Kind::ContractUnchecked => format!("no longer checks the contract of {subject}"),
@@ -62,16 +68,26 @@ pub fn clauses(task: &TaskChange, direction: Direction, quote: impl Fn(&str) -> 
     let is_of_reach =
         |change: &&ScopeChange| matches!(change.kind, Kind::ReachLost | Kind::ReachGained);
     let (of_reach, others): (Vec<_>, Vec<_>) = task.proof_changes(direction).partition(is_of_reach);
+    let is_same_loss = |a: &&ScopeChange, b: &&ScopeChange| {
+        a.kind == Kind::ChecksOff && (a.kind, &a.subject) == (b.kind, &b.subject)
+    };
+    let others: Vec<&[&ScopeChange]> = others.chunk_by(is_same_loss).collect();
+    let with_the_rest = |first: &ScopeChange, all: usize| match all {
+        1 => clause(first, &quote),
+        _ => format!(
+            "{}, and likewise in {}",
+            clause(first, &quote),
+            count(all - 1, "other function")
+        ),
+    };
     let mut parts: Vec<String> =
-        others.iter().take(MAX_CHANGES).map(|it| clause(it, &quote)).collect();
+        others.iter().take(MAX_CHANGES).map(|alike| with_the_rest(alike[0], alike.len())).collect();
     if others.len() > MAX_CHANGES {
         parts.push(count(others.len() - MAX_CHANGES, "more change"));
     }
     // The function that is still reached in part is where the others were cut off.
     if let Some(first) = of_reach.iter().min_by_key(|change| change.detail.starts_with("0 ")) {
-        let rest = (of_reach.len() > 1)
-            .then(|| format!(", and likewise in {}", count(of_reach.len() - 1, "other function")));
-        parts.push(clause(first, &quote) + &rest.unwrap_or_default());
+        parts.push(with_the_rest(first, of_reach.len()));
     }
     parts.join("; ")
 }

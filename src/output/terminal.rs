@@ -109,8 +109,9 @@ pub fn report(report: &Report, out: &Path) -> String {
     screen
         .each(&changes.gone, |screen, entry| old_entry(screen, BOLD, "no longer reported:", entry));
     // Without a baseline every proof is new, and their number says enough.
-    let proofs_new = if report.baseline.is_some() { &changes.proofs_new[..] } else { &[] };
-    screen.each(proofs_new, |screen, task| screen.row(GREEN, "newly proved:", &name(task)));
+    let proofs_new =
+        if report.baseline.is_some() { changes.proofs_new_otherwise() } else { Vec::new() };
+    screen.each(&proofs_new, |screen, task| screen.row(GREEN, "newly proved:", &name(task)));
     screen.each(&changes.proofs_with_second_verifier(), |screen, task| {
         let remark = words::second_verifier(task).unwrap_or_default();
         screen.row(BOLD, "proof:", &format!("{}; {remark}", name(task)));
@@ -216,13 +217,14 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
         screen.row(BLUE, "      =", &format!("the verifier says: {message}"));
     }
     screen.each(&entry.members, |screen, (task, finding)| {
-        let path = words::abridged(&finding.description.call_path()).join(" > ");
+        let path = words::abridged(&finding.description.call_path());
         let values = Some(words::key_values(finding).join(", "))
             .filter(|it| !it.is_empty())
             .map(|it| format!("with {it}"));
         let parts: Vec<String> = [
             Some(format!("task {}", words::task_label(task))),
-            Some(path).filter(|it| !it.is_empty()),
+            // One function alone is in the title.
+            (path.len() > 1).then(|| path.join(" > ")),
             values,
         ]
         .into_iter()

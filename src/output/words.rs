@@ -7,7 +7,7 @@ use crate::model::finding::{TraceStep, position};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
-use crate::model::task::{PROVED_TOGETHER, REFUTED_PROOF, VerifierRun};
+use crate::model::task::{CUT_SHORT, PROVED_TOGETHER, REFUTED_PROOF, VerifierRun};
 use crate::model::text::shorten;
 use crate::model::validation::{Outcome, Validation};
 use crate::source::c::known_functions::is_generated;
@@ -54,7 +54,7 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
             AbsentReason::Removed => "the task was removed",
             AbsentReason::Violated => "the task now fails",
             AbsentReason::ProofChanged => "this is no fix, since the proof changed",
-            AbsentReason::CheckDeleted => "this is no fix, since its check was deleted",
+            AbsentReason::CheckDeleted => "this is no fix, since its check was deleted or changed",
         }
         .to_owned(),
         State::Undecided { reason, .. } => match (reason, task.run()) {
@@ -126,18 +126,22 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
         return format!("the task's proof is refuted: {}", quote(&validation.reason));
     }
     if run.is_incomplete() {
-        let status = if run.status.is_empty() { "cut short" } else { &run.status };
+        let status = if run.status.is_empty() { CUT_SHORT } else { &run.status };
         return format!("the task found bugs, but left other checks open: {}", quote(status));
     }
     if task.never_ran {
         return "it is in the sources, but left no result".to_owned();
     }
     let outcome = match run.status.as_str() {
-        "cut short" => "is cut short, perhaps by a time limit".to_owned(),
+        CUT_SHORT => "is cut short, perhaps by a time limit".to_owned(),
         "" => "was not finished".to_owned(),
         status if status.starts_with("TIMEOUT") => "times out".to_owned(),
         status if status.starts_with("OUT OF") => "runs out of memory".to_owned(),
-        status => format!("ends with {}", quote(status)),
+        // The time says nothing of such an end.
+        status => {
+            let now = if task.previous.is_some() { " now" } else { "" };
+            return format!("the task{now} ends with {}", quote(status));
+        }
     };
     let time = |run: &VerifierRun| run.resources.seconds().map(seconds);
     let after = time(run).map(|time| format!(" after {time}")).unwrap_or_default();
@@ -202,10 +206,9 @@ pub fn sentence(
         _ if !account.claim.is_empty() => {
             format!("{} {}", quote(&account.expression), plain(&account.claim))
         }
-        Some(message) if account.values.len() + account.inputs.len() > 0 => {
-            format!("The verifier says {}", quote(message))
-        }
-        _ => return None,
+        _ if account.values.is_empty() && account.inputs.is_empty() => return None,
+        Some(message) => format!("The verifier says {}", quote(message)),
+        None => "It fails".to_owned(),
     };
     if !account.values.is_empty() {
         text += &format!(", with {}", list(&account.values));
@@ -240,7 +243,7 @@ pub fn unlocated(finding: &FindingChange) -> &'static str {
     if finding.traces == 0 {
         "the verifier left no witness"
     } else {
-        "the witness gives no source position"
+        "the verifier gives no position in the sources"
     }
 }
 

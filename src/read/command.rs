@@ -1,5 +1,8 @@
 //! The part of a verifier's command that bears on its verdict.
 
+use crate::model::output::SideOutput;
+use crate::model::paths;
+
 /// These only say how the result is written.
 const OUTPUT_OPTIONS: [&str; 5] =
     ["--flush", "--json-ui", "--show-stacktrace", "--trace", "--xml-ui"];
@@ -17,4 +20,23 @@ pub fn options<'a>(command: impl Iterator<Item = &'a str>) -> String {
 pub fn cuts_paths(command: &[String]) -> bool {
     let has = |option: &str| command.iter().any(|word| word == option);
     has("--depth") || has("--partial-loops") || has("--no-unwinding-assertions") && has("--unwind")
+}
+
+/// Adds what a command tells the preprocessor: where headers are, and macros that are numbers.
+pub fn note_preprocessor_flags(command: &[String], side: &mut SideOutput) {
+    side.include_folders.extend(values_of("-I", command).map(paths::without_parents));
+    let definitions = values_of("-D", command).filter_map(|it| it.split_once('='));
+    let numbers =
+        definitions.filter(|(_, value)| value.starts_with(|it: char| it.is_ascii_digit()));
+    side.premises
+        .constants
+        .extend(numbers.map(|(name, value)| (name.to_owned(), value.to_owned())));
+}
+
+/// A flag's value may be joined to it, as in `-Iinclude`.
+fn values_of<'a>(flag: &'a str, command: &'a [String]) -> impl Iterator<Item = &'a str> {
+    command.iter().enumerate().filter_map(move |(index, word)| match word.strip_prefix(flag)? {
+        "" => command.get(index + 1).map(String::as_str),
+        joined => Some(joined),
+    })
 }

@@ -5,7 +5,10 @@ use serde::Deserialize;
 
 use crate::model::output::SideOutput;
 use crate::model::paths;
-use crate::model::task::Resources;
+use crate::model::task::{CUT_SHORT, Resources};
+use crate::model::text::shorten;
+
+const MAX_FAILURE_CHARS: usize = 200;
 
 #[derive(Deserialize)]
 struct Run {
@@ -32,6 +35,7 @@ struct Job {
     command_return_code: i32,
     timeout_reached: bool,
     duration: Option<f64>,
+    stderr: Option<Vec<String>>,
     memory_trace: MemoryTrace,
 }
 
@@ -73,9 +77,9 @@ impl Pipeline {
         let failure = match check.outcome {
             _ if check.timeout_reached => Some("TIMEOUT".to_owned()),
             Some(_) => None,
-            None => Some(jobs().find(has_failed).map_or("cut short".to_owned(), Job::failure)),
+            None => Some(jobs().find(has_failed).map_or(CUT_SHORT.to_owned(), Job::failure)),
         };
-        Some(SideOutput {
+        let mut side = SideOutput {
             result_file: check.wrapper_arguments.stdout_file.clone(),
             options: Some(super::command::options(check.words())),
             resources: Resources {
@@ -85,7 +89,11 @@ impl Pipeline {
             },
             failure,
             ..SideOutput::default()
-        })
+        };
+        for command in jobs().filter_map(|job| shlex::split(&job.wrapper_arguments.command)) {
+            super::command::note_preprocessor_flags(&command, &mut side);
+        }
+        Some(side)
     }
 }
 
@@ -100,6 +108,13 @@ impl Job {
 
     fn failure(&self) -> String {
         let program = paths::file_name(self.words().next().unwrap_or_default());
-        format!("error: {program} exits with {}", self.command_return_code)
+        let error = self.stderr.iter().flatten().find_map(|line| line.split_once(" error: "));
+        match error {
+            Some((place, error)) => {
+                let place = paths::file_name(place);
+                shorten(&format!("{program} fails at {place} {error}"), MAX_FAILURE_CHARS)
+            }
+            None => format!("error: {program} exits with {}", self.command_return_code),
+        }
     }
 }

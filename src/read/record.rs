@@ -31,6 +31,7 @@ pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
         ..SideOutput::default()
     };
     side.premises.cuts_paths = command::cuts_paths(&record.command);
+    command::note_preprocessor_flags(&record.command, &mut side);
     for (name, hash) in &record.sources {
         let Some(file) = origin.find(name).and_then(|path| origin.tree.file(&path)) else {
             continue;

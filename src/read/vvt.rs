@@ -3,7 +3,7 @@
 use super::is_prose;
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::property::Property;
-use crate::model::task::Verdict;
+use crate::model::task::{CUT_SHORT, Verdict};
 use crate::model::text::SharedText;
 use crate::model::trace::{Calls, Step, Trace};
 
@@ -31,7 +31,7 @@ pub fn read(text: &str) -> VerifierOutput<'_> {
     } else if lines.contains(&BOUND_REACHED) {
         (Verdict::Unknown, Some("bound too small: no bug found, but the search is incomplete"))
     } else {
-        (Verdict::Unknown, Some(if lines.contains(&TIMEOUT) { "TIMEOUT" } else { "cut short" }))
+        (Verdict::Unknown, Some(if lines.contains(&TIMEOUT) { "TIMEOUT" } else { CUT_SHORT }))
     };
     let step = |text| Step { text: Some(SharedText::from(text)), ..Step::default() };
     let trace = |lines: Vec<_>| Trace {

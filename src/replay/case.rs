@@ -96,7 +96,7 @@ impl TestCase {
             Interface::new(program, &files.entry_function, trace, &premises.stubs, model);
         let inputs = inputs::recover(files, trace, &interface);
         let goal = Goal::new(analysed, program, &inputs);
-        let plan = Plan::new(program, &trace.choices, &premises.proved_contracts);
+        let plan = Plan::new(files.tree, program, &trace.choices, &premises.proved_contracts);
         let unset =
             if plan.has_choices() { Vec::new() } else { unset::reads(files, trace, program) };
         let has_line_directives = program.files().iter().any(|it| it.text.contains("\n#line "));

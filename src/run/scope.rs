@@ -9,8 +9,9 @@ use crate::model::finding::Trail;
 use crate::model::output::{Premises, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::scope::{FunctionScope, Reach, Scope, StatementScope};
+use crate::source::c::includes::likely_headers;
 use crate::source::c::known_functions::always_fails;
-use crate::source::{FunctionId, Program, SourceTree, Target};
+use crate::source::{FunctionId, Program, SourceFile, SourceTree, Target};
 
 /// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
 const MAX_BYTES_TO_FOLLOW: usize = 300_000;
@@ -22,6 +23,7 @@ pub struct ScopeBuilder {
     lines: BTreeMap<String, BTreeMap<u32, LineEvidence>>,
     /// Files that belong to the task, although nothing is said of their lines.
     pub files: BTreeSet<String>,
+    include_folders: Vec<String>,
     /// The function that the proof starts in, if the verifier names it.
     harness: Option<String>,
     classes: Option<ClassSet>,
@@ -65,6 +67,7 @@ impl ScopeBuilder {
     pub fn add_side(&mut self, side: &SideOutput) {
         self.premises.add(&side.premises);
         self.files.extend(side.inputs.iter().cloned());
+        self.include_folders.extend(side.include_folders.iter().cloned());
         for (path, lines) in &side.reach {
             for (line, is_reached) in lines {
                 let reach = &mut self.line(path, *line).scope.reach;
@@ -77,6 +80,7 @@ impl ScopeBuilder {
     pub fn absorb(&mut self, mut other: Self) {
         other.premises.add(&self.premises);
         other.files.append(&mut self.files);
+        other.include_folders.append(&mut self.include_folders);
         *self = other;
     }
 
@@ -123,9 +127,11 @@ impl ScopeBuilder {
         }
         self.files.retain(|path| tree.file(path).is_some());
         let (program, functions) = self.link(tree);
-        let possible = tree.possible_includes(&program).into_iter().filter_map(|it| tree.file(&it));
-        let mut files: Vec<_> =
-            program.files().iter().cloned().chain(possible).map(|it| it.code()).collect();
+        let headers = likely_headers(&program, &self.include_folders, tree);
+        let headers = headers.iter().filter_map(|it| tree.file(it));
+        let sources: Vec<_> = program.files().iter().cloned().chain(headers).collect();
+        self.note_constants(&sources, &functions);
+        let mut files: Vec<_> = sources.iter().map(|it| it.code()).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let scope = Scope {
             files,
@@ -139,6 +145,19 @@ impl ScopeBuilder {
             premises: std::mem::take(&mut self.premises),
         };
         Some(scope).filter(|scope| *scope != Scope::default())
+    }
+
+    /// Keeps the numbers of the proof's own macros that its functions use.
+    fn note_constants(&mut self, sources: &[Arc<SourceFile>], functions: &[FunctionScope]) {
+        let subject = functions.iter().map(|it| it.code.role).min().unwrap_or_default();
+        let constants = &mut self.premises.constants;
+        for source in sources.iter().filter(|it| it.role > subject) {
+            for (name, number) in source.numbers() {
+                // A source's own definition is usually a default, inside `#ifndef`.
+                constants.entry(name.to_owned()).or_insert_with(|| number.to_owned());
+            }
+        }
+        constants.retain(|name, _| functions.iter().any(|it| it.code.names.contains(name)));
     }
 
     /// The task's program and functions. Only coverage names every file of a proof, so without it

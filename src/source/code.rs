@@ -165,3 +165,13 @@ pub fn constants(file: &SourceFile) -> Vec<Constant<'_>> {
     });
     constants.collect()
 }
+
+pub fn numbers(file: &SourceFile) -> Vec<(&str, &str)> {
+    let directives = tokens::tokens(&file.text).filter(|it| it.kind == TokenKind::Directive);
+    let definitions =
+        directives.filter_map(|directive| match words(directive.text).collect::<Vec<_>>()[..] {
+            ["define", name, value] | ["define", name, "(", value, ")"] => Some((name, value)),
+            _ => None,
+        });
+    definitions.filter(|(_, value)| value.starts_with(|it: char| it.is_ascii_digit())).collect()
+}

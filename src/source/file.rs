@@ -148,6 +148,11 @@ impl SourceFile {
         Some(&outline.functions[outline.function_at(line, None)?].name)
     }
 
+    /// Its macros that are just a number, as in `#define MAX_SIZE 10`.
+    pub fn numbers(&self) -> Vec<(&str, &str)> {
+        code::numbers(self)
+    }
+
     pub fn constants(&self) -> Vec<Constant<'_>> {
         code::constants(self)
     }

@@ -106,6 +106,11 @@ impl Program {
         self.files.iter().flat_map(|file| &file.outline().functions).map(|it| it.name.as_str())
     }
 
+    pub fn names_in(&self, path: &str) -> impl Iterator<Item = &str> {
+        let functions = self.file_index(path).into_iter().flat_map(|file| self.functions_of(file));
+        functions.map(|(_, function)| function.name.as_str())
+    }
+
     /// Whether one of its files has an `#include` of `path`.
     pub fn includes(&self, path: &str) -> bool {
         let mut includes = self.files.iter().flat_map(|file| &file.outline().includes);

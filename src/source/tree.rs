@@ -22,8 +22,8 @@ use crate::model::paths;
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/lib/"];
 
-/// More files of one name than this are ports or copies, and say nothing about one task.
-const MAX_POSSIBLE_INCLUDES: usize = 8;
+/// A stub of the same name has other lines nearly everywhere.
+const LINES_PER_CHANGE_IN_A_COPY: usize = 5;
 
 pub struct SourceTree {
     root: PathBuf,
@@ -150,7 +150,7 @@ impl SourceTree {
         files
     }
 
-    fn named_like(&self, path: &str) -> impl Iterator<Item = &String> {
+    pub(super) fn named_like(&self, path: &str) -> impl Iterator<Item = &String> {
         let index = self.by_file_name.get_or_init(|| self.index());
         index.get(paths::file_name(path)).into_iter().flatten()
     }
@@ -203,20 +203,16 @@ impl SourceTree {
         self.c_definitions.get_or_init(|| Definitions::new(self)).files_of(function)
     }
 
-    /// The files that an include of `program` may mean, where only the build's flags tell which.
-    pub fn possible_includes(&self, program: &Program) -> BTreeSet<String> {
-        let outlines = program.files().iter().map(|file| file.outline());
-        let includes = outlines.flat_map(|it| it.includes.iter().chain(&it.system_includes));
-        let mut found = BTreeSet::new();
-        for include in includes.map(|it| paths::without_parents(it)).collect::<BTreeSet<_>>() {
-            let fitting: Vec<&String> =
-                self.named_like(&include).filter(|file| paths::ends_with(file, &include)).collect();
-            let is_settled = fitting.iter().any(|file| program.file_index(file).is_some());
-            if !is_settled && fitting.len() <= MAX_POSSIBLE_INCLUDES {
-                found.extend(fitting.into_iter().cloned());
-            }
-        }
-        found
+    /// The file of the code under proof that a proof's build copied to `path`, perhaps with some
+    /// words changed, such as `static`. Every line is then where it was.
+    pub fn original_of(&self, path: &str) -> Option<&String> {
+        let is_product = |path: &str| self.roles.of_file(path) == Role::Product;
+        let original =
+            only(self.named_like(path).filter(|it| !is_product(path) && is_product(it)))?;
+        let (copy, source) = (self.file(path)?, self.file(original)?);
+        let lines = copy.line_count().max(source.line_count());
+        let changed = (1..=lines).filter(|line| copy.line(*line) != source.line(*line)).count();
+        (changed <= lines as usize / LINES_PER_CHANGE_IN_A_COPY).then_some(original)
     }
 
     /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its size.

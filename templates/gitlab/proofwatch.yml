@@ -6,7 +6,12 @@
   script:
     - |
       proofwatch=${PROOFWATCH_BINARY:-}
-      if [ -z "$proofwatch" ]; then
+      if [ -z "$proofwatch" ] && [ -n "${PROOFWATCH_SOURCE:-}" ]; then
+        folder=$(mktemp -d)
+        cargo install --locked --root "$folder" --git "$PROOFWATCH_SOURCE" proofwatch ||
+          { echo "Cannot build PROOFWATCH_SOURCE. It must be a git URL, and the image must have Rust." >&2; exit 2; }
+        proofwatch=$folder/bin/proofwatch
+      elif [ -z "$proofwatch" ]; then
         release=${PROOFWATCH_RELEASES:-https://github.com/proofwatch/proofwatch/releases/download}/v0.1.0
         archive=proofwatch-$(uname -m)-unknown-linux-musl.tar.gz
         folder=$(mktemp -d)
@@ -15,7 +20,7 @@
             curl -fsSL --retry 3 --max-time 300 -o "$folder/$file" "$release/$file"
           else
             wget -q -T 60 -O "$folder/$file" "$release/$file"
-          fi || { echo "Cannot download $release/$file. Set PROOFWATCH_BINARY or PROOFWATCH_RELEASES." >&2; exit 2; }
+          fi || { echo "Cannot download $release/$file. Set PROOFWATCH_BINARY, PROOFWATCH_SOURCE or PROOFWATCH_RELEASES." >&2; exit 2; }
         done
         (cd "$folder" && sha256sum -c "$archive.sha256" && tar -xzf "$archive") || exit 2
         proofwatch=$folder/proofwatch

@@ -83,7 +83,8 @@ fn a_run_that_verifies_nothing_or_shares_no_task_with_its_baseline_warns() {
 fn explain_works_from_a_subfolder_and_by_the_name_of_the_mark() {
     let folder = with_known_bug();
     let name = folder.id_in("take");
-    folder.mark("take", "--as bug").edit("a.c", "count", "level").run("check results").exits(0);
+    folder.mark("take", "--as bug").edit("a.c", "assert(count < 10)", "if (n) assert(count < 10)");
+    folder.run("check results").exits(0);
     assert_ne!(folder.id_in("take"), name);
     let mut command = folder.command();
     crate::support::Outcome::of(

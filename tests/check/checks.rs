@@ -138,6 +138,13 @@ fn a_run_that_stops_at_its_first_bug_masks_what_a_whole_run_found() {
 }
 
 #[test]
+fn a_missing_body_is_named_as_that_of_the_callee() {
+    let missing = ("main.no-body.input", 5, "no body for callee input");
+    let folder = with_baseline(&[fails(missing, None)]);
+    assert_has(&folder.summary(), "`input()` has no body in this proof. Add its source file");
+}
+
+#[test]
 fn a_check_of_an_unknown_kind_is_not_named_after_its_statement() {
     let folder = with_baseline(&[fails(("main.NaN.1", 6, "NaN on * in x * x"), None)]);
     assert_eq!(folder.findings()[0]["property"], "cbmc-checks");

@@ -66,6 +66,20 @@ fn fingerprints_have_not_moved_and_version_1_marks_apply() {
 }
 
 #[test]
+fn a_version_1_word_still_makes_a_mark() {
+    let folder = version_1();
+    let marks = folder.read(".proofwatch/marks.toml");
+    let word = marks.split('"').find(|it| it.starts_with("v1.")).unwrap();
+    let command = format!("mark 88bf2b95e00e --as accepted --reason why --finding {word}");
+    folder.remove(".proofwatch").run(&command[..command.len() - 4]).refuses(&["cut short"]);
+    folder.run(&command).exits(0);
+    folder.run(&command).exits(0);
+    folder.run("check results --fail-on none").exits(0);
+    assert_eq!(list(&folder.diff()["marks"]).len(), 1);
+    assert_eq!(folder.diff()["marks"][0]["covers"], 1);
+}
+
+#[test]
 fn a_version_2_snapshot_is_read_whole_and_its_marks_apply() {
     let folder = Folder::copy_of(&fixture("frame/head"));
     let sample = |name: &str| std::fs::read(fixture("formats/v2").join(name)).unwrap();

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::check::project::{DRIVER, GIVE, TAKE, TAKE_AGAIN, assert_has, list, text};
+use crate::check::project::{GIVE, TAKE, TAKE_AGAIN, assert_has, list, text};
 use crate::support::Folder;
 
 pub const FILE: &str = ".proofwatch/marks.toml";
@@ -69,11 +69,37 @@ fn the_command_in_the_comment_works_without_the_run() {
     assert!(shell.unwrap().status.success());
     ci.write(FILE, laptop.read(FILE)).run("check results").exits(1);
     assert_eq!(ci.states(), ["a.c:5 new bug", "a.c:9 new"]);
+    let file = laptop.read(FILE);
+    assert_snapshot!(file[file.find("[mark.").unwrap()..].split("\n\n").next().unwrap());
+}
 
-    let word = command.rsplit(' ').next().unwrap();
-    laptop
-        .run(&format!("mark abc --as bug --reason x --finding {}", &word[..word.len() - 4]))
-        .refuses(&["cut short"]);
+#[test]
+fn a_mark_does_not_move_to_another_path_or_to_a_copy_of_its_line() {
+    let folder = Folder::new();
+    folder.verify(&[("a", "false", &[TAKE])]).check("").exits(1);
+    folder.mark("take", "--as accepted").check("").exits(0);
+    folder.verify(&[("a", "false", &[TAKE_AGAIN])]).run("check results --out other").exits(1);
+    folder.edit("a.c", "take(4)", "take(input())");
+    folder.verify(&[("a", "false", &[TAKE, TAKE_AGAIN])]).check("").exits(1);
+    assert_eq!(folder.states(), ["a.c:5 new", "a.c:5 unchanged accepted"]);
+    folder.run("check results").exits(1);
+    assert_eq!(folder.states(), ["a.c:5 new", "a.c:5 new accepted"]);
+}
+
+#[test]
+fn a_mark_outlasts_an_edit_that_changes_the_id_in_the_change_that_adds_it() {
+    let folder = Folder::new();
+    folder.verify(&[("a", "true", &[])]).run("check results --out base").exits(0);
+    let check = "check results --baseline base";
+    folder.verify(&[("a", "false", &[TAKE])]).run(check).exits(1);
+    let first_id = folder.id_in("take");
+    folder.mark("take", "--as accepted").edit(
+        "a.c",
+        "assert(count < 10)",
+        "if (n) assert(count < 10)",
+    );
+    folder.run(check).exits(0);
+    assert_ne!(folder.id_in("take"), first_id);
 }
 
 #[test]
@@ -96,10 +122,9 @@ fn a_mark_moves_with_its_task_but_not_to_a_task_that_was_there() {
     let folder = Folder::new();
     folder.verify(&[("a", "false", &[TAKE]), ("b", "false", &[TAKE])]).check("").exits(1);
     folder.mark("take", "--as accepted").remove("a.c");
-    folder.verify(&[("b", "false", &[TAKE])]).run("check results").exits(1);
-    assert_eq!(folder.states(), ["b.c:5 new"]);
-    folder.remove("b.c").verify(&[("moved", "false", &[TAKE])]).run("check results").exits(0);
-    assert_eq!(folder.states(), ["moved.c:5 new accepted"]);
+    folder.verify(&[("b", "false", &[TAKE])]).run("check results --out other").exits(1);
+    folder.verify(&[("moved", "false", &[TAKE]), ("b", "false", &[TAKE])]).check("").exits(0);
+    assert_eq!(folder.states(), ["b.c:5 unchanged", "moved.c:5 unchanged accepted"]);
 }
 
 #[test]
@@ -239,18 +264,15 @@ fn only_evidence_makes_a_mark_stale() {
     assert_snapshot!(folder.run("marks").exits(0).stdout);
     assert_has(&folder.run("marks --prune").exits(0).stdout, "in take");
     assert_eq!(folder.read(FILE).matches("[mark.").count(), 1);
-    assert_has(&folder.read(FILE), "in give");
+    assert_has(&folder.read(FILE), "function = \"give\"");
 }
 
 #[test]
 fn a_mark_is_found_again_after_its_finding_got_another_id() {
     let folder = with_two_bugs();
     let first_id = folder.id_in("take");
-    folder
-        .mark("take", "--as bug")
-        .write("a.c", DRIVER.replace("count", "level"))
-        .run("check results")
-        .exits(1);
+    folder.mark("take", "--as bug").edit("a.c", "assert(count < 10)", "if (n) assert(count < 10)");
+    folder.run("check results").exits(1);
     assert_ne!(folder.id_in("take"), first_id);
     folder.mark("take", "--as accepted");
     assert_eq!(folder.read(FILE).matches("[mark.").count(), 1);
@@ -268,14 +290,9 @@ fn a_mark_does_not_move_to_a_task_that_was_proved() {
 }
 
 #[test]
-fn in_a_large_program_only_a_baseline_carries_a_mark_through_a_rename() {
+fn only_a_baseline_carries_a_mark_through_a_rename() {
     let folder = Folder::new();
-    let many: String = (0..400).map(|it| format!("int global{it};\n")).collect();
-    folder
-        .write("a.c", format!("{DRIVER}{many}"))
-        .verify(&[("a", "false", &[TAKE])])
-        .check("")
-        .exits(1);
+    folder.verify(&[("a", "false", &[TAKE])]).check("").exits(1);
     folder.mark("take", "--as accepted").check("").exits(0);
     folder.edit("a.c", "take", "acquire").verify(&[(
         "a",
@@ -285,6 +302,7 @@ fn in_a_large_program_only_a_baseline_carries_a_mark_through_a_rename() {
     folder.check("").exits(0);
     assert_eq!(folder.states(), ["a.c:5 unchanged accepted"]);
     folder.run("check results").exits(1);
+    assert_has(&folder.run("marks").exits(0).stdout, "matches nothing");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `check`, `merge`, `explain` and the marks, through the real binary.
 
+mod build;
 mod cbmc;
 mod checks;
 mod criteria;

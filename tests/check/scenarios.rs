@@ -10,6 +10,7 @@ use crate::support::Folder;
 
 struct Scenario<'a> {
     folder: &'a Folder,
+    program: &'a str,
     name: String,
     expected: Value,
 }
@@ -19,8 +20,8 @@ const MISSED_IN_PLC: [&str; 2] = ["09-unrelated-call-added", "15-second-bug-same
 /// The witnesses tell its statement, but not which of that statement's lines.
 const ON_ONE_OF_SEVERAL_LINES: &str = "derivative@control";
 
-fn each_scenario(archive: &str, count: usize, missed: &[&str], test: fn(&Scenario<'_>)) {
-    let folder = Folder::unpacked(archive);
+fn each_scenario(program: &str, count: usize, missed: &[&str], test: fn(&Scenario<'_>)) {
+    let folder = Folder::unpacked(&format!("scenarios/{program}.tar.xz"));
     let names = std::fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().file_name());
     let names = names.map(|name| name.into_string().unwrap());
     let names: BTreeSet<_> =
@@ -28,7 +29,7 @@ fn each_scenario(archive: &str, count: usize, missed: &[&str], test: fn(&Scenari
     assert_eq!(names.len(), count);
     for name in names.into_iter().filter(|name| !missed.contains(&name.as_str())) {
         let expected = folder.json(&format!("{name}/expected.json"));
-        test(&Scenario { folder: &folder, name, expected });
+        test(&Scenario { folder: &folder, program, name, expected });
     }
 }
 
@@ -58,6 +59,18 @@ impl Scenario<'_> {
             }
         }
         bugs
+    }
+
+    fn is_unchanged(&self, label: &str) -> bool {
+        self.expected["bugs"][label]["state"] == "unchanged"
+    }
+
+    /// A mark's reason is the label of its bug.
+    fn marks_cover_the_unchanged(&self, side: &str, baseline: Option<&str>) {
+        for (label, finding) in self.check(side, "marked", baseline) {
+            let expected = Some(label.as_str()).filter(|_| self.is_unchanged(&label));
+            assert_eq!(finding["mark"]["reason"].as_str(), expected, "{}: {label}", self.name);
+        }
     }
 
     fn diff(&self, out: &str) -> Value {
@@ -103,31 +116,24 @@ fn marks_cover_exactly_the_unchanged(scenario: &Scenario<'_>) {
         let run = format!("--snapshot {name}/before --source-root {name}/head");
         scenario.folder.run(&format!("mark {id} --as accepted --reason {label} {run}")).exits(0);
     }
-    for baseline in [Some("before"), None] {
-        for (label, finding) in scenario.check("head", "after", baseline) {
-            let is_unchanged = scenario.expected["bugs"][&label]["state"] == "unchanged";
-            let expected = Some(label.as_str()).filter(|_| is_unchanged);
-            assert_eq!(
-                finding["mark"]["reason"].as_str(),
-                expected,
-                "{name}: {label}, {baseline:?}"
-            );
+    scenario.marks_cover_the_unchanged("head", Some("before"));
+    // Without a baseline, a mark may lose its bug to an edit. It must never get another one.
+    for (label, finding) in scenario.check("head", "after", None) {
+        if let Some(reason) = finding["mark"]["reason"].as_str() {
+            assert!(reason == label && scenario.is_unchanged(&label), "{name}: {label}");
         }
     }
 }
 
-/// The same, backwards: a mark made today holds on an older release branch.
-fn marks_apply_to_older_versions(scenario: &Scenario<'_>) {
+/// The release with version 1 marked each bug of each side. Those marks need no baseline, and hold
+/// on an older branch too.
+fn version_1_marks_follow_their_bugs_both_ways(scenario: &Scenario<'_>) {
+    let marks = Folder::unpacked("formats/v1/scenario-marks.tar.xz");
     let name = &scenario.name;
-    for (label, finding) in scenario.check("head", "after", None) {
-        let id = text(&finding["id"]);
-        let run = format!("--snapshot {name}/after --source-root {name}/base");
-        scenario.folder.run(&format!("mark {id} --as bug --reason {label} {run}")).exits(0);
-    }
-    for (label, finding) in scenario.check("base", "before", None) {
-        let is_unchanged = scenario.expected["bugs"][&label]["state"] == "unchanged";
-        let expected = Some(label.as_str()).filter(|_| is_unchanged);
-        assert_eq!(finding["mark"]["reason"].as_str(), expected, "{name}: {label}");
+    for (marked, checked) in [("base", "head"), ("head", "base")] {
+        let file = marks.read(&format!("{}/{name}/{marked}.toml", scenario.program));
+        scenario.folder.write(&format!("{name}/{checked}/.proofwatch/marks.toml"), file);
+        scenario.marks_cover_the_unchanged(checked, None);
     }
 }
 
@@ -136,17 +142,17 @@ macro_rules! on_each_program {
         mod $test {
             #[test]
             fn driver() {
-                super::each_scenario("scenarios/driver.tar.xz", 23, &[], super::$test);
+                super::each_scenario("driver", 23, &[], super::$test);
             }
 
             #[test]
             fn cache() {
-                super::each_scenario("scenarios/cache.tar.xz", 28, &[], super::$test);
+                super::each_scenario("cache", 28, &[], super::$test);
             }
 
             #[test]
             fn tinyfs() {
-                super::each_scenario("scenarios/tinyfs.tar.xz", 23, &[], super::$test);
+                super::each_scenario("tinyfs", 23, &[], super::$test);
             }
         }
     )*};
@@ -155,12 +161,12 @@ macro_rules! on_each_program {
 on_each_program!(
     states_and_sites_are_right,
     marks_cover_exactly_the_unchanged,
-    marks_apply_to_older_versions
+    version_1_marks_follow_their_bugs_both_ways
 );
 
 #[test]
 fn states_and_sites_are_right_in_plc() {
-    each_scenario("scenarios/plc.tar.xz", 23, &MISSED_IN_PLC, states_and_sites_are_right);
+    each_scenario("plc", 23, &MISSED_IN_PLC, states_and_sites_are_right);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn the_comments_commands_accept_both_without_the_runs_files() {
         folder.write(".proofwatch/marks.toml", checkout.read(".proofwatch/marks.toml"));
         folder.run("check results --baseline baseline.json --fail-on strict")
     };
-    run_command_in(&checkout, "proofwatch mark --as bug");
+    run_command_in(&checkout, &format!("proofwatch mark {}", folder.id_in("frame_kind")));
     check().exits(1);
     run_command_in(&checkout, "proofwatch mark --as weaker");
     check().exits(0);

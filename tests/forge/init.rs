@@ -141,3 +141,23 @@ fn the_script_says_what_is_missing_and_survives_a_bug() {
     assert_eq!(job.read("verifier-results/proofs/a b/esbmc.log").unwrap(), "proofs/a b.c\n");
     assert_eq!(job.read("verifier-results/stale.graphml"), None);
 }
+
+#[test]
+fn a_loose_harness_gets_its_entry_its_sources_and_its_include_folders() {
+    let job = checkout();
+    job.write("include/lib/api.h", "int parse(int);\n");
+    job.write("src/parse.c", "#include \"lib/api.h\"\nint parse(int n) { return scale(n); }\n");
+    job.write("src/my scale.c", "int scale(int n) { return 2 * n; }\n");
+    job.write("src/unused.c", "int unused(void) { return 0; }\n");
+    job.write("proofs/parse_harness.c", "void parse_harness(void) { int n; parse(n); }\n");
+    job.write("proofs/scale_harness.c", "int main(void) { int n; return scale(n); }\n");
+    job.run(&["init"]).exits(0).says("Check each harness's files");
+    let script = job.read(SCRIPT).unwrap();
+    assert_eq!(
+        script.lines().filter(|line| line.starts_with("verify ")).collect::<Vec<_>>(),
+        [
+            "verify proofs/parse_harness proofs/parse_harness.c 'src/my scale.c' src/parse.c -I include --function parse_harness",
+            "verify proofs/scale_harness proofs/scale_harness.c 'src/my scale.c'",
+        ]
+    );
+}

@@ -84,3 +84,55 @@ fn playback_gives_the_inputs_by_name_and_its_test() {
         assert_has(&folder.summary(), part);
     }
 }
+
+#[test]
+fn an_edit_of_the_failing_assertion_is_no_fix() {
+    let log = sample("kani/kani.log").replace("FAILURE", "SUCCESS");
+    let (old, new) = ("high) <= high", "high) != 7");
+    let (before, assertion) = log.split_at(log.find("Check 2").unwrap());
+    let failing = before.to_owned() + &assertion.replacen("SUCCESS", "FAILURE", 1);
+    let folder = project(&failing);
+    folder.check("").exits(1);
+    folder.edit("src/lib.rs", old, new).write("results/kani.log", passing().replace(old, new));
+    folder.check("--fail-on strict").exits(1);
+    assert_eq!(folder.findings()[0]["reason"], "check-deleted");
+    assert_has(&folder.summary(), "in place of `middle(low, high) <= high`");
+}
+
+#[test]
+fn harnesses_of_one_name_are_told_apart_by_their_crates() {
+    let run = |package: &str, verdict: &str| {
+        format!(
+            "Checking harness entry...\nReading GOTO program from file target/{package}-57e4_entry.out\n\
+             VERIFICATION:- {verdict}\n"
+        )
+    };
+    let folder = Folder::new();
+    for package in ["one", "two"] {
+        folder.write(&format!("{package}/Cargo.toml"), format!("[package]\nname = '{package}'\n"));
+        folder.write(&format!("{package}/src/lib.rs"), "#[kani::proof]\nfn entry() {}\n");
+    }
+    let (one, two) = (run("one", "SUCCESSFUL"), run("two", "FAILED"));
+    folder.write("results/kani.log", format!("{one}{two}")).check("").exits(1);
+    folder.write("results/kani.log", format!("{two}{one}")).check("").exits(0);
+    assert_eq!(folder.findings()[0]["task"], "two::entry");
+}
+
+#[test]
+fn failures_without_any_position_stay_apart() {
+    let failed = |condition: &str| format!("Failed Checks: assertion failed: {condition}\n");
+    let log =
+        format!("Checking harness h...\n{}{}\nVERIFICATION:- FAILED\n", failed("a"), failed("b"));
+    let folder = project(&log);
+    folder.check("").exits(1);
+    assert_eq!(folder.findings().len(), 2);
+    assert!(!folder.summary().contains("(in )"));
+}
+
+#[test]
+fn a_run_that_was_killed_names_the_harnesses_that_it_never_got_to() {
+    let folder = project(&passing()[..passing().find("RESULTS").unwrap()]);
+    let more = ["a", "b", "c"].map(|name| format!("#[kani::proof]\nfn {name}() {{}}\n"));
+    folder.write("src/more.rs", more.concat()).check("").exits(0);
+    assert_has(&folder.summary(), "4 tasks without a verdict");
+}

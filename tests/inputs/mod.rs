@@ -8,6 +8,7 @@ mod dialects;
 mod encodings;
 mod esbmc;
 mod hostile;
+mod jbmc;
 mod kani;
 mod limits;
 mod mutation;

@@ -13,7 +13,7 @@ fn a_trace_without_positions_is_placed_at_its_task() {
     folder.write("r/queue/vvt.log", sample("vvt/bug.log")).run("check r --out a").exits(1);
     let result = &folder.json("a/code-scanning.sarif")["runs"][0]["results"][0];
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "queue");
-    assert_snapshot!(result["message"]["text"].as_str().unwrap(), @"Failed assertion, in task queue. The witness gives no source position.");
+    assert_snapshot!(result["message"]["text"].as_str().unwrap(), @"Failed assertion, in task queue. The verifier gives no position in the sources.");
     assert!(folder.read("a/summary.md").contains("Input: fromList [(n,3)]"));
 
     folder.write("r/queue/vvt.log", sample("vvt/bug.log").replace('3', "4"));

@@ -9,7 +9,7 @@ awk -v folder="$WORK/docs/" '
   /^```/ { file = "" }
   /^# \.github\/workflows\// { file = folder $2 }
   file { print > file }' docs/github.md
-for verifier in cbmc cpachecker esbmc benchexec other; do
+for verifier in cbmc kani cpachecker esbmc benchexec other; do
   mkdir -p "$WORK/init/$verifier"
   for forge in github gitlab; do
     "$PROOFWATCH" init "$verifier" --forge "$forge" --source-root "$WORK/init/$verifier" >/dev/null

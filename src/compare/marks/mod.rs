@@ -1,15 +1,16 @@
 //! Applies the marks to a compared run, and records what became of each.
 
 mod comments;
-mod follow;
+mod described;
+mod named;
 mod pattern;
 
 use jiff::civil::Date;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::follow::{is_same_target, target};
-pub use self::pattern::naming;
+pub use self::described::is_same_target;
+pub use self::named::name_of;
 use super::checkout::Checkout;
 use super::link::TaskView;
 use super::status::{self, CheckEvidence, Status};
@@ -85,7 +86,7 @@ impl Marks<'_> {
     pub(super) fn apply(&self, mut diff: Diff, baseline: Option<&Diff>, tree: &SourceTree) -> Diff {
         let known = baseline.map_or(&diff.marks, |baseline| &baseline.marks).clone();
         self.forget_edited(&mut diff.tasks, &known);
-        let reaches = reaches(self.all, &diff, tree);
+        let reaches = reaches(self.all, &diff, &known, tree);
         let mut covering: FxHashMap<FindingIndex, Vec<&Mark>> = FxHashMap::default();
         for (mark, reach) in self.all.iter().zip(&reaches) {
             for place in reach.findings.iter().filter(|_| !mark.has_expired(self.today)) {
@@ -135,19 +136,40 @@ impl Marks<'_> {
     }
 }
 
-/// What each of `marks` would cover, expired or not.
-pub fn reaches(marks: &[Mark], diff: &Diff, tree: &SourceTree) -> Vec<Reach> {
+/// What each of `marks` would cover, expired or not. `known` are the marks that the findings of
+/// `diff` may have been handed.
+pub fn reaches(marks: &[Mark], diff: &Diff, known: &[MarkRecord], tree: &SourceTree) -> Vec<Reach> {
     if marks.is_empty() {
         return Vec::new();
     }
     let tasks: Vec<TaskView> = diff.tasks.iter().map(TaskView::from).collect();
     let checkout = Checkout::new(tree, &tasks);
-    let follower = follow::Follower::new(marks, diff, &tasks, checkout);
-    let reach = |mark: &Mark| match &mark.scope {
-        MarkScope::Finding(target) => follower.reach(&mark.says.name, target),
-        MarkScope::Pattern(pattern) => pattern::reach(mark, pattern, diff, checkout),
+    let follower = described::Follower::new(marks, diff, &tasks, checkout);
+    let directory = named::Directory::new(diff, checkout);
+    let heirs = heirs(diff);
+    let known: FxHashSet<&str> = known.iter().map(|record| &*record.digest).collect();
+    let reach = |mark: &Mark| {
+        let heir = heirs.get(&*mark.says.name).copied();
+        match &mark.scope {
+            MarkScope::Named(name) => {
+                directory.reach(name, heir, known.contains(&*digest_of(mark)))
+            }
+            MarkScope::Described(target) => follower.reach(target, heir),
+            MarkScope::Pattern(pattern) => pattern::reach(mark, pattern, diff, checkout),
+        }
     };
     marks.par_iter().map(reach).collect()
+}
+
+/// The baseline's findings hand their marks on, which outlasts any number of edits.
+fn heirs(diff: &Diff) -> FxHashMap<&str, FindingIndex> {
+    let mut heirs = FxHashMap::default();
+    for (task_index, task) in diff.tasks.iter().enumerate() {
+        for (index, finding) in task.findings.iter().enumerate() {
+            heirs.extend(finding.mark.as_ref().map(|mark| (&*mark.name, (task_index, index))));
+        }
+    }
+    heirs
 }
 
 /// Whether a bug that the run does not show in `task` is not there.

@@ -1,14 +1,15 @@
 //! What the marks for families of findings, and for tasks, cover.
 
+use super::named::{is_same_expression, words_of};
 use super::{Reach, shows_every_bug};
 use crate::compare::checkout::Checkout;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::mark::{CheckPattern, Glob, Mark, MarkScope, MarkVerdict, Pattern};
+use crate::model::finding_name::SiteWords;
+use crate::model::mark::{Glob, Mark, MarkScope, MarkVerdict, Pattern};
 use crate::model::property::Property;
 use crate::model::task::{TaskKey, Verdict};
-use crate::source::c::spelling::bare;
 
 pub fn reach(mark: &Mark, pattern: &Pattern, diff: &Diff, checkout: Checkout<'_>) -> Reach {
     let named = || diff.tasks.iter().enumerate().filter(|it| names_task(pattern, &it.1.key));
@@ -33,16 +34,8 @@ pub fn reach(mark: &Mark, pattern: &Pattern, diff: &Diff, checkout: Checkout<'_>
         reach.tasks.extend(
             task.verdict().is_some_and(|it| covers_task(mark, &task.key, it)).then_some(index),
         );
-        // A finding hands the mark of its check on, and so keeps it through renames and edits.
-        let has_it = |finding: &FindingChange| {
-            pattern.check.is_some()
-                && finding.mark.as_ref().is_some_and(|it| it.name == mark.says.name)
-        };
-        let covered = task
-            .findings
-            .iter()
-            .enumerate()
-            .filter(|it| !is_for_tasks && (has_it(it.1) || covers(pattern, it.1)));
+        let findings = task.findings.iter().enumerate();
+        let covered = findings.filter(|it| !is_for_tasks && covers(pattern, it.1));
         reach.findings.extend(covered.map(|finding| (index, finding.0)));
     }
     reach
@@ -82,31 +75,19 @@ fn covers(pattern: &Pattern, finding: &FindingChange) -> bool {
         includes(&pattern.hints, &hints.collect::<Vec<_>>())
     };
     has_property(pattern, &finding.property)
-        && pattern.check.as_ref().is_none_or(|check| is_check_of(check, finding))
+        && (pattern.words == SiteWords::default() || has_words(finding, &pattern.words))
         && (pattern.paths.is_empty() || has_path())
         && (pattern.calls.is_empty() || has_calls())
         && (pattern.hints.is_empty() || has_hints())
 }
 
-fn is_check_of(pattern: &CheckPattern, finding: &FindingChange) -> bool {
-    finding.description.check.as_ref().is_some_and(|check| {
-        check.function == pattern.function
-            && pattern.expression.as_ref().is_none_or(|it| bare(it) == bare(&check.subject))
-            && (pattern.faults.is_empty()
-                || check.faults.iter().all(|it| pattern.faults.contains(it)))
-    })
-}
-
-/// The words that name a finding's check, if they name no other finding of its task.
-pub fn naming(task: &TaskChange, finding: &FindingChange) -> Option<CheckPattern> {
-    let check = finding.description.check.as_ref().filter(|check| !check.subject.is_empty())?;
-    let pattern = CheckPattern {
-        function: check.function.clone(),
-        expression: Some(check.subject.clone()),
-        faults: check.faults.clone(),
-    };
-    let is_twin = |other: &FindingChange| {
-        other.id != finding.id && other.property == finding.property && is_check_of(&pattern, other)
-    };
-    (!task.open_findings().any(is_twin)).then_some(pattern)
+fn has_words(finding: &FindingChange, given: &SiteWords) -> bool {
+    let own = words_of(&finding.description);
+    let has_expression =
+        || is_same_expression(own.expression.as_deref(), given.expression.as_deref());
+    let has_faults =
+        || !own.faults.is_empty() && own.faults.iter().all(|it| given.faults.contains(it));
+    (given.function.is_none() || given.function == own.function)
+        && (given.expression.is_none() || has_expression())
+        && (given.faults.is_empty() || has_faults())
 }

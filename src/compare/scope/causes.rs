@@ -35,6 +35,8 @@ struct StatementEdit {
     /// Only names or casts in it changed.
     is_slight: bool,
     is_in_proof_code: bool,
+    /// Of a condition: the last line of its branches.
+    guards_up_to: u32,
 }
 
 /// A changed line that may be a finding's cause.
@@ -51,6 +53,8 @@ struct Doubt {
     only_ran: bool,
     is_slight: bool,
     is_in_proof_code: bool,
+    /// It is no condition around the site.
+    is_elsewhere: bool,
 }
 
 impl ScopeDiff<'_> {
@@ -83,6 +87,13 @@ impl Edits {
         if code.name != pair.old.code.name {
             self.renamed.insert(pair.old.code.name.clone(), code.name.clone());
         }
+        let mut guards_up_to = vec![0; code.statements.len()];
+        for (index, statement) in code.statements.iter().enumerate().rev() {
+            if let Some(guard) = statement.guard.map(|it| it as usize) {
+                guards_up_to[guard] =
+                    guards_up_to[guard].max(guards_up_to[index]).max(statement.line);
+            }
+        }
         for index in code.inner_statements() {
             let follows_deletion =
                 |before: usize| before > 0 && alignment.forward[before - 1].is_none();
@@ -97,7 +108,12 @@ impl Edits {
             let line = code.statements[index].line;
             self.added.extend((edit == Edit::Added).then(|| (code.name.clone(), line)));
             let of_file = self.statements.entry(code.file.clone()).or_default();
-            of_file.entry(line).or_insert(StatementEdit { edit, is_slight, is_in_proof_code });
+            of_file.entry(line).or_insert(StatementEdit {
+                edit,
+                is_slight,
+                is_in_proof_code,
+                guards_up_to: guards_up_to[index],
+            });
         }
     }
 
@@ -142,6 +158,10 @@ impl Edits {
                     only_ran,
                     is_slight: it.is_slight,
                     is_in_proof_code: it.is_in_proof_code,
+                    is_elsewhere: !finding.site.as_ref().is_some_and(|site| {
+                        site.file.as_ref() == Some(file)
+                            && (*line..=it.guards_up_to).contains(&site.line)
+                    }),
                 };
                 found.push((doubt, Suspect { file: file.clone(), line: *line, edit: it.edit }));
             }
@@ -149,7 +169,12 @@ impl Edits {
             let words =
                 source.iter().flat_map(|it| tokens::split(it.line(*line).unwrap_or_default()));
             for (file, line) in words.filter_map(|word| self.constants.get(word)) {
-                let doubt = Doubt { only_ran, is_slight: false, is_in_proof_code: false };
+                let doubt = Doubt {
+                    only_ran,
+                    is_slight: false,
+                    is_in_proof_code: false,
+                    is_elsewhere: true,
+                };
                 found.push((
                     doubt,
                     Suspect { file: file.clone(), line: *line, edit: Edit::Changed },

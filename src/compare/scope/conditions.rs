@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ScopeDiff;
+use super::strictness::is_tighter;
 use crate::model::check::CheckClass;
 use crate::model::code::{Clause, ClauseKind, FunctionCode};
 use crate::model::digest;
@@ -34,11 +35,34 @@ pub fn changes(diff: &ScopeDiff<'_>) -> Vec<ScopeChange> {
     if !diff.knows_sources() || diff.pairs.is_empty() {
         return Vec::new();
     }
-    [Side::Assumed, Side::Asserted].into_iter().flat_map(|side| of_side(diff, side)).collect()
+    let sides = [Side::Assumed, Side::Asserted].into_iter().flat_map(|side| of_side(diff, side));
+    sides.chain(constants_outside_conditions(diff)).collect()
+}
+
+/// Whether the proof gives this macro another number now.
+fn has_other_value(diff: &ScopeDiff<'_>, name: &str) -> bool {
+    let values = diff.old.premises.constants.get(name).zip(diff.new.premises.constants.get(name));
+    values.is_some_and(|(old, new)| old != new)
+}
+
+/// Nothing tells what a buffer's other size does to a proof, but it must not go unsaid.
+fn constants_outside_conditions(diff: &ScopeDiff<'_>) -> Vec<ScopeChange> {
+    let clauses =
+        diff.new.functions.iter().flat_map(|it| &it.code.clauses).chain(&diff.new.contracts);
+    let is_in_condition =
+        |name: &str| clauses.clone().any(|it| it.text.split(' ').any(|word| word == name));
+    let constants = diff.new.premises.constants.iter();
+    let changed =
+        constants.filter(|(name, _)| has_other_value(diff, name) && !is_in_condition(name));
+    let change = |(name, value): (&String, &String)| {
+        let before = format!("{name} == {}", diff.old.premises.constants[name]);
+        ScopeChange::new(Kind::AssumptionChanged, format!("{name} == {value}")).with_detail(before)
+    };
+    changed.map(change).collect()
 }
 
 fn of_side(diff: &ScopeDiff<'_>, side: Side) -> Vec<ScopeChange> {
-    let (old, new) = (conditions(diff.old, side), conditions(diff.new, side));
+    let (old, new) = (conditions(diff, diff.old, side), conditions(diff, diff.new, side));
     let (mut old, mut new) = (without(&old, &new), without(&new, &old));
     cancel_moved(&mut old, &mut new);
     let mut changes = Vec::new();
@@ -54,7 +78,8 @@ fn of_side(diff: &ScopeDiff<'_>, side: Side) -> Vec<ScopeChange> {
                 }
                 (Side::Asserted, true) => new.change(Kind::AssertionAdded),
                 (Side::Asserted, false) => {
-                    old.change(Kind::AssertionRemoved).at(&new.clause.file, new.clause.line)
+                    let change = old.change(Kind::AssertionRemoved).with_detail(new.shown());
+                    change.at(&new.clause.file, new.clause.line)
                 }
             });
         }
@@ -71,7 +96,8 @@ fn of_side(diff: &ScopeDiff<'_>, side: Side) -> Vec<ScopeChange> {
     changes
 }
 
-fn conditions(scope: &Scope, side: Side) -> Vec<Condition<'_>> {
+/// A macro whose number changed is spelled as that number, so `len < MAX` differs from itself.
+fn conditions<'a>(diff: &ScopeDiff<'_>, scope: &'a Scope, side: Side) -> Vec<Condition<'a>> {
     let kinds = match side {
         Side::Assumed => [ClauseKind::Assumes, ClauseKind::Requires],
         Side::Asserted => [ClauseKind::Asserts, ClauseKind::Ensures],
@@ -79,7 +105,12 @@ fn conditions(scope: &Scope, side: Side) -> Vec<Condition<'_>> {
     let clauses = scope.functions.iter().flat_map(|it| &it.code.clauses).chain(&scope.contracts);
     let mut found = Vec::new();
     for clause in clauses.filter(|clause| kinds.contains(&clause.kind)) {
-        for text in spelling::conjuncts(&clause.text)
+        let spelled = |word| match scope.premises.constants.get(word) {
+            Some(number) if has_other_value(diff, word) => number,
+            _ => word,
+        };
+        let words: Vec<&str> = clause.text.split(' ').map(spelled).collect();
+        for text in spelling::conjuncts(&words.join(" "))
             .into_iter()
             .filter(|it| !matches!(&**it, "1" | "true"))
         {
@@ -148,50 +179,6 @@ fn is_respelled(diff: &ScopeDiff<'_>, old: &Condition<'_>, new: &Condition<'_>) 
         && words.all(|(a, b)| a == b || is_gone(a) && is_fresh(b))
 }
 
-/// Whether `new` allows fewer values than `old`, if both hold one expression against a number.
-fn is_tighter(old: &str, new: &str) -> Option<bool> {
-    let ((old_subject, old), (new_subject, new)) = (allowed_range(old)?, allowed_range(new)?);
-    let is_within =
-        |inner: (i128, i128), outer: (i128, i128)| outer.0 <= inner.0 && inner.1 <= outer.1;
-    (old_subject == new_subject && is_within(new, old) != is_within(old, new))
-        .then(|| is_within(new, old))
-}
-
-/// `len` and the least and the greatest value, for `len < 10`.
-fn allowed_range(condition: &str) -> Option<(Vec<&str>, (i128, i128))> {
-    let words = spelling::bare(condition);
-    let at = words.iter().position(|word| matches!(*word, "<" | "<=" | ">" | ">=" | "=="))?;
-    let (left, operator, right) = (&words[..at], words[at], &words[at + 1..]);
-    let (subject, operator, limit) = match (number(left), number(right)) {
-        (_, Some(limit)) => (left, operator.to_owned(), limit),
-        (Some(limit), _) if operator.starts_with('<') => (right, operator.replace('<', ">"), limit),
-        (Some(limit), _) => (right, operator.replace('>', "<"), limit),
-        _ => return None,
-    };
-    let range = match operator.as_str() {
-        "<" => (i128::MIN, limit - 1),
-        "<=" => (i128::MIN, limit),
-        ">" => (limit + 1, i128::MAX),
-        ">=" => (limit, i128::MAX),
-        _ => (limit, limit),
-    };
-    subject.iter().all(|word| !matches!(*word, "||" | "?" | "!")).then(|| (subject.to_vec(), range))
-}
-
-fn number(words: &[&str]) -> Option<i128> {
-    let value = |digits: &str| {
-        let digits = digits.trim_end_matches(['u', 'U', 'l', 'L']).replace('_', "");
-        let parsed =
-            digits.strip_prefix("0x").map_or(digits.parse(), |hex| u64::from_str_radix(hex, 16));
-        parsed.ok().map(i128::from)
-    };
-    match words {
-        ["-", digits] => value(digits).map(|value| -value),
-        [digits] => value(digits),
-        _ => None,
-    }
-}
-
 fn has_contract(scope: &Scope, function: &str) -> bool {
     scope.contracts.iter().any(|clause| clause.function == function)
 }
@@ -211,9 +198,13 @@ fn removal(diff: &ScopeDiff<'_>, condition: &Condition<'_>, side: Side) -> Optio
             && (side == Side::Assumed || was_checked(diff, clause))
     };
     let kind = if side == Side::Assumed { Kind::AssumptionRemoved } else { Kind::AssertionRemoved };
-    // The old line is gone, so the function is the nearest place.
-    let code = diff.pair_named(&clause.function).and_then(|pair| pair.code());
-    let place = code.map(|code| (code.file.clone(), code.line()));
+    // The old line is gone, so what followed it is the nearest place.
+    let place = diff.pair_named(&clause.function).and_then(|pair| {
+        let code = pair.code()?;
+        let later = statement_of(&pair.old.code, clause).map(|it| &pair.alignment.forward[it..]);
+        let next = later.and_then(|later| later.iter().flatten().next());
+        Some((code.file.clone(), next.map_or(code.line(), |next| code.statements[next.0].line)))
+    });
     counts.then(|| ScopeChange { place, ..condition.change(kind) })
 }
 

@@ -68,20 +68,8 @@ impl ScopeDiff<'_> {
     }
 
     fn is_deleted_check(&self, finding: &FindingChange) -> bool {
-        let class = finding.description.check.as_ref().map(|check| check.class);
-        let Some(checked) = (match &finding.description.check {
-            Some(check) if class == Some(CheckClass::Clause) => Some(&check.subject),
-            _ => finding.description.site().map(|site| &site.text),
-        }) else {
-            return false;
-        };
-        let checked = spelling::bare(checked);
         let mut removed = self.changes.iter().filter(|it| it.kind == Kind::AssertionRemoved);
-        let is_part = |condition: Vec<&str>| {
-            !condition.is_empty() && checked.windows(condition.len()).any(|it| it == condition)
-        };
-        class.is_none_or(|it| matches!(it, CheckClass::Assertion | CheckClass::Clause))
-            && removed.any(|change| is_part(spelling::bare(&change.subject)))
+        removed.any(|change| asserts(finding, &change.subject))
     }
 
     fn is_checked_again(&self, finding: &FindingChange) -> bool {
@@ -171,6 +159,19 @@ impl ScopeDiff<'_> {
             }
         }
     }
+}
+
+/// Whether `condition` is a part of the assertion or the clause that the finding fails.
+pub fn asserts(finding: &FindingChange, condition: &str) -> bool {
+    let check = finding.description.check.as_ref();
+    let checked = match check.map(|check| (check.class, &check.subject)) {
+        Some((CheckClass::Clause, clause)) => Some(clause),
+        Some((CheckClass::Assertion, _)) | None => finding.description.site().map(|it| &it.text),
+        Some(_) => None,
+    };
+    let (checked, condition) = (checked.map(|it| spelling::bare(it)), spelling::bare(condition));
+    !condition.is_empty()
+        && checked.is_some_and(|words| words.windows(condition.len()).any(|it| it == condition))
 }
 
 fn function_of(finding: &FindingChange) -> Option<&str> {

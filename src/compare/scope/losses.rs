@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::functions::{FunctionPair, Successor};
 use super::{ScopeDiff, Setting};
 use crate::model::check::CheckClass;
-use crate::model::code::{Clause, ClauseKind};
+use crate::model::code::{Clause, ClauseKind, Role};
 use crate::model::scope::{Reach, Scope, ScopeChange, ScopeChangeKind as Kind, StatementScope};
 
-pub fn changes(diff: &ScopeDiff<'_>, setting: Setting<'_>) -> Vec<ScopeChange> {
+pub fn changes(diff: &ScopeDiff<'_>, setting: Setting<'_, '_>) -> Vec<ScopeChange> {
     let mut changes = diff.unchecked_contracts();
     let has_unchecked_contract = !changes.is_empty();
-    let mut lost_checks: BTreeMap<CheckClass, ScopeChange> = BTreeMap::new();
+    let mut lost_checks: BTreeMap<CheckClass, Vec<(Role, ScopeChange)>> = BTreeMap::new();
     for pair in &diff.pairs {
         match diff.departure(pair) {
             Some(Kind::Stubbed) if diff.has_proved_contract(pair, setting) => {}
@@ -21,7 +21,7 @@ pub fn changes(diff: &ScopeDiff<'_>, setting: Setting<'_>) -> Vec<ScopeChange> {
             ),
             None => {
                 for (class, change) in diff.lost_checks(pair, setting) {
-                    lost_checks.entry(class).or_insert(change);
+                    lost_checks.entry(class).or_default().push((pair.old.code.role, change));
                 }
                 changes.extend(diff.reach_changes(pair, setting));
             }
@@ -30,7 +30,11 @@ pub fn changes(diff: &ScopeDiff<'_>, setting: Setting<'_>) -> Vec<ScopeChange> {
     if has_unchecked_contract {
         lost_checks.retain(|class, _| !matches!(class, CheckClass::Frame | CheckClass::Clause));
     }
-    changes.extend(lost_checks.into_values());
+    for lost in lost_checks.into_values() {
+        // What a harness loses too is of no interest beside the code under proof.
+        let least = lost.iter().map(|it| it.0).min();
+        changes.extend(lost.into_iter().filter(|it| Some(it.0) == least).map(|it| it.1));
+    }
     changes.extend(diff.whole_classes(setting));
     changes.extend(diff.dead_checks(&changes, setting));
     changes.extend(diff.premises(&changes, setting));
@@ -90,7 +94,7 @@ impl ScopeDiff<'_> {
     }
 
     /// A function may give way to its contract, as long as some task proves that.
-    fn has_proved_contract(&self, pair: &FunctionPair<'_>, setting: Setting<'_>) -> bool {
+    fn has_proved_contract(&self, pair: &FunctionPair<'_>, setting: Setting<'_, '_>) -> bool {
         let mut used = self.new.premises.used_contracts.iter();
         used.any(|name| {
             name.ends_with(&pair.old.code.name) && setting.proved_contracts.contains(&**name)
@@ -110,9 +114,11 @@ impl ScopeDiff<'_> {
     }
 
     /// Whether a statement that is as it was should still have its check of `class`. Types and
-    /// constants decide which checks a verifier makes, so an edit elsewhere may take one away.
+    /// constants decide which checks a verifier makes, so an edit elsewhere may take one away. But
+    /// where the options take checks away, they are the likelier reason.
     pub(super) fn keeps_check(&self, pair: &FunctionPair<'_>, class: CheckClass) -> bool {
-        let is_untouched = !pair.has_changed() && !self.have_declarations_changed;
+        let is_untouched = self.options.may_turn_checks_off()
+            || !pair.has_changed() && !self.have_declarations_changed;
         match class {
             CheckClass::Assertion | CheckClass::Cover => true,
             CheckClass::Pointer => is_untouched || !self.new.checks(class),
@@ -121,15 +127,14 @@ impl ScopeDiff<'_> {
         }
     }
 
+    /// The first of each class.
     fn lost_checks(
         &self,
         pair: &FunctionPair<'_>,
-        setting: Setting<'_>,
-    ) -> Vec<(CheckClass, ScopeChange)> {
-        let Some(code) = pair.code().filter(|_| self.new.classes.is_some()) else {
-            return Vec::new();
-        };
-        let mut lost = Vec::new();
+        setting: Setting<'_, '_>,
+    ) -> BTreeMap<CheckClass, ScopeChange> {
+        let mut lost = BTreeMap::new();
+        let Some(code) = pair.code().filter(|_| self.new.classes.is_some()) else { return lost };
         for index in pair.old.code.inner_statements() {
             let Some(now) = pair.alignment.same(index) else { continue };
             for class in pair.old.statements[index].checks.iter() {
@@ -154,7 +159,8 @@ impl ScopeDiff<'_> {
                             .with_detail(code.name.clone())
                             .at(&code.file, code.statements[now].line)
                     };
-                    lost.push((class, if is_off { change.clone() } else { here() }));
+                    lost.entry(class)
+                        .or_insert_with(|| if is_off { change.clone() } else { here() });
                 }
             }
         }
@@ -172,7 +178,7 @@ impl ScopeDiff<'_> {
     }
 
     /// Classes that the whole task lost or gained, where statements cannot tell.
-    fn whole_classes(&self, setting: Setting<'_>) -> Vec<ScopeChange> {
+    fn whole_classes(&self, setting: Setting<'_, '_>) -> Vec<ScopeChange> {
         let Some((old, new)) = self.old.classes.zip(self.new.classes) else { return Vec::new() };
         let is_same_code = !self.has_code_changed && !self.has_changed(|role| role > self.subject);
         let mut changes = Vec::new();
@@ -196,7 +202,11 @@ impl ScopeDiff<'_> {
         changes
     }
 
-    fn reach_changes(&self, pair: &FunctionPair<'_>, setting: Setting<'_>) -> Option<ScopeChange> {
+    fn reach_changes(
+        &self,
+        pair: &FunctionPair<'_>,
+        setting: Setting<'_, '_>,
+    ) -> Option<ScopeChange> {
         let Successor::InScope(new) = &pair.new else { return None };
         let old = pair.old;
         let has_same_guards = |index: usize| {
@@ -207,7 +217,8 @@ impl ScopeDiff<'_> {
         // When the code under proof changes, a branch that handles errors may rightly die, and a
         // fix may do away with the way to a failed check.
         let matters = |index: usize| {
-            !self.has_code_changed || setting.was_proved && !old.statements[index].checks.is_empty()
+            !self.has_code_changed
+                || setting.was_proved() && !old.statements[index].checks.is_empty()
         };
         let first_turned = |from: Reach, to: Reach| {
             let kept =
@@ -231,14 +242,14 @@ impl ScopeDiff<'_> {
     }
 
     /// Assertions and covers that the verifier now calls unreachable or unsatisfiable.
-    fn dead_checks(&self, known: &[ScopeChange], setting: Setting<'_>) -> Vec<ScopeChange> {
+    fn dead_checks(&self, known: &[ScopeChange], setting: Setting<'_, '_>) -> Vec<ScopeChange> {
         let is_told = |name: &str| {
             let function = name.split_once(": ").map_or(name, |parts| parts.0);
             known.iter().any(|it| it.kind == Kind::ReachLost && function.ends_with(&it.subject))
         };
         let died = self.new.dead_checks.intersection(&self.old.live_checks);
         let is_loss =
-            |name: &&String| !is_told(name) && (setting.was_proved || !self.has_code_changed);
+            |name: &&String| !is_told(name) && (setting.was_proved() || !self.has_code_changed);
         let mut changes: Vec<_> = died
             .filter(is_loss)
             .map(|name| ScopeChange::new(Kind::CheckUnreachable, name))
@@ -260,13 +271,16 @@ impl ScopeDiff<'_> {
         changes
     }
 
-    fn premises(&self, known: &[ScopeChange], setting: Setting<'_>) -> Vec<ScopeChange> {
+    fn premises(&self, known: &[ScopeChange], setting: Setting<'_, '_>) -> Vec<ScopeChange> {
         let (old, new) = (&self.old.premises, &self.new.premises);
         let mut changes = Vec::new();
         match (old.cuts_paths, new.cuts_paths) {
             (false, true) => changes.push(ScopeChange::new(Kind::BoundAdded, "")),
             (true, false) => changes.push(ScopeChange::new(Kind::BoundLifted, "")),
             _ => {}
+        }
+        if self.options.lets_every_allocation_succeed() {
+            changes.push(ScopeChange::new(Kind::AssumptionAdded, "malloc() != NULL"));
         }
         changes.extend(
             new.warnings

@@ -6,11 +6,14 @@ mod conditions;
 mod evidence;
 mod functions;
 mod losses;
+mod strictness;
 
 use std::collections::BTreeSet;
 
 use self::functions::{FunctionPair, Successor};
 use crate::model::code::{FileCode, Role};
+use crate::model::diff::TaskChange;
+use crate::model::options::OptionChanges;
 use crate::model::scope::{Scope, ScopeChange, ScopeChangeKind as Kind};
 use crate::source::SourceTree;
 
@@ -25,24 +28,39 @@ pub struct ScopeDiff<'a> {
     /// The code under proof is not what it was, or nothing tells.
     has_code_changed: bool,
     have_declarations_changed: bool,
+    options: OptionChanges,
     /// Sorted.
     pub changes: Vec<ScopeChange>,
 }
 
 /// What else bears on whether a difference is a loss.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct Setting<'a, 'r> {
     pub tree: &'a SourceTree,
     /// Another version of a verifier makes other checks.
     pub is_same_verifier: bool,
-    pub was_proved: bool,
+    /// The verifier's options in this run; empty if they are not known.
+    pub options: &'r str,
+    /// What the task was in the baseline.
+    pub earlier: Option<&'a TaskChange>,
     /// The functions whose contracts some task of this run proves.
     pub proved_contracts: &'a BTreeSet<&'a str>,
 }
 
+impl Setting<'_, '_> {
+    fn option_changes(&self) -> OptionChanges {
+        let before = self.earlier.and_then(TaskChange::latest_run);
+        OptionChanges::between(before.map_or("", |run| &run.verifier.options), self.options)
+    }
+
+    fn was_proved(&self) -> bool {
+        self.earlier.is_some_and(|task| task.open_findings().next().is_none())
+    }
+}
+
 impl<'a> ScopeDiff<'a> {
     /// A baseline without a scope is one with an empty scope: nothing can be lost from it.
-    pub fn new(old: &'a Scope, new: &'a Scope, setting: Setting<'a>) -> Self {
+    pub fn new(old: &'a Scope, new: &'a Scope, setting: Setting<'a, '_>) -> Self {
         let subject = if old.files.is_empty() { new.subject_role() } else { old.subject_role() };
         let mut diff = Self {
             old,
@@ -52,6 +70,7 @@ impl<'a> ScopeDiff<'a> {
             pairs: functions::pair(old, new, setting.tree),
             has_code_changed: true,
             have_declarations_changed: true,
+            options: setting.option_changes(),
             changes: Vec::new(),
         };
         if diff.knows_sources() {
@@ -68,10 +87,22 @@ impl<'a> ScopeDiff<'a> {
                     diff.changes.iter_mut().filter(|it| it.kind == Kind::AssumptionChanged);
                 edited.for_each(|change| change.kind = Kind::AssumptionAdded);
             }
+            diff.count_edits_of_failed_checks_as_losses(setting.earlier);
             diff.changes.sort();
             diff.changes.dedup();
         }
         diff
+    }
+
+    /// An assertion that failed, and passes as another one, no longer says what it said.
+    fn count_edits_of_failed_checks_as_losses(&mut self, earlier: Option<&TaskChange>) {
+        for change in self.changes.iter_mut().filter(|it| it.kind == Kind::AssertionChanged) {
+            let mut known = earlier.iter().flat_map(|task| task.open_findings());
+            if known.any(|finding| evidence::asserts(finding, &change.detail)) {
+                change.kind = Kind::AssertionRemoved;
+                std::mem::swap(&mut change.subject, &mut change.detail);
+            }
+        }
     }
 
     pub fn is_vacuous(&self) -> bool {

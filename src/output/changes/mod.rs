@@ -130,6 +130,13 @@ impl<'a> Changes<'a> {
         self.proofs_lost.iter().copied().filter(|task| !has_listed_bug(task)).collect()
     }
 
+    /// The new proofs that no fixed bug accounts for.
+    pub fn proofs_new_otherwise(&self) -> Vec<&'a TaskChange> {
+        let is_fixed =
+            |it: &FindingChange| it.state == State::Absent { reason: AbsentReason::Proved };
+        self.proofs_new.iter().copied().filter(|task| !task.findings.iter().any(is_fixed)).collect()
+    }
+
     /// The new proofs that a second verifier had a part in.
     pub fn proofs_with_second_verifier(&self) -> Vec<&'a TaskChange> {
         let proofs = self.proofs_new.iter().copied();
@@ -245,7 +252,7 @@ impl<'a> Changes<'a> {
             part(self.weaker.iter().filter(|it| !it.is_vacuous()).count(), "weaker proof", ""),
             part(self.reworded.len(), "proof", " with other conditions"),
             part(self.stronger.len(), "stronger proof", ""),
-            part(self.proofs_new.len(), "new proof", ""),
+            part(self.proofs_new_otherwise().len(), "new proof", ""),
             part(self.proofs_removed.len(), "proof", " removed"),
             part(self.wrong_verdicts.len(), "wrong verdict", ""),
             part(self.unknown.len(), "task", " without a verdict"),
@@ -262,7 +269,17 @@ impl<'a> Changes<'a> {
             ),
             part(self.marks_added.len(), "mark", " added"),
             part(self.newly_expired(report), "mark", " expired"),
-            (!self.verifiers.is_empty()).then(|| "verifier changed".to_owned()),
+            (!self.verifiers.is_empty()).then(|| {
+                let is_same = |(a, b): &(&Verifier, &Verifier)| {
+                    (&a.name, &a.version) == (&b.name, &b.version)
+                };
+                if self.verifiers.iter().all(is_same) {
+                    "options changed"
+                } else {
+                    "verifier changed"
+                }
+                .to_owned()
+            }),
             part(self.resources.len(), "large change", " in time or memory"),
             (!coverage_drops(report).is_empty()).then(|| "coverage fell".to_owned()),
         ];

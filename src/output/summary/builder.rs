@@ -1,6 +1,5 @@
 //! Fills the view, within a budget of traces and rows.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::view::{
@@ -12,6 +11,8 @@ use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{ChangedLine, Site};
 use crate::model::mark::{MarkRecord, MarkVerdict};
+use crate::model::options::OptionChanges;
+use crate::model::property::Property;
 use crate::model::scope::Direction;
 use crate::model::state::{State, UndecidedReason};
 use crate::model::task::{Verifier, WrongVerdict};
@@ -26,9 +27,6 @@ const MAX_NAME_CHARS: usize = 200;
 /// Added marks get their rows first, but must leave room for the new bugs.
 const MAX_MARKS: usize = 50;
 
-/// Mark commands by id. They cost much, and a long comment is rendered many times.
-pub type Commands = RefCell<BTreeMap<String, String>>;
-
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub traces: usize,
@@ -37,7 +35,6 @@ pub struct Budget {
 
 struct Builder<'a> {
     report: &'a Report,
-    commands: &'a Commands,
     left: Budget,
     dropped: Budget,
     /// Tasks need their variant to be told apart.
@@ -45,22 +42,12 @@ struct Builder<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(
-        report: &'a Report,
-        changes: &Changes<'a>,
-        budget: Budget,
-        commands: &'a Commands,
-    ) -> Self {
+    pub fn new(report: &'a Report, changes: &Changes<'a>, budget: Budget) -> Self {
         let (diff, presentation) = (&report.diff, &report.presentation);
         let has_variants =
             diff.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant);
-        let mut builder = Builder {
-            report,
-            commands,
-            left: budget,
-            dropped: Budget { traces: 0, rows: 0 },
-            has_variants,
-        };
+        let mut builder =
+            Builder { report, left: budget, dropped: Budget { traces: 0, rows: 0 }, has_variants };
         let why_lost = |task: &TaskChange| {
             task.proof
                 .as_ref()
@@ -113,7 +100,7 @@ impl<'a> View<'a> {
             reworded: builder.notes(&changes.reworded, changed(Direction::Different)),
             stronger: builder.notes(&changes.stronger, changed(Direction::Stronger)),
             touched: builder.bugs(&changes.touched),
-            proofs_new: builder.tasks(changes.proofs_new.iter().copied()),
+            proofs_new: builder.tasks(changes.proofs_new_otherwise().into_iter()),
             second_verifier: builder.notes(&changes.proofs_with_second_verifier(), |task| {
                 text::markdown(&words::second_verifier(task).unwrap_or_default())
             }),
@@ -122,7 +109,7 @@ impl<'a> View<'a> {
                 .verifiers
                 .iter()
                 .take(3)
-                .map(|it| VerifierChange { before: verifier(it.0), after: verifier(it.1) })
+                .map(|(before, after)| verifier_change(before, after))
                 .collect(),
             resources: builder
                 .rows(&changes.resources)
@@ -273,7 +260,10 @@ impl<'a> Builder<'a> {
                 .filter(|_| shows_traces)
                 .flat_map(|test| test.lines())
                 .collect(),
-            language: language(site.and_then(|site| site.file.as_deref()).unwrap_or_default()),
+            language: match site.and_then(|site| site.file.as_deref()) {
+                None if task.key.property == Property::KaniChecks => "rust",
+                file => language(file.unwrap_or_default()),
+            },
             known_site: entry.is_known_site,
             why: words::why_listed(task, finding, text::code_span),
             tasks: self.tasks(entry.members.iter().map(|it| it.0)),
@@ -293,10 +283,6 @@ impl<'a> Builder<'a> {
         shows_trace: bool,
     ) -> CallPath<'a> {
         let finding = members[0].1;
-        let command = |it: &(&TaskChange, &FindingChange)| {
-            let make = || marks::command(&self.report.diff, it.0, it.1);
-            self.commands.borrow_mut().entry(it.1.id.clone()).or_insert_with(make).clone()
-        };
         CallPath {
             id: &finding.id,
             replay: self.replay_note(members),
@@ -314,7 +300,7 @@ impl<'a> Builder<'a> {
             mark_commands: members
                 .iter()
                 .take(if shows_trace { MAX_NAMES } else { 0 })
-                .map(command)
+                .map(|it| marks::command(it.0, it.1))
                 .collect(),
         }
     }
@@ -401,6 +387,21 @@ fn wrong_verdict(task: &TaskChange) -> String {
         _ => "a false alarm: the task is expected to hold, but failed",
     }
     .to_owned()
+}
+
+fn verifier_change(before: &Verifier, after: &Verifier) -> VerifierChange {
+    let is_same_program = (&before.name, &before.version) == (&after.name, &after.version);
+    let options = is_same_program.then(|| OptionChanges::between(&before.options, &after.options));
+    let OptionChanges { dropped, added } = options.unwrap_or_default();
+    let shown = |options: Vec<String>| {
+        options.iter().take(MAX_NAMES).map(|it| shorten(it, MAX_NAME_CHARS)).collect()
+    };
+    VerifierChange {
+        before: verifier(before),
+        after: verifier(after),
+        dropped: shown(dropped),
+        added: shown(added),
+    }
 }
 
 fn verifier(verifier: &Verifier) -> String {

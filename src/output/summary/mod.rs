@@ -10,7 +10,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use self::builder::{Budget, Commands};
+use self::builder::Budget;
 use self::view::View;
 use super::changes::Changes;
 use super::{Report, text};
@@ -80,9 +80,8 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     let template = &report.presentation.template;
     let environment = template.environment()?;
     let changes = Changes::new(&report.diff);
-    let commands = Commands::default();
     let render = |budget: Budget| -> Result<String> {
-        let view = View::new(report, &changes, budget, &commands);
+        let view = View::new(report, &changes, budget);
         let text = environment
             .get_template(&template.name)?
             .render(Value::from(Serde(&view)))

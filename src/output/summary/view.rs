@@ -172,6 +172,9 @@ pub struct Names {
 pub struct VerifierChange {
     pub before: String,
     pub after: String,
+    /// Both are empty unless nothing but the options changed.
+    pub dropped: Vec<String>,
+    pub added: Vec<String>,
 }
 
 #[derive(Serialize)]

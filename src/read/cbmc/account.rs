@@ -1,5 +1,6 @@
 //! What goes wrong at a failed check, in the values that the trace gives there.
 
+use super::check::MISSING_BODY;
 use super::memory::Memory;
 use crate::model::account::Account;
 use crate::model::check::{CheckClass, FailedCheck};
@@ -7,7 +8,7 @@ use crate::source::c::{spelling, tokens};
 
 const MAX_VALUES: usize = 6;
 
-/// `line` has the tokens of the failing line, if the sources have it.
+/// `line` has the tokens of the failing statement, if the sources have it.
 pub fn of_failure(
     check: &FailedCheck,
     description: &str,
@@ -27,6 +28,9 @@ pub fn of_failure(
     let pointer = pointer_of(&words).filter(|_| is_readable);
     let object = pointer.and_then(|pointer| memory.object_behind(pointer));
     let claim = match (check.class, check.faults.first().map(String::as_str), &object) {
+        (_, Some(MISSING_BODY), _) => {
+            "has no body in this proof. Add its source file, or a stub".to_owned()
+        }
         (_, Some("null pointer"), _) => "goes through a null pointer".to_owned(),
         (_, Some("invalid pointer"), _) => {
             "goes through a pointer that points to nothing".to_owned()
@@ -46,6 +50,12 @@ pub fn of_failure(
     };
     let mut values: Vec<String> = Vec::new();
     for path in paths(&words) {
+        // Of `*cursor`, what matters is not that `cursor` points to a variable.
+        let target = [&["*"], path].concat();
+        let is_indirect = memory.value(path).is_some_and(|it| it.starts_with('&'))
+            && words.windows(target.len()).any(|it| it == target)
+            && Some(path) != pointer;
+        let path = if is_indirect { &target } else { path };
         let is_told = Some(path) == pointer
             && memory.value(path).zip(object.as_ref()).is_some_and(|(value, it)| {
                 value.starts_with('{') || value == format!("byte 0 of {it}")

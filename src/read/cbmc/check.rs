@@ -7,6 +7,7 @@ use crate::model::code::ClauseKind;
 use crate::model::property::Property;
 use crate::source::c::{spelling, tokens};
 
+pub const MISSING_BODY: &str = "call of a function without a body";
 const NULL_POINTER: &str = "null pointer";
 const INVALID_POINTER: &str = "invalid pointer";
 /// The first of the checks on `free`. A later one says what exactly is wrong.
@@ -79,6 +80,9 @@ impl ListedCheck<'_> {
             // JBMC's descriptions hold positions.
             return String::new();
         }
+        if let Some(function) = self.missing_function() {
+            return format!("{}()", function_name(function.into()));
+        }
         let expression = match self.class() {
             CheckClass::Assertion => {
                 let Some(condition) = self.description.strip_prefix("assertion ") else {
@@ -109,7 +113,8 @@ impl ListedCheck<'_> {
 
     /// The kind of fault, if the class has several.
     fn fault(&self) -> Option<String> {
-        const KINDS: [(&str, &str); 8] = [
+        const KINDS: [(&str, &str); 9] = [
+            ("no body for callee", MISSING_BODY),
             ("pointer NULL", NULL_POINTER),
             ("pointer invalid", INVALID_POINTER),
             ("invalid integer address", INVALID_POINTER),

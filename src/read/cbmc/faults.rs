@@ -6,6 +6,7 @@ use std::collections::btree_map::Entry;
 
 use super::account;
 use super::check::{ListedCheck, VAGUE_FREE, function_name, root_faults};
+use super::java;
 use super::places::Places;
 use super::trace::Path;
 use crate::model::account::Account;
@@ -73,13 +74,15 @@ impl<'a> Faults<'a> {
             .latest_own_step
             .and_then(|it| path.steps.get(it))
             .filter(|_| check.location.is_built_in());
-        let own_line = own_step.map_or_else(|| source_line.clone(), |step| places.text_at(step));
+        let own_line = places.statement_at(own_step.unwrap_or(&failing));
         if let Some(caller) = own_step.and_then(|step| places.function_at(step)) {
             path.memory.return_to(&caller);
         }
         let failed = check.failed();
-        let account = Account {
-            inputs: path.inputs.iter().map(|input| input.fact.clone()).collect(),
+        // No input makes a body go missing.
+        let inputs = path.inputs.iter().filter(|_| check.missing_function().is_none());
+        let mut account = Account {
+            inputs: inputs.map(|input| input.fact.clone()).collect(),
             ..account::of_failure(
                 &failed,
                 words,
@@ -87,6 +90,9 @@ impl<'a> Faults<'a> {
                 &path.memory,
             )
         };
+        let facts = account.values.iter_mut().chain(&mut account.inputs);
+        facts.filter(|_| path.is_java).for_each(|fact| *fact = java::in_words(fact));
+        let message = Some(words.to_string()).filter(|it| !java::says_nothing(it));
         let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
         let identity = format!(
             "{function}\n{property}\n{subject}\n{}{number}",
@@ -117,7 +123,7 @@ impl<'a> Faults<'a> {
             // A log does not tell declarations from assignments.
             choices: if path.entry.is_some() { path.choices.all } else { Vec::new() },
             property: property.clone(),
-            message: Some(words.to_string()),
+            message,
             check: Some(identity),
             clause,
             failed: Some(failed),

@@ -5,6 +5,7 @@ mod check;
 mod choices;
 mod faults;
 mod goals;
+mod java;
 mod json;
 mod log;
 mod memory;

@@ -12,6 +12,8 @@ use crate::read::origin::Origin;
 use crate::source::SourceFile;
 use crate::source::c::tokens;
 
+const MAX_STATEMENT_LINES: usize = 12;
+
 /// Numbers files, which CBMC spells relative to wherever the compiler ran.
 pub struct Places<'o> {
     pub origin: Origin<'o>,
@@ -37,6 +39,18 @@ impl<'o> Places<'o> {
     /// The tokens of a step's line.
     pub fn text_at(&self, step: &Step<'_>) -> Option<String> {
         Some(tokens::normalize(self.source_of(step)?.line(step.line?)?))
+    }
+
+    /// The same, with the next lines as long as a parenthesis is open.
+    pub fn statement_at(&self, step: &Step<'_>) -> Option<String> {
+        let (source, mut text) = (self.source_of(step)?, String::new());
+        for line in (step.line?..).take(MAX_STATEMENT_LINES).map_while(|it| source.line(it)) {
+            text.extend([line, "\n"]);
+            if text.matches('(').count() <= text.matches(')').count() {
+                break;
+            }
+        }
+        Some(tokens::normalize(&text))
     }
 
     pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
@@ -74,7 +88,9 @@ impl<'o> Places<'o> {
             folder => in_folder(folder),
         };
         let found = found.filter(|found| paths::ends_with(found, &paths::without_parents(file)));
-        let number = self.files.number(found.as_deref().unwrap_or(file));
+        // A change is made to the original, so that is where its findings belong.
+        let original = found.as_deref().and_then(|found| self.origin.tree.original_of(found));
+        let number = self.files.number(original.or(found.as_ref()).map_or(file, |it| it));
         self.known.entry(file.to_string()).or_default().push((folder.to_string(), number));
         number
     }

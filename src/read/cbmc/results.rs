@@ -13,8 +13,8 @@ use crate::model::code::ClauseKind;
 use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::model::task::Thoroughness;
 use crate::model::task::Verdict;
+use crate::model::task::{CUT_SHORT, Thoroughness};
 use crate::model::trace::Step;
 use crate::read::Document;
 use crate::read::origin::Origin;
@@ -272,7 +272,9 @@ impl<'a, 'o> Results<'a, 'o> {
         let seen = &self.seen;
         let is_unchecked = self.premises.cuts_paths || seen.list_of_checks && !seen.bound_check;
         if self.finished_runs < self.runs.max(1) || self.verdict == Some(Verdict::Unknown) {
-            Some(self.error.as_ref().map_or("cut short".into(), |error| format!("error: {error}")))
+            Some(self.error.as_ref().map_or(CUT_SHORT.into(), |error| {
+                format!("error: {}", error.trim_start_matches("Error: "))
+            }))
         } else if let Some(bound) = &self.small_bound {
             Some(format!("bound too small: {bound}"))
         } else if seen.loop_cut_off && is_unchecked && self.faults.is_empty() {
@@ -284,11 +286,15 @@ impl<'a, 'o> Results<'a, 'o> {
     }
 }
 
-/// Such as `sum_to.unwind.0 at src/box.c:21`.
+/// Such as `loop sum_to.0 at box.c:21`, which is the name that `--unwindset` takes.
 fn describe_bound(check: &ListedCheck<'_>) -> String {
-    let name = if check.id.is_empty() { &check.description } else { &check.id };
+    let name = match check.id.split_once(".unwind.") {
+        Some((function, number)) => format!("loop {}.{number}", function_name(function.into())),
+        None if check.id.is_empty() => check.description.to_string(),
+        None => check.id.to_string(),
+    };
     match check.location.line {
         Some(line) => format!("{name} at {}:{line}", paths::file_name(&check.location.file)),
-        None => name.to_string(),
+        None => name,
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::{Location, function_name};
 use super::choices::Choices;
+use super::java;
 use super::memory::{self, Memory, Write};
 use super::places::Places;
 use crate::model::paths;
@@ -16,8 +17,6 @@ use crate::read::numbering::Threads;
 const INITIALIZER: &str = "__CPROVER_initialize";
 /// CBMC follows one block, chosen freely, and reports a leak if that one is not freed.
 const WATCHED_BLOCK: &str = "__CPROVER_memory_leak";
-/// JBMC keeps the exception that is on its way up in this variable.
-const EXCEPTION: &str = "@inflight_exception";
 const PASSED_FAILURE: &str = "Another check has failed here already";
 const MAX_INPUTS: usize = 64;
 
@@ -71,6 +70,7 @@ pub struct Path<'a> {
     wrote_behind: bool,
     is_initializing: bool,
     has_threads: bool,
+    pub is_java: bool,
     /// While the library runs, this is the program's call of it.
     pub latest_own_step: Option<usize>,
 }
@@ -93,13 +93,14 @@ pub struct Failure<'a> {
 
 impl<'a> Path<'a> {
     pub fn add(&mut self, event: Event<'a>, places: &mut Places<'_>) {
+        self.is_java |= java::is_java(&event.location);
         self.follow(&event, places);
         match &event.action {
             Action::Call(name) if name == INITIALIZER => self.is_initializing = true,
             Action::Return(name) if name == INITIALIZER => self.is_initializing = false,
             Action::Assignment(name, block) if name == WATCHED_BLOCK => self.watch(block.clone()),
             Action::Assignment(name, value)
-                if name.ends_with(EXCEPTION)
+                if name.ends_with(java::EXCEPTION)
                     && value != "null"
                     && event.location.line.is_some() =>
             {
@@ -117,6 +118,8 @@ impl<'a> Path<'a> {
             }
             Action::Call(_) | Action::Return(_) => self.take(event, places),
             Action::Assignment(name, _) | Action::Argument(name, _) if is_bookkeeping(name) => {}
+            Action::Assignment(name, _) | Action::Argument(name, _)
+                if self.is_java && java::is_generated(name) => {}
             Action::Pass if event.location.function.is_empty() => {}
             _ if event.is_hidden || event.location.is_built_in() => {}
             _ if event.location.line.is_some() => self.take(event, places),
@@ -161,6 +164,14 @@ impl<'a> Path<'a> {
                     .write(name, value, kind, || format!("{}:{line}", paths::file_name(file)));
                 if kind == Write::Library {
                     self.library_writes.push(name.to_string());
+                } else if self.is_java {
+                    // Java has no unset variables, so only the entry's arguments are free.
+                    if is_argument
+                        && self.memory.callers().count() == 1
+                        && !java::is_generated(name)
+                    {
+                        self.note_input(name, true, event.location.line);
+                    }
                 } else if is_own && !is_argument && !event.is_hidden && !self.is_initializing {
                     let is_unset =
                         !is_known && is_whole && !places.is_initialized(name, &event.location);
@@ -231,6 +242,7 @@ impl<'a> Path<'a> {
             Some((name, value)) if subject != RESULT => Some(format!("{name} = {value}")),
             _ => Some(String::new()),
         };
+        let in_words = in_words.map(|it| if self.is_java { java::in_words(&it) } else { it });
         Some(Value { subject, literal, in_words: in_words.map(Into::into) })
     }
 

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{header, is_bound, kind};
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::output::{Detail, VerifierOutput};
-use crate::model::task::{Thoroughness, Verdict};
+use crate::model::task::{CUT_SHORT, Thoroughness, Verdict};
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::model::value::{Assumption, Value};
@@ -93,7 +93,7 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
         (Some("SUCCESSFUL" | "FAILED"), ..) => None,
         (_, Some("Timed out"), _) => Some("TIMEOUT".to_owned()),
         (_, Some(error), _) => Some(format!("error: {error}")),
-        (other, ..) => Some(other.map_or("cut short".to_owned(), str::to_lowercase)),
+        (other, ..) => Some(other.map_or(CUT_SHORT.to_owned(), str::to_lowercase)),
     };
     // ESBMC goes on past a loop that it has cut off, and may then fail a check that holds.
     let is_spoilt = |it: &Counterexample<'_>| {
@@ -131,14 +131,27 @@ fn place(line: &str) -> Option<Place<'_>> {
     Some(Place { file: text("file"), line, function: text("function"), thread })
 }
 
+impl Place<'_> {
+    /// ESBMC's model of the C library lies in a folder of its own sources.
+    fn is_in_library(&self) -> bool {
+        self.file.contains("/c2goto/")
+    }
+}
+
 impl<'a> Counterexample<'a> {
     fn read_violation(&mut self, lines: impl Iterator<Item = &'a str>) {
         for line in lines.map(str::trim).filter(|line| *line != "Stack trace:") {
-            match (line.split_once(" at file "), place(line)) {
-                (Some((symbol, _)), Some(call)) if symbol.starts_with("c:") => {
+            let symbol = line
+                .split(" at file ")
+                .next()
+                .filter(|it| it.starts_with("c:") && it.contains("@F@"));
+            match (symbol, place(line)) {
+                // Before version 8, the outermost function has no position.
+                (Some(symbol), call) => {
                     // `c:buf.c@F@buf_free` is the static function `buf_free`.
-                    let name = symbol.rsplit_once("@F@").map_or(symbol, |parts| parts.1);
-                    self.stack.push((name.split('#').next().unwrap_or(name), call));
+                    let name = symbol.rsplit("@F@").next().unwrap_or(symbol);
+                    self.stack
+                        .push((name.split('#').next().unwrap_or(name), call.unwrap_or_default()));
                 }
                 (_, Some(place)) if line.starts_with("file ") => self.place = place,
                 _ if self.description.is_empty() => self.description = line,
@@ -165,8 +178,7 @@ impl<'a> Counterexample<'a> {
     fn trace(&self, files: &mut Files, origin: Origin<'_>) -> Trace<'a> {
         let (class, property) = kind(self.description);
         let mut step = |place: Place<'a>| {
-            // ESBMC's model of the C library lies in a folder of its own sources.
-            let file = if place.file.contains("/c2goto/") { "<esbmc library>" } else { place.file };
+            let file = if place.is_in_library() { "<esbmc library>" } else { place.file };
             let scope = Some(place.function.into()).filter(|_| !place.function.is_empty());
             Step {
                 file: Some(files.number(file)),
@@ -177,6 +189,7 @@ impl<'a> Counterexample<'a> {
             }
         };
         let allocation = (class == CheckClass::Leak).then(|| self.allocation(origin)).flatten();
+        let call = self.library_call(origin).filter(|_| allocation.is_none());
         let mut steps = Vec::new();
         let add_assignments = |steps: &mut Vec<Step<'a>>,
                                step: &mut dyn FnMut(Place<'a>) -> Step<'a>,
@@ -194,7 +207,7 @@ impl<'a> Counterexample<'a> {
             steps.push(Step { is_violation: true, ..step(allocation) });
         } else {
             if self.stack.is_empty() {
-                add_assignments(&mut steps, &mut step, &|_| true);
+                add_assignments(&mut steps, &mut step, &|it| call.is_none() || !it.is_in_library());
             }
             // The log does not say when a call began, so each open function has its own steps.
             for (function, call) in self.stack.iter().rev() {
@@ -207,7 +220,13 @@ impl<'a> Counterexample<'a> {
                 .iter_mut()
                 .filter(|_| !self.stack.is_empty())
                 .for_each(|step| step.thread = thread);
-            steps.push(Step { is_violation: true, thread, ..step(self.place) });
+            let failing = match &call {
+                Some((place, function)) => {
+                    Step { scope: Some(function.clone().into()), ..step(*place) }
+                }
+                None => step(self.place),
+            };
+            steps.push(Step { is_violation: true, thread, ..failing });
         }
         // What follows the kind of fault is a name that ESBMC made up.
         let fault =
@@ -217,7 +236,9 @@ impl<'a> Counterexample<'a> {
             faults: Vec::from_iter(
                 fault.filter(|_| class != CheckClass::Assertion).map(str::to_owned),
             ),
-            function: allocation.unwrap_or(self.place).function.to_owned(),
+            is_in_library: call.is_some(),
+            function: call
+                .map_or_else(|| allocation.unwrap_or(self.place).function.to_owned(), |it| it.1),
             ..FailedCheck::default()
         };
         Trace {
@@ -236,6 +257,28 @@ impl<'a> Counterexample<'a> {
             property,
             ..Trace::default()
         }
+    }
+
+    /// Without a stack, a failure in the library is put at the likeliest call of that function:
+    /// the first after the program's last known step. That call's function comes with it.
+    fn library_call(&self, origin: Origin<'_>) -> Option<(Place<'a>, String)> {
+        if !self.stack.is_empty() || !self.place.is_in_library() {
+            return None;
+        }
+        let last = self.assignments.iter().map(|it| it.0).rfind(|it| !it.is_in_library())?;
+        let source = origin.tree.file(&origin.find(last.file)?)?;
+        let callee = self.place.function.trim_start_matches('_').trim_end_matches("_impl");
+        let is_call = |line: &u32| {
+            let words = tokens::split(source.line(*line).unwrap_or_default());
+            words.windows(2).any(|it| it == [callee, "("])
+                && source.function_name_at(*line).is_some()
+        };
+        let calls: Vec<u32> = (1..=source.line_count()).filter(is_call).collect();
+        let follows = |line: &&u32| {
+            **line >= last.line && source.function_name_at(**line) == Some(last.function)
+        };
+        let line = calls.iter().find(follows).or(calls.first()).map_or(last.line, |line| *line);
+        Some((Place { line, ..last }, source.function_name_at(line)?.to_owned()))
     }
 
     /// The first assignment that names the lost block, else the only line that allocates.

@@ -59,7 +59,11 @@ impl ListedCheck<'_> {
             || text.starts_with("unwinding assertion")
             || text.starts_with("recursion unwinding")
         {
-            Some(format!("bound too small: {text}"))
+            let place = self
+                .line
+                .filter(|_| !self.is_in_library())
+                .map(|line| format!(" at {}:{line}", self.file));
+            Some(format!("bound too small: {text}{}", place.unwrap_or_default()))
         } else if matches!(&*self.class, "unsupported_construct" | "missing_definition")
             || text.contains("not currently supported by Kani")
             || text.starts_with("Kani does not support")
@@ -81,6 +85,19 @@ impl ListedCheck<'_> {
     /// A custom message comes in quotes of its own, and may be wrapped anew by rustfmt.
     pub fn message(&self) -> String {
         self.description.trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The message for a reader, with the library's function that fails. A placeholder says nothing.
+    pub fn explanation(&self) -> Option<String> {
+        let message = Some(self.message()).filter(|it| !it.starts_with(PLACEHOLDER));
+        let function =
+            Some(self.plain_function()).filter(|it| self.is_in_library() && !it.is_empty());
+        match function {
+            Some(function) => {
+                Some(format!("{} (in {function})", message.as_deref().unwrap_or("panic")))
+            }
+            None => message,
+        }
     }
 
     /// Rust's own panics all have the class `assertion`, so only their words tell them apart.

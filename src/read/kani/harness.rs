@@ -7,7 +7,7 @@ use super::playback::Playback;
 use crate::model::check::{Check, CheckClass, CheckStatus, FailedCheck};
 use crate::model::output::{CheckTally, Header, Premises, VerifierOutput};
 use crate::model::property::Property;
-use crate::model::task::{Resources, Thoroughness, Verdict};
+use crate::model::task::{CUT_SHORT, Resources, Thoroughness, Verdict};
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::read::numbering::Files;
@@ -22,6 +22,8 @@ pub struct HarnessResult<'a> {
     pub name: String,
     /// How many harnesses of the same run had this name before it.
     pub namesakes: usize,
+    /// The library or the test that it was compiled into, if the log tells.
+    pub target: Option<&'a str>,
     pub version: Option<&'a str>,
     /// All checks, or only the failed ones.
     pub checks: Vec<ListedCheck<'a>>,
@@ -61,7 +63,7 @@ struct Placer<'o> {
 impl<'a> HarnessResult<'a> {
     pub fn into_output(self, origin: Origin<'_>) -> VerifierOutput<'a> {
         let own_files = self.checks.iter().filter(|it| !it.is_in_library()).map(|it| &*it.file);
-        let harness = origin.tree.harnesses().find(&self.name, &own_files.collect());
+        let harness = origin.tree.harnesses().find(&self.name, self.target, &own_files.collect());
         let mut placer = Placer { origin, name: &self.name, harness, files: Files::default() };
         let traces = self.traces(&mut placer);
         let doubt = self.doubt();
@@ -74,7 +76,9 @@ impl<'a> HarnessResult<'a> {
         let checks = self.lists_every_check.then(|| listed.map(|it| placer.listed(it)).collect());
         let mut task = harness
             .map_or_else(|| self.name.clone(), |it| format!("{}::{}", it.package, self.name));
-        if self.namesakes > 0 {
+        if self.namesakes > 0
+            && !harness.is_some_and(|it| origin.tree.harnesses().is_in(it, self.target))
+        {
             task += &format!(" ({})", self.namesakes + 1);
         }
         VerifierOutput {
@@ -114,7 +118,7 @@ impl<'a> HarnessResult<'a> {
         let read = self.failures().count();
         match self.ending {
             Ending::Successful | Ending::NoPanic => None,
-            Ending::CutShort => Some(self.trouble.clone().unwrap_or("cut short".to_owned())),
+            Ending::CutShort => Some(self.trouble.clone().unwrap_or(CUT_SHORT.to_owned())),
             _ if read > 0 && read < self.failed => {
                 obstacle().or(Some("some failed checks are not in the log".to_owned()))
             }
@@ -211,7 +215,8 @@ impl Placer<'_> {
             let place = self.harness.map(|it| rust::call_that_fits(self.origin.tree, it, &callee));
             (
                 self.name.to_owned(),
-                callee,
+                // With no position at all, only its words tell it from the harness's other checks.
+                if callee.is_empty() { check.message() } else { callee },
                 place.map(|(file, line)| (self.files.number(&file), line)),
             )
         } else {
@@ -229,11 +234,7 @@ impl Placer<'_> {
         Trace {
             steps: vec![step],
             calls: Calls::All,
-            message: Some(if is_in_library {
-                format!("{} (in {subject})", check.message())
-            } else {
-                check.message()
-            }),
+            message: check.explanation(),
             failed: Some(FailedCheck {
                 class,
                 faults: Vec::new(),

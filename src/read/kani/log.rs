@@ -12,6 +12,7 @@ use super::harness::{Ending, HarnessResult};
 use super::playback::Playback;
 use crate::model::output::CheckTally;
 use crate::model::paths;
+use crate::model::task::CUT_SHORT;
 use crate::read::pattern;
 
 /// The task of a run that got to no harness.
@@ -149,7 +150,7 @@ impl<'a> Reader<'a> {
         if let Some(error) = self
             .error
             .take()
-            .or(is_empty.then_some("cut short"))
+            .or(is_empty.then_some(CUT_SHORT))
             .filter(|_| is_empty || self.current.is_none())
         {
             let index = self.begin(WHOLE_RUN);
@@ -237,6 +238,9 @@ fn add_remark<'a>(
 ) {
     if let Some(time) = line.strip_prefix("Verification Time: ") {
         result.seconds = time.trim_end_matches('s').parse().ok().filter(|it: &f64| it.is_finite());
+    } else if let Some(path) = line.strip_prefix("Reading GOTO program from ") {
+        // The file is called `TARGET-HASH_HARNESS.out`.
+        result.target = paths::file_name(path).split_once('-').map(|parts| parts.0);
     } else if let Some(stub) = line.strip_prefix("- Stub: ") {
         result.stubs.extend(stub.split(" -> ").next().map(|name| name.replace(' ', "")));
     } else if line.starts_with("CBMC timed out") {

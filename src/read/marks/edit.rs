@@ -8,7 +8,7 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use toml_edit::{Document, DocumentMut, Item, Key, Table};
 
-use super::entry::Entry;
+use super::entry::{Entry, SCOPE_KEYS};
 
 const DIVIDER: &str = "# -- ";
 
@@ -35,11 +35,15 @@ pub fn insert(text: &str, name: &str, entry: &Entry) -> Result<String> {
     })
 }
 
-/// Keys that `entry` lacks stay, and so do the comments on all of them.
+/// What the mark covers is replaced. Other keys that `entry` lacks stay, and so do the comments.
 pub fn update(text: &str, name: &str, entry: &Entry) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     let table = document["mark"][name].as_table_like_mut().context("the mark is not a table")?;
-    for (key, item) in toml_edit::ser::to_document(entry)?.iter() {
+    let keys = toml_edit::ser::to_document(entry)?;
+    for key in SCOPE_KEYS.into_iter().filter(|key| !keys.contains_key(key)) {
+        table.remove(key);
+    }
+    for (key, item) in keys.iter() {
         match (table.get_mut(key).and_then(Item::as_value_mut), item.as_value()) {
             (Some(old), Some(new)) => {
                 let decor = old.decor().clone();

@@ -1,14 +1,17 @@
 //! One `[mark.NAME]` table, key by key.
 
 use jiff::civil::Date;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::model::mark::{AppliedMark, CheckPattern, Glob, Mark, MarkScope, Pattern};
+use crate::model::finding_name::{FindingName, SiteWords};
+use crate::model::mark::{AppliedMark, Glob, Mark, MarkScope, Pattern};
 use crate::model::mark_target::MarkTarget;
 use crate::read::settings::KnownProperty;
 use crate::store::Convert;
-use crate::store::v1::{Comparison, MarkStatus};
-use crate::store::v2::{self, MarkVerdict};
+use crate::store::v1::{self, Comparison, MarkStatus};
+use crate::store::v2::MarkVerdict;
+
+const ONE_OR_MANY: &str = "a mark is for one finding or for a pattern; make two marks";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +25,8 @@ pub struct Entry {
     pub tags: Vec<String>,
     #[serde(default, deserialize_with = "date")]
     pub expires: Option<Date>,
+    /// With an id, the keys that follow name that one finding, and are no pattern.
+    pub id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<WrittenGlob>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -32,14 +37,56 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub through: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<WrittenGlob>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<WrittenGlob>,
     pub comparison: Option<Comparison>,
-    /// The finding in words, for those who review the file. Nothing is matched by it.
+    /// Says what `finding` describes, for those who review the file. Nothing is matched by it.
     pub what: Option<String>,
-    #[serde(default, deserialize_with = "target", serialize_with = "word")]
-    pub finding: Option<MarkTarget>,
+    pub finding: Option<Word>,
+}
+
+/// The keys that say what a mark covers.
+pub const SCOPE_KEYS: [&str; 13] = [
+    "id",
+    "tasks",
+    "paths",
+    "property",
+    "function",
+    "expression",
+    "faults",
+    "through",
+    "calls",
+    "hints",
+    "comparison",
+    "what",
+    "finding",
+];
+
+/// A finding as version 1 encoded it.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Word {
+    text: String,
+    pub target: Box<MarkTarget>,
+}
+
+impl TryFrom<String> for Word {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let target = v1::mark::decode(&text)
+            .ok_or("the finding's description is cut short or changed; copy it again, whole")?;
+        Ok(Self { text, target: Box::new(target) })
+    }
+}
+
+impl From<Word> for String {
+    fn from(word: Word) -> Self {
+        word.text
+    }
 }
 
 /// A glob as the file and the command line spell it.
@@ -88,41 +135,73 @@ impl Entry {
         Ok(Mark { scope: self.scope(&says)?, says, expires: self.expires })
     }
 
-    fn scope(&self, says: &AppliedMark) -> Result<MarkScope, &'static str> {
-        let has_steps = !self.calls.is_empty() || !self.hints.is_empty();
-        let is_for_findings = has_steps
-            || self.function.is_some()
+    /// Makes this the mark of the one finding that has `name`.
+    pub fn cover(&mut self, name: FindingName) -> Result<(), globset::Error> {
+        let SiteWords { function, expression, faults, through } = name.words;
+        (self.function, self.expression) = (function, expression);
+        (self.faults, self.through) = (faults, through);
+        self.id = Some(name.id);
+        self.tasks = vec![name.task.try_into()?];
+        self.property = name.property.and_then(|it| String::from(it).try_into().ok());
+        Ok(())
+    }
+
+    /// Whether any key but `finding` says what it covers.
+    pub fn has_plain_scope(&self) -> bool {
+        self.names_findings() || !self.tasks.is_empty() || self.property.is_some()
+    }
+
+    fn names_findings(&self) -> bool {
+        self.id.is_some()
+            || self.has_steps()
             || !self.paths.is_empty()
-            || self.finding.is_some();
-        let is_pattern = has_steps
-            || !self.paths.is_empty()
-            || !self.tasks.is_empty()
-            || self.function.is_some()
-            || self.property.is_some();
-        if self.function.is_none() && (self.expression.is_some() || !self.faults.is_empty()) {
-            return Err("`expression` and `faults` name a check of a `function`; give that too");
+            || self.words() != SiteWords::default()
+    }
+
+    fn has_steps(&self) -> bool {
+        !self.calls.is_empty() || !self.hints.is_empty()
+    }
+
+    fn words(&self) -> SiteWords {
+        SiteWords {
+            function: self.function.clone(),
+            expression: self.expression.clone(),
+            faults: self.faults.clone(),
+            through: self.through.clone(),
         }
-        if says.verdict.is_for_tasks() && (self.tasks.is_empty() || is_for_findings) {
+    }
+
+    fn scope(&self, says: &AppliedMark) -> Result<MarkScope, &'static str> {
+        let words = self.words();
+        let property = self.property.clone().map(Into::into);
+        if says.verdict.is_for_tasks()
+            && (self.tasks.is_empty() || self.names_findings() || self.finding.is_some())
+        {
             return Err("this verdict is for tasks: give their names, and at most a property");
         }
-        if self.comparison.is_some_and(|it| it == Comparison::None || !has_steps) {
+        if self.comparison.is_some_and(|it| it == Comparison::None || !self.has_steps()) {
             return Err("`comparison` needs calls or hints, and cannot be `none`");
         }
-        match (&self.finding, is_pattern) {
-            (Some(target), false) => Ok(MarkScope::Finding(Box::new(target.clone()))),
-            (Some(_), true) => Err("a mark is for one finding or for a pattern; make two marks"),
-            (None, false) => Err(
+        match (&self.finding, &self.id, &self.tasks[..]) {
+            (Some(_), ..) if self.has_plain_scope() => Err(ONE_OR_MANY),
+            (Some(word), ..) => Ok(MarkScope::Described(word.target.clone())),
+            (None, Some(_), _) if self.has_steps() || !self.paths.is_empty() => Err(ONE_OR_MANY),
+            (None, Some(id), [task]) => Ok(MarkScope::Named(FindingName {
+                id: id.clone(),
+                task: task.0.to_string(),
+                property,
+                words,
+            })),
+            (None, Some(_), _) => Err("a mark with an `id` needs the one task of that finding"),
+            _ if !words.through.is_empty() => Err("`through` needs an id; a pattern has `calls`"),
+            _ if !self.has_plain_scope() => Err(
                 "it covers nothing; give a finding, or tasks, paths, a property, calls or hints",
             ),
-            (None, true) => Ok(MarkScope::Pattern(Pattern {
+            _ => Ok(MarkScope::Pattern(Pattern {
                 tasks: self.tasks.convert(),
                 paths: self.paths.convert(),
-                property: self.property.clone().map(Into::into),
-                check: self.function.clone().map(|function| CheckPattern {
-                    function,
-                    expression: self.expression.clone(),
-                    faults: self.faults.clone(),
-                }),
+                property,
+                words,
                 calls: self.calls.convert(),
                 hints: self.hints.convert(),
                 comparison: self.comparison.unwrap_or(Comparison::PartialIncludeOrdered).convert(),
@@ -144,12 +223,4 @@ fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::E
         Written::Native(date) => date.to_string(),
     };
     text.parse().map(Some).map_err(|_| de::Error::custom("expected a date such as 2031-05-31"))
-}
-
-fn target<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<MarkTarget>, D::Error> {
-    v2::mark::decode(&String::deserialize(deserializer)?).map(Some).map_err(de::Error::custom)
-}
-
-fn word<S: Serializer>(target: &Option<MarkTarget>, serializer: S) -> Result<S::Ok, S::Error> {
-    target.as_ref().map(v2::mark::encode).serialize(serializer)
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-pub use self::entry::{Entry, WrittenGlob};
+pub use self::entry::{Entry, Word, WrittenGlob};
 use super::{read_text, read_toml};
 use crate::model::mark::Mark;
 

@@ -8,10 +8,11 @@ mod dialect;
 mod rewrite;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::model::value::Choice;
-use crate::source::Program;
 use crate::source::c::tokens;
+use crate::source::{Program, SourceFile, SourceTree};
 
 const PRELUDE: &str = include_str!("../../../templates/replay/prelude.c");
 const PREFIX: &str = "__CPROVER_";
@@ -23,15 +24,26 @@ pub struct Plan {
     contracts: BTreeSet<String>,
     /// CBMC's own names that the program mentions.
     names: BTreeSet<String>,
+    /// Each file that the proof's build copied, and the original that the trace speaks of.
+    originals: Vec<(String, String)>,
 }
 
 impl Plan {
-    pub fn new(program: &Program, choices: &[Choice<'_>], contracts: &BTreeSet<String>) -> Self {
+    pub fn new(
+        tree: &SourceTree,
+        program: &Program,
+        choices: &[Choice<'_>],
+        contracts: &BTreeSet<String>,
+    ) -> Self {
         let words = program.files().iter().flat_map(|file| {
             let starts = file.text.match_indices(PREFIX);
             starts.filter_map(|(start, _)| tokens::tokens(&file.text[start..]).next())
         });
+        let with_original = |file: &Arc<SourceFile>| {
+            Some((file.path.clone(), tree.original_of(&file.path)?.clone()))
+        };
         Self {
+            originals: program.files().iter().filter_map(with_original).collect(),
             choices: choices::sequences(choices),
             contracts: contracts.clone(),
             names: words.map(|word| word.text.to_owned()).collect(),
@@ -41,7 +53,7 @@ impl Plan {
     /// Otherwise the sources are built as they are.
     pub fn is_needed(&self) -> bool {
         let is_in_harness = |name: &String| matches!(&name[PREFIX.len()..], "assume" | "assert");
-        self.has_choices() || !self.names.iter().all(is_in_harness)
+        self.has_choices() || !self.originals.is_empty() || !self.names.iter().all(is_in_harness)
     }
 
     pub fn has_choices(&self) -> bool {
@@ -57,7 +69,11 @@ impl Plan {
 
     /// The copy of the file at `path`, and what in it could not be given the trace's value.
     pub fn apply(&self, path: &str, preprocessed: &str) -> (String, Vec<String>) {
-        let plain = dialect::to_plain_c(preprocessed, &self.contracts);
+        let renamed =
+            self.originals.iter().fold(preprocessed.to_owned(), |text, (copy, original)| {
+                text.replace(&format!("{copy}\""), &format!("{original}\""))
+            });
+        let plain = dialect::to_plain_c(&renamed, &self.contracts);
         let (filled, unset) = choices::put_into(&plain, &self.choices);
         let aliases = dialect::aliases(path, &plain, &self.names);
         (format!("{PRELUDE}{filled}{aliases}"), unset)

@@ -2,9 +2,11 @@
 
 pub(super) mod arrays;
 pub(super) mod body;
+pub mod build;
 pub mod canonical;
 pub(super) mod contracts;
 pub(super) mod expression;
+pub mod includes;
 pub mod initializer;
 pub mod known_functions;
 pub(super) mod line_map;

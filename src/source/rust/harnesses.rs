@@ -30,6 +30,8 @@ pub struct Harnesses {
 
 struct Crate {
     name: String,
+    /// Its library may have another name than the package.
+    library: Option<String>,
     dependencies: BTreeSet<String>,
     files: Vec<String>,
 }
@@ -84,16 +86,30 @@ impl Harnesses {
         self.all.get(name.rsplit("::").next().unwrap_or(name)).map_or(&[], Vec::as_slice)
     }
 
-    /// The harness that Kani calls `name`, if its crate is certain. Its checks lie in `files`.
-    pub fn find(&self, name: &str, files: &BTreeSet<&str>) -> Option<&Harness> {
+    /// The harness that Kani calls `name`, if its crate is certain. It was compiled into
+    /// `target`, and its checks lie in `files`.
+    pub fn find(
+        &self,
+        name: &str,
+        target: Option<&str>,
+        files: &BTreeSet<&str>,
+    ) -> Option<&Harness> {
         let mut found: Vec<&Harness> = self.with_last_name(name).iter().collect();
         let has_check = |it: &&Harness| files.iter().any(|file| paths::ends_with(&it.file, file));
-        for test in [&|it: &&Harness| it.path == name, &has_check as &dyn Fn(&&Harness) -> bool] {
+        let is_in_target = |it: &&Harness| self.is_in(it, target);
+        let has_path = |it: &&Harness| it.path == name;
+        let tests: [&dyn Fn(&&Harness) -> bool; 3] = [&is_in_target, &has_path, &has_check];
+        for test in tests {
             if found.iter().any(test) {
                 found.retain(test);
             }
         }
         found.first().copied().filter(|first| found.iter().all(|it| it.package == first.package))
+    }
+
+    /// Whether `target` is the library of the harness's crate.
+    pub fn is_in(&self, harness: &Harness, target: Option<&str>) -> bool {
+        target == Some(self.crates[&harness.folder].library.as_ref().unwrap_or(&harness.package))
     }
 
     /// Whether a task that was named after a harness and its crate still has that harness.
@@ -113,6 +129,11 @@ impl Harnesses {
 }
 
 impl Harness {
+    /// Cargo builds what lies outside `src` only as a test.
+    pub fn is_in_test(&self) -> bool {
+        !self.file.starts_with(&paths::join(&self.folder, "src"))
+    }
+
     /// The name of its task, unless `#[path]` gives its module another name than its file's.
     pub fn task(&self) -> String {
         format!("{}::{}", self.package, self.path)
@@ -125,6 +146,7 @@ impl Crate {
         let dependencies = document.get("dependencies").and_then(|it| it.as_table_like());
         Some(Self {
             name: document.get("package")?.get("name")?.as_str()?.replace('-', "_"),
+            library: document.get("lib").and_then(|it| it.get("name")?.as_str()).map(str::to_owned),
             dependencies: dependencies
                 .iter()
                 .flat_map(|it| it.iter())

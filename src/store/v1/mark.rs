@@ -8,13 +8,12 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use clap::ValueEnum;
 use flate2::read::ZlibDecoder;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Criteria, Description, NameSet, TaskKey, fingerprint};
 use crate::model::criteria::Comparison;
 use crate::model::digest::sha256_of;
-use crate::model::mark::{self as model, Glob, Mark, MarkScope};
+use crate::model::mark::{self as model, Glob, Mark};
 use crate::model::mark_target::MarkTarget;
 use crate::model::property::Property;
 use crate::store::convert::{same_fields, same_variants};
@@ -119,31 +118,27 @@ struct Word {
     declared: Option<NameSet>,
 }
 
-pub fn decode(word: &str) -> Option<MarkTarget> {
-    unpack::<Word>(word.strip_prefix(WORD_PREFIX)?).map(|word| word.convert())
-}
-
 /// A word is JSON, compressed, in characters that no shell or file format gives a meaning.
-pub fn unpack<T: DeserializeOwned>(word: &str) -> Option<T> {
-    let bytes = URL_SAFE_NO_PAD.decode(word).ok()?;
+pub fn decode(word: &str) -> Option<MarkTarget> {
+    let bytes = URL_SAFE_NO_PAD.decode(word.strip_prefix(WORD_PREFIX)?).ok()?;
     let mut json = Vec::new();
     ZlibDecoder::new(&bytes[..]).take(MAX_WORD_BYTES).read_to_end(&mut json).ok()?;
-    serde_json::from_slice(&json).ok()
+    serde_json::from_slice::<Word>(&json).ok().map(|word| word.convert())
+}
+
+pub fn digest_of_finding(mark: &Mark, target: &MarkTarget) -> String {
+    digest(mark, &target_text(target), &fingerprint::of_finding(&target.description, &target.task))
+}
+
+pub fn digest_of_pattern(mark: &Mark, pattern: &model::Pattern) -> String {
+    digest(mark, &pattern_text(pattern), &comparison_number(pattern.comparison).to_string())
 }
 
 /// Changes when a mark is edited so that it may silence something else. The reason, status, link
 /// and tags silence nothing, so they are left out.
-pub fn digest(mark: &Mark) -> String {
-    let (scope, exact_scope) = match &mark.scope {
-        MarkScope::Finding(target) => {
-            (target_text(target), fingerprint::of_finding(&target.description, &target.task))
-        }
-        MarkScope::Pattern(pattern) => {
-            (pattern_text(pattern), comparison_number(pattern.comparison).to_string())
-        }
-    };
+pub fn digest(mark: &Mark, scope: &str, exact_scope: &str) -> String {
     let expires = mark.expires.map(|date| date.to_string()).unwrap_or_default();
-    let parts = [&mark.says.name, mark.says.verdict.name(), &scope, &exact_scope, &expires];
+    let parts = [&mark.says.name, mark.says.verdict.name(), scope, exact_scope, &expires];
     sha256_of(parts)[..16].to_owned()
 }
 

@@ -1,25 +1,16 @@
-//! Marks: two more verdicts for tasks, and a word whose description names the check.
+//! Marks: two more verdicts for tasks, and findings that are named in words.
 
-use std::io::Write;
-
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use clap::ValueEnum;
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Description;
 use crate::model::digest::sha256_of;
+use crate::model::finding_name::SiteWords;
 use crate::model::mark as model;
-use crate::model::mark_target::MarkTarget;
 use crate::store::convert::{same_fields, same_variants};
+use crate::store::is_default;
 use crate::store::v1::mark::Standing;
-use crate::store::v1::{self, Criteria, MarkStatus, NameSet, TaskKey};
-use crate::store::{Convert, is_default};
-
-const WORD_PREFIX: &str = "v2.";
+use crate::store::v1::{self, MarkStatus};
 
 /// Of two that cover one finding, the first in this order wins.
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
@@ -78,47 +69,6 @@ pub struct MarkRecord {
     pub added: bool,
 }
 
-/// What a mark word holds.
-#[derive(Serialize, Deserialize)]
-struct Word {
-    task: TaskKey,
-    #[serde(default, skip_serializing_if = "is_default")]
-    in_sources: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    inputs: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    criteria: Criteria,
-    property: String,
-    description: Description,
-    #[serde(default, skip_serializing_if = "is_default")]
-    lookalikes: Vec<Description>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    rank: usize,
-    #[serde(default, skip_serializing_if = "is_default")]
-    other_tasks: Option<NameSet>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    declared: Option<NameSet>,
-}
-
-/// JSON, compressed, in characters that no shell or file format gives a meaning.
-pub fn encode(target: &MarkTarget) -> String {
-    let word: Word = target.convert();
-    let compress = || -> std::io::Result<Vec<u8>> {
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
-        encoder.write_all(&serde_json::to_vec(&word)?)?;
-        encoder.finish()
-    };
-    let bytes = compress().expect("plain data is written to memory");
-    format!("{WORD_PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes))
-}
-
-pub fn decode(word: &str) -> Result<MarkTarget, &'static str> {
-    let own = || v1::mark::unpack::<Word>(word.strip_prefix(WORD_PREFIX)?).map(|it| it.convert());
-    own().or_else(|| v1::mark::decode(word)).ok_or(
-        "the finding's description is cut short, changed or from a newer proofwatch; copy it again, whole",
-    )
-}
-
 same_variants!(
     MarkVerdict,
     model::MarkVerdict {
@@ -136,28 +86,26 @@ same_fields!(
     MarkRecord,
     model::MarkRecord { says, scope, expires, digest, standing, covers, added }
 );
-same_fields!(
-    Word,
-    MarkTarget {
-        task,
-        in_sources,
-        inputs,
-        criteria,
-        property,
-        description,
-        lookalikes,
-        rank,
-        other_tasks,
-        declared
-    }
-);
 
-/// Version 1's digest, with the check that the mark names if it names one.
+/// Changes when a mark is edited so that it may silence something else. A mark that version 1
+/// could say keeps its digest.
 pub fn digest(mark: &model::Mark) -> String {
-    let earlier = v1::mark::digest(mark);
-    let model::MarkScope::Pattern(model::Pattern { check: Some(check), .. }) = &mark.scope else {
-        return earlier;
+    let (rest, words) = match &mark.scope {
+        model::MarkScope::Described(target) => return v1::mark::digest_of_finding(mark, target),
+        model::MarkScope::Pattern(pattern) => {
+            (v1::mark::digest_of_pattern(mark, pattern), &pattern.words)
+        }
+        model::MarkScope::Named(name) => {
+            let property = name.property.as_ref().map_or("", |it| it.name());
+            let scope = sha256_of([&*name.task, property]);
+            (v1::mark::digest(mark, &scope, &name.id), &name.words)
+        }
     };
-    let parts = [&*earlier, &check.function, check.expression.as_deref().unwrap_or_default()];
-    sha256_of(parts.into_iter().chain(check.faults.iter().map(String::as_str)))[..16].to_owned()
+    if *words == SiteWords::default() {
+        return rest;
+    }
+    let SiteWords { function, expression, faults, through } = words;
+    let place = [function, expression].map(|text| text.as_deref().unwrap_or_default());
+    let lists = [faults, through].map(|texts| sha256_of(texts.iter().map(String::as_str)));
+    sha256_of([&*rest, place[0], place[1], &lists[0], &lists[1]])[..16].to_owned()
 }

@@ -60,6 +60,9 @@ pub struct Premises {
     pub proved_contracts: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub used_contracts: Vec<String>,
+    /// The numbers that the command or the proof code gives to macros.
+    #[serde(skip_serializing_if = "is_default")]
+    pub constants: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_default")]
     pub has_coverage: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -186,6 +189,7 @@ same_fields!(
         warnings,
         proved_contracts,
         used_contracts,
+        constants,
         has_coverage,
         tally
     }

@@ -215,3 +215,33 @@ fn a_replay_is_off_by_default() {
         assert_eq!(summary.contains("/artifacts/file/proofwatch-out/replay/"), replays);
     }
 }
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn with_needs_the_job_takes_only_what_those_jobs_leave() {
+    let plain = recipe("docs/gitlab.md", ".gitlab-ci.yml, with the component")
+        + "deploy:\n  stage: deploy\n  script: mkdir -p results && echo '<graphml><graph' >results/x.graphml\n  \
+           artifacts: {paths: [results]}\n";
+    let with_needs =
+        plain.replace("results: results\n", "results: results\n      needs: [verify]\n");
+    for (yaml, reads_all) in [(plain, true), (with_needs, false)] {
+        let pipelines = Pipelines::of(&yaml);
+        pipelines.merge_request(Revision::Base).exits(1);
+        assert_eq!(pipelines.output("summary.md").unwrap().contains("x.graphml"), reads_all);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn the_job_builds_from_source_if_it_is_told_to() {
+    let mut pipelines = Pipelines::new("the plain include");
+    let source = repository(Revision::Base);
+    source.write("Cargo.toml", "[package]\nname = \"proofwatch\"\nedition = \"2024\"\n");
+    source.write("src/main.rs", "fn main() { eprintln!(\"built here\"); std::process::exit(2) }\n");
+    commit(&source);
+    pipelines.variables.push(format!("PROOFWATCH_SOURCE=file://{}", source.path("").display()));
+    pipelines
+        .variables
+        .push(format!("RUSTUP_HOME={}", option_env!("RUSTUP_HOME").unwrap_or_default()));
+    pipelines.merge_request(Revision::Base).exits(1).says("built here");
+}

@@ -1,5 +1,7 @@
 //! `proofwatch init`
 
+mod found;
+
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,12 +11,11 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
+use self::found::Found;
 use super::forge::Kind;
 use super::run::RESULTS;
 use super::workspace::default_root;
 use super::{Exit, ci, config, print};
-use crate::model::paths;
-use crate::model::text::decode;
 use crate::source::SourceTree;
 
 const SCRIPT: &str = "proofwatch-verify.sh";
@@ -61,20 +62,7 @@ struct Plan {
     repository: &'static str,
     version: &'static str,
     manual: String,
-    /// Another version makes other checks, so a workflow keeps to one.
-    cbmc_version: &'static str,
-    kani_version: &'static str,
     found: Found,
-}
-
-/// The proofs that a checkout has. Paths are quoted for the shell.
-#[derive(Default, Serialize)]
-struct Found {
-    /// The folder with the starter kit's `run-cbmc-proofs.py`.
-    starter_kit: Option<String>,
-    has_kani_harnesses: bool,
-    benchmarks: Vec<String>,
-    harnesses: Vec<String>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -103,42 +91,6 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-impl Found {
-    fn in_checkout(tree: &SourceTree) -> Self {
-        let quoted = |path: &str| shlex::try_quote(path).ok().map(|it| it.into_owned());
-        let has = |path: &&String, text: &str| {
-            tree.read(path).is_some_and(|it| decode(&it).contains(text))
-        };
-        let mut runners = tree.files_named(|name| name == "run-cbmc-proofs.py");
-        // A project's dependencies may bring their own.
-        runners.sort_by_key(|path| path.matches('/').count());
-        let definitions = tree.files_named(|name| name.ends_with(".xml"));
-        let harnesses = tree.files_named(|name| name.ends_with("harness.c"));
-        Self {
-            starter_kit: runners
-                .first()
-                .and_then(|path| quoted(paths::folder(&format!("./{path}")))),
-            has_kani_harnesses: tree.harnesses().iter().next().is_some(),
-            benchmarks: definitions
-                .iter()
-                .filter(|it| has(it, "<benchmark tool="))
-                .filter_map(|it| quoted(it))
-                .collect(),
-            harnesses: harnesses.iter().filter_map(|it| quoted(it)).collect(),
-        }
-    }
-
-    fn verifier(&self) -> Option<Verifier> {
-        let signs = [
-            (self.starter_kit.is_some(), Verifier::Cbmc),
-            (self.has_kani_harnesses, Verifier::Kani),
-            (!self.benchmarks.is_empty(), Verifier::Benchexec),
-            (!self.harnesses.is_empty(), Verifier::Cbmc),
-        ];
-        signs.into_iter().find(|sign| sign.0).map(|sign| sign.1)
-    }
-}
-
 impl Plan {
     fn new(verifier: Verifier, forge: Option<Kind>, root: &Path, found: Found) -> Self {
         let (address, version) = (env!("CARGO_PKG_REPOSITORY"), env!("CARGO_PKG_VERSION"));
@@ -151,8 +103,6 @@ impl Plan {
             repository: address.trim_start_matches("https://github.com/"),
             version,
             found,
-            cbmc_version: "6.6.0",
-            kani_version: "0.67.0",
             manual: format!("{address}/blob/v{version}/docs"),
         }
     }
@@ -164,20 +114,24 @@ impl Plan {
         );
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.add_template("pinned", include_str!("../../../templates/init/pinned.j2"))?;
         environment
-            .add_template("install.sh", include_str!("../../templates/init/install.sh.j2"))?;
+            .add_template("install.sh", include_str!("../../../templates/init/install.sh.j2"))?;
         let render = |template| environment.render_str(template, Value::from(Serde(self)));
 
         let mut files = vec![
-            (config::FILE_NAME, include_str!("../../templates/init/proofwatch.toml").to_owned()),
-            (SCRIPT, render(include_str!("../../templates/init/verify.sh.j2"))?),
+            (config::FILE_NAME, include_str!("../../../templates/init/proofwatch.toml").to_owned()),
+            (SCRIPT, render(include_str!("../../../templates/init/verify.sh.j2"))?),
         ];
         files.extend(match self.forge {
             Kind::Github => {
-                vec![(GITHUB_WORKFLOW, render(include_str!("../../templates/init/github.yml.j2"))?)]
+                vec![(
+                    GITHUB_WORKFLOW,
+                    render(include_str!("../../../templates/init/github.yml.j2"))?,
+                )]
             }
             Kind::Gitlab => vec![
-                (GITLAB_JOBS, render(include_str!("../../templates/init/gitlab.yml.j2"))?),
+                (GITLAB_JOBS, render(include_str!("../../../templates/init/gitlab.yml.j2"))?),
                 (GITLAB_PIPELINE, format!("include:\n  - local: {GITLAB_JOBS}\n")),
             ],
         });
@@ -185,15 +139,17 @@ impl Plan {
     }
 
     fn next_steps(&self, root: &Path) -> Vec<String> {
-        let is_complete = match self.verifier {
-            Verifier::Cbmc => self.found.starter_kit.is_some(),
-            Verifier::Kani => true,
-            Verifier::Benchexec => !self.found.benchmarks.is_empty(),
-            _ => false,
+        let has_harnesses = !self.found.harnesses.is_empty();
+        let to_edit = match self.verifier {
+            Verifier::Kani => None,
+            Verifier::Cbmc if self.found.starter_kit.is_some() => None,
+            Verifier::Benchexec if !self.found.benchmarks.is_empty() => None,
+            Verifier::Cbmc | Verifier::Esbmc if has_harnesses => {
+                Some(format!("Check each harness's files, flags and bound in {SCRIPT}."))
+            }
+            _ => Some(format!("Edit {SCRIPT} to say what is verified.")),
         };
-        let mut steps = Vec::from_iter(
-            (!is_complete).then(|| format!("Edit {SCRIPT} to say what is verified.")),
-        );
+        let mut steps = Vec::from_iter(to_edit);
         steps.push(format!("Add {RESULTS}/ and proofwatch-out/ to .gitignore."));
         if self.forge == Kind::Gitlab {
             let pipeline = crate::read::read_text(&root.join(GITLAB_PIPELINE)).unwrap_or_default();
@@ -216,6 +172,14 @@ impl Plan {
                 self.manual
             ));
         }
+        let (file, section) = match self.forge {
+            Kind::Github => (GITHUB_WORKFLOW, "github.md"),
+            Kind::Gitlab => (GITLAB_JOBS, "gitlab.md"),
+        };
+        steps.push(format!(
+            "proofwatch has no release yet, so point {file} at your copy of it: {}/{section}#without-a-release",
+            self.manual
+        ));
         steps.push("Commit. The first run on the default branch records the baseline.".into());
         steps.push(format!("Try it now: sh {SCRIPT} && proofwatch check {RESULTS}"));
         steps

@@ -1,0 +1,52 @@
+//! Which header an `#include` means, where several files of the checkout fit its name.
+
+use std::collections::BTreeSet;
+
+use crate::model::code::Role;
+use crate::model::paths;
+use crate::source::{Program, SourceTree};
+
+/// More files of one name than this are ports or copies, and say nothing about one task.
+const MAX_CANDIDATES: usize = 8;
+
+/// The headers that `program` lacks because their names alone do not settle them. The build's
+/// `folders` do; without those, the candidates nearest to the proof code are taken.
+pub fn likely_headers(
+    program: &Program,
+    folders: &[String],
+    tree: &SourceTree,
+) -> BTreeSet<String> {
+    let outlines = program.files().iter().map(|file| file.outline());
+    let includes = outlines.flat_map(|it| it.includes.iter().chain(&it.system_includes));
+    let mut found = BTreeSet::new();
+    for include in includes.map(|it| paths::without_parents(it)).collect::<BTreeSet<_>>() {
+        let fits = |file: &&String| paths::ends_with(file, &include);
+        let candidates: Vec<&String> = tree.named_like(&include).filter(fits).collect();
+        if candidates.iter().any(|file| program.file_index(file).is_some()) {
+            continue;
+        }
+        let in_folder = |folder: &String| {
+            let path = paths::join(folder, &include);
+            candidates.iter().filter(|file| paths::ends_with(&path, file)).max_by_key(|it| it.len())
+        };
+        match folders.iter().find_map(in_folder) {
+            Some(file) => drop(found.insert((*file).clone())),
+            None => found.extend(nearest(&candidates, program)),
+        }
+    }
+    found
+}
+
+fn nearest(candidates: &[&String], program: &Program) -> Vec<String> {
+    let nearness = |candidate: &str| {
+        let proof_files = program.files().iter().filter(|file| file.role > Role::Product);
+        let shared_folders = |path: &str| {
+            path.split('/').zip(candidate.split('/')).take_while(|(a, b)| a == b).count()
+        };
+        proof_files.map(|file| shared_folders(&file.path)).max()
+    };
+    let best = candidates.iter().map(|it| nearness(it)).max();
+    let tied: Vec<String> =
+        candidates.iter().filter(|it| Some(nearness(it)) == best).map(|it| (*it).clone()).collect();
+    if tied.len() <= MAX_CANDIDATES { tied } else { Vec::new() }
+}
