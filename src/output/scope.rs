@@ -15,21 +15,15 @@ const MAX_CHANGES: usize = 4;
 pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
     let (plain, detail) = (&change.subject, &change.detail);
     let subject = quote(&shorten(plain, MAX_SUBJECT_CHARS));
-    let before = match detail.as_str() {
-        "" => String::new(),
-        detail => format!(" in place of {}", quote(&shorten(detail, MAX_SUBJECT_CHARS))),
-    };
+    let other = quote(&shorten(detail, MAX_SUBJECT_CHARS));
+    let before = if detail.is_empty() { String::new() } else { format!(" in place of {other}") };
     let text = match change.kind {
         Kind::AssumptionAdded | Kind::AssumptionChanged => format!("now assumes {subject}{before}"),
-        Kind::AssumptionRemoved => format!("no longer assumes {subject}"),
+        Kind::AssumptionRemoved if detail.is_empty() => format!("no longer assumes {subject}"),
+        Kind::AssumptionRemoved => format!("now assumes {other} in place of {subject}"),
         Kind::AssertionAdded | Kind::AssertionChanged => format!("now proves {subject}{before}"),
         Kind::AssertionRemoved if detail.is_empty() => format!("no longer proves {subject}"),
-        Kind::AssertionRemoved => {
-            format!(
-                "now proves {} in place of {subject}",
-                quote(&shorten(detail, MAX_SUBJECT_CHARS))
-            )
-        }
+        Kind::AssertionRemoved => format!("now proves {other} in place of {subject}"),
         Kind::Stubbed => format!("now has a stub, or no body, for {subject}"),
         Kind::NotCalled => format!("no longer calls {subject}"),
         Kind::ContractUnchecked => format!("no longer checks the contract of {subject}"),

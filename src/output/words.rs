@@ -13,6 +13,7 @@ use crate::model::validation::{Outcome, Validation};
 use crate::source::c::known_functions::is_generated;
 
 const VACUOUS: &str = "it passes, but gets to no check in the code under proof";
+const MAX_HARNESS_PREFIX_BYTES: usize = 16;
 const MAX_VALUES: usize = 3;
 
 /// Such as `1 bug` and `2 bugs`.
@@ -372,7 +373,7 @@ pub fn listing(steps: &[TraceStep]) -> Vec<String> {
         thread
             + &step
                 .line
-                .map(|line| position(step.file.as_deref().map(paths::file_name), line))
+                .map(|line| position(step.file.as_deref().map(short_file_name).as_deref(), line))
                 .unwrap_or_default()
     };
     let width = steps.iter().map(|step| place(step).chars().count()).max().unwrap_or(0);
@@ -384,4 +385,13 @@ pub fn listing(steps: &[TraceStep]) -> Vec<String> {
         format!("{marker} {:width$}  {indent}{}{comment}{remarks}", place(step), action(step))
     };
     steps.iter().map(line).collect()
+}
+
+/// The starter kit names a harness after its function, which would push the code out of sight.
+fn short_file_name(path: &str) -> String {
+    let name = paths::file_name(path);
+    match name.strip_suffix("_harness.c") {
+        Some(function) if function.len() > MAX_HARNESS_PREFIX_BYTES => "…_harness.c".to_owned(),
+        _ => name.to_owned(),
+    }
 }

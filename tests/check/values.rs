@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::project::{assert_has, list, text};
 use crate::support::{Folder, fixture};
 
-const HARNESSES: [&str; 6] = ["array", "block", "copy", "namesake", "pointer", "structure"];
+const HARNESSES: [&str; 7] =
+    ["array", "block", "copy", "hidden", "namesake", "pointer", "structure"];
 
 /// The value of each expression that the harness copies to a `seen_` variable.
 fn seen(folder: &Folder, harness: &str) -> BTreeMap<String, String> {
@@ -55,6 +56,13 @@ fn every_value_at_the_violation_is_the_traces() {
 fn a_block_is_told_by_its_size_and_its_place() {
     let printed = Folder::copy_of(&fixture("memory")).run("check results/xml/block.xml.xz").stdout;
     assert_has(&printed, "is outside the 6 bytes allocated at ring.c:33");
+}
+
+#[test]
+fn a_pointer_that_a_callee_moves_under_the_same_name_is_shown_where_it_is_now() {
+    let folder = Folder::copy_of(&fixture("memory"));
+    let printed = folder.run("check results/xml/walk.xml.xz").stdout;
+    assert_has(&printed, "`*cursor = byte 2 of the 3 bytes allocated at ring.c:");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::model::property::Property;
 use crate::model::state::State;
 use crate::model::text::shorten;
 use crate::source::c::known_functions::is_generated;
-use crate::source::c::spelling::{bare, tidy};
+use crate::source::c::spelling::{bare, tidy, without_casts};
 
 /// These keep the command in a comment short. The id tells apart what they leave alike.
 const MAX_CALLS: usize = 5;
@@ -29,7 +29,9 @@ pub fn name_of(task: &TaskChange, finding: &FindingChange) -> FindingName {
 
 pub fn words_of(description: &Description) -> SiteWords {
     let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-    let statement = |anchor: &Anchor| shorten(&tidy(&anchor.text), MAX_STATEMENT_CHARS);
+    let statement = |anchor: &Anchor| {
+        shorten(&tidy(&without_casts(&anchor.text).join(" ")), MAX_STATEMENT_CHARS)
+    };
     let site = description.site();
     let whole_statement = || given(&statement(site?));
     if let Some(check) = &description.check {

@@ -35,8 +35,8 @@ struct StatementEdit {
     /// Only names or casts in it changed.
     is_slight: bool,
     is_in_proof_code: bool,
-    /// Of a condition: the last line of its branches.
-    guards_up_to: u32,
+    /// Of a condition: the last line of its function.
+    decides_up_to: u32,
 }
 
 /// A changed line that may be a finding's cause.
@@ -53,7 +53,7 @@ struct Doubt {
     only_ran: bool,
     is_slight: bool,
     is_in_proof_code: bool,
-    /// It is no condition around the site.
+    /// It is no condition that the site's own function tests on the way there.
     is_elsewhere: bool,
 }
 
@@ -87,13 +87,8 @@ impl Edits {
         if code.name != pair.old.code.name {
             self.renamed.insert(pair.old.code.name.clone(), code.name.clone());
         }
-        let mut guards_up_to = vec![0; code.statements.len()];
-        for (index, statement) in code.statements.iter().enumerate().rev() {
-            if let Some(guard) = statement.guard.map(|it| it as usize) {
-                guards_up_to[guard] =
-                    guards_up_to[guard].max(guards_up_to[index]).max(statement.line);
-            }
-        }
+        let conditions: FxHashSet<u32> = code.statements.iter().filter_map(|it| it.guard).collect();
+        let last_line = code.statements.last().map_or(0, |exit| exit.line);
         for index in code.inner_statements() {
             let follows_deletion =
                 |before: usize| before > 0 && alignment.forward[before - 1].is_none();
@@ -112,7 +107,7 @@ impl Edits {
                 edit,
                 is_slight,
                 is_in_proof_code,
-                guards_up_to: guards_up_to[index],
+                decides_up_to: if conditions.contains(&(index as u32)) { last_line } else { 0 },
             });
         }
     }
@@ -160,7 +155,7 @@ impl Edits {
                     is_in_proof_code: it.is_in_proof_code,
                     is_elsewhere: !finding.site.as_ref().is_some_and(|site| {
                         site.file.as_ref() == Some(file)
-                            && (*line..=it.guards_up_to).contains(&site.line)
+                            && (*line..=it.decides_up_to).contains(&site.line)
                     }),
                 };
                 found.push((doubt, Suspect { file: file.clone(), line: *line, edit: it.edit }));

@@ -71,17 +71,16 @@ fn of_side(diff: &ScopeDiff<'_>, side: Side) -> Vec<ScopeChange> {
         let is_comparable =
             |old: &Condition<'_>, new: &Condition<'_>| is_tighter(&old.text, &new.text).is_some();
         for (old, new) in take_pairs(&mut old, &mut new, is_comparable) {
-            changes.push(match (side, is_tighter(&old.text, &new.text) == Some(true)) {
-                (Side::Assumed, true) => new.change(Kind::AssumptionAdded).with_detail(old.shown()),
-                (Side::Assumed, false) => {
-                    old.change(Kind::AssumptionRemoved).at(&new.clause.file, new.clause.line)
-                }
-                (Side::Asserted, true) => new.change(Kind::AssertionAdded),
-                (Side::Asserted, false) => {
-                    let change = old.change(Kind::AssertionRemoved).with_detail(new.shown());
-                    change.at(&new.clause.file, new.clause.line)
-                }
-            });
+            // What is added is the new condition, and what is removed the old one.
+            let (kind, subject, other) =
+                match (side, is_tighter(&old.text, &new.text) == Some(true)) {
+                    (Side::Assumed, true) => (Kind::AssumptionAdded, &new, &old),
+                    (Side::Assumed, false) => (Kind::AssumptionRemoved, &old, &new),
+                    (Side::Asserted, true) => (Kind::AssertionAdded, &new, &old),
+                    (Side::Asserted, false) => (Kind::AssertionRemoved, &old, &new),
+                };
+            let change = subject.change(kind).with_detail(other.shown());
+            changes.push(change.at(&new.clause.file, new.clause.line));
         }
         let is_edit = |old: &Condition<'_>, new: &Condition<'_>| {
             now_called(diff, &old.clause.function) == new.clause.function && !is_false(&new.text)

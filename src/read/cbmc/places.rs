@@ -89,7 +89,9 @@ impl<'o> Places<'o> {
         };
         let found = found.filter(|found| paths::ends_with(found, &paths::without_parents(file)));
         // A change is made to the original, so that is where its findings belong.
-        let original = found.as_deref().and_then(|found| self.origin.tree.original_of(found));
+        let copy =
+            found.clone().or_else(|| self.origin.find(file).filter(|_| !location.is_built_in()));
+        let original = copy.and_then(|copy| self.origin.tree.original_of(&copy));
         let number = self.files.number(original.or(found.as_ref()).map_or(file, |it| it));
         self.known.entry(file.to_string()).or_default().push((folder.to_string(), number));
         number
@@ -106,7 +108,8 @@ fn writes_elsewhere(line: &str, variable: &str) -> bool {
     let mut statements = words.split(|word| matches!(*word, ";" | "{" | "}"));
     let names_it = |statement: &[&str]| {
         let target = &statement[..statement.iter().rposition(is_writing).unwrap_or(0)];
-        target.contains(&variable)
+        let is_dereference = matches!(target, ["*", ..] | ["(", "*", ..]);
+        target.contains(&variable) && !is_dereference
             || matches!(statement, ["++" | "--", name, ..] if *name == variable)
     };
     words.iter().any(is_writing)
