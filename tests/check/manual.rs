@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::check::project::{GIVE, TAKE, assert_has};
+use crate::inputs::kani;
+use crate::inputs::results::sample;
 use crate::support::{Folder, fixture};
 
 pub fn in_repository(path: &str) -> PathBuf {
@@ -45,6 +47,21 @@ fn the_readme_demo_writes_the_comment_that_the_readme_shows() {
     let shown: Vec<_> = readme.lines().filter_map(|line| line.strip_prefix("> ")).collect();
     assert!(shown.len() > 4);
     shown.iter().for_each(|line| assert_has(&folder.summary(), line));
+}
+
+#[test]
+fn the_walk_throughs_show_what_is_printed() {
+    let check = |name: &str| {
+        let command = "check head/results --source-root head --baseline baseline.json";
+        Folder::copy_of(&fixture(name)).run(command).exits(1).stdout
+    };
+    let kani = kani::project(&sample("kani/kani.log"));
+    let failed = kani.check("").stdout;
+    kani.edit("src/lib.rs", "low <= high", "high < 9").write("results/kani.log", kani::passing());
+    let printed = [check("frame"), check("demo"), failed, kani.check("").stdout].concat();
+    for line in blocks("docs/start.md", "text").concat().lines() {
+        assert_has(&printed, &format!("{line}\n"));
+    }
 }
 
 #[test]

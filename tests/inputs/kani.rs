@@ -4,14 +4,14 @@ use crate::check::project::assert_has;
 use crate::inputs::results::{items, sample};
 use crate::support::Folder;
 
-fn project(log: &str) -> Folder {
+pub fn project(log: &str) -> Folder {
     let folder = Folder::new();
     folder.write("Cargo.toml", "[package]\nname = \"middle\"\n");
     folder.write("src/lib.rs", sample("kani/lib.rs")).write("results/kani.log", log);
     folder
 }
 
-fn passing() -> String {
+pub fn passing() -> String {
     let log = sample("kani/kani.log").replace("FAILURE", "SUCCESS");
     log[..log.find(" ** 1 of").unwrap()].to_owned()
         + " ** 0 of 2 failed\n\nVERIFICATION:- SUCCESSFUL\n"

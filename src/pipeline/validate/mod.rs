@@ -124,7 +124,10 @@ impl Validator<'_> {
             _ if witness.verdict == Verdict::Unknown || witness.is_unconfirmed => {
                 Err("the file states neither a violation nor a proof".to_owned())
             }
-            None => Err("the program must be one C file in the source root".to_owned()),
+            None => Err(
+                "the program must be one C file in the source root; `validate --program` names it"
+                    .to_owned(),
+            ),
             Some(file) if self.options.command.is_empty() => {
                 let specification = self.reading.specification(property, witness);
                 cbmc::validate(self, name, witness, &file, &specification, deadline)

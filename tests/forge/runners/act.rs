@@ -256,7 +256,9 @@ fn shards_give_one_comment_and_one_upload() {
 #[test]
 #[ignore = "needs tests/rigs/run"]
 fn a_partial_pull_request_passes_and_keeps_the_other_alerts() {
-    let workflow = recipe("docs/github.md", ".github/workflows/verify-partial.yml");
+    let some_tasks = "./verify.sh results ${{ github.event_name == 'push' && 'all' || 'quick' }}";
+    let workflow = recipe("docs/github.md", WORKFLOW).replace("./verify.sh results", some_tasks)
+        + "          partial: true\n";
     let actions = Actions::new(Fake::start(), &workflow);
     actions.push().exits(0);
     actions.pull_request('d', Revision::Base).exits(0);

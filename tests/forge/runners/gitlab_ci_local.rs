@@ -173,8 +173,12 @@ fn shards_give_one_note() {
 #[test]
 #[ignore = "needs tests/rigs/run"]
 fn a_partial_merge_request_passes() {
-    let mut pipelines = Pipelines::new("some tasks");
+    let yaml = recipe("docs/gitlab.md", ".gitlab-ci.yml, with the component")
+        .replace("results: results\n", "results: results\n      partial: true\n")
+        .replace("./verify.sh results", "./verify.sh results $TASKS");
+    let mut pipelines = Pipelines::of(&yaml);
     pipelines.push().exits(0);
+    pipelines.variables.push("TASKS=quick".into());
     pipelines.merge_request(Revision::Base).exits(0);
     assert!(pipelines.output("gl-code-quality.json").unwrap().contains("a.c"));
     pipelines.merge_request(Revision::Regressed).exits(1);
