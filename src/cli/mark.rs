@@ -1,6 +1,7 @@
 //! `proofwatch mark`
 
 use std::io::IsTerminal;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::civil::Date;
@@ -11,6 +12,7 @@ use super::{Exit, print};
 use crate::compare::marks;
 use crate::model::digest;
 use crate::model::mark::{self as model, Glob, Mark, MarkScope};
+use crate::model::text::WORD_JOINER;
 use crate::output::marks::finding_in_words;
 use crate::output::terminal::{BLUE, BOLD, Screen, YELLOW};
 use crate::output::words::{count, task_label};
@@ -63,7 +65,7 @@ pub struct Arguments {
 #[command(next_help_heading = "Patterns")]
 struct PatternArguments {
     /// Tasks, by path or short name; may be repeated
-    #[arg(long = "task", value_name = "GLOB", allow_hyphen_values = true)]
+    #[arg(long = "task", value_name = "GLOB", allow_hyphen_values = true, value_parser = pasted::<Glob>)]
     tasks: Vec<Glob>,
     /// Files that hold the site; may be repeated
     #[arg(long = "path", value_name = "GLOB")]
@@ -72,16 +74,19 @@ struct PatternArguments {
     #[arg(long, value_name = "NAME", value_parser = |name: &str| KnownProperty::try_from(name.to_owned()))]
     property: Option<KnownProperty>,
     /// The function that fails
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = pasted::<String>)]
     function: Option<String>,
     /// The checked expression or clause; the statement if the verifier names no check
-    #[arg(long, value_name = "CODE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true, value_parser = pasted::<String>)]
     expression: Option<String>,
+    /// The statement around the checked expression
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true, value_parser = pasted::<String>)]
+    statement: Option<String>,
     /// A kind of fault, such as "null pointer"; may be repeated
     #[arg(long = "fault", value_name = "WORDS")]
     faults: Vec<String>,
     /// With an id: a call on the way to the site, as the comment gives it; may be repeated
-    #[arg(long, value_name = "CALL", requires = "id", allow_hyphen_values = true)]
+    #[arg(long, value_name = "CALL", requires = "id", allow_hyphen_values = true, value_parser = pasted::<String>)]
     through: Vec<String>,
     /// Functions on the way to the site or to a hint, outermost first
     #[arg(long = "call", value_name = "GLOB")]
@@ -92,6 +97,11 @@ struct PatternArguments {
     /// How the calls and hints must be found in a finding [default: partial-include-ordered]
     #[arg(long, value_name = "NAME")]
     comparison: Option<Comparison>,
+}
+
+/// The comment has an invisible character after each `@`, so that it mentions nobody.
+fn pasted<T: FromStr>(text: &str) -> Result<T, T::Err> {
+    text.replace(WORD_JOINER, "").parse()
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -156,6 +166,7 @@ impl Arguments {
             property: pattern.property.clone(),
             function: pattern.function.clone(),
             expression: pattern.expression.clone(),
+            statement: pattern.statement.clone(),
             faults: pattern.faults.clone(),
             through: pattern.through.clone(),
             calls: written(&pattern.calls),

@@ -6,11 +6,11 @@ use super::task::PairedTask;
 use crate::model::diff::TaskChange;
 use crate::model::digest;
 use crate::model::finding::Finding;
+use crate::model::finding_name::ID_LENGTH;
 use crate::model::state::State;
 use crate::model::task::TaskKey;
 use crate::store::v1::fingerprint;
 
-const ID_LENGTH: usize = 12;
 /// Thousands of twins would take quadratic time if they all tried the same ids. So after this many
 /// tries, the name of a twin's witness goes into the next.
 const MAX_SHARED_TRIES: usize = 8;

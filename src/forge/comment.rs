@@ -8,12 +8,11 @@ use reqwest::Url;
 
 use super::outcome::Category;
 use super::short;
+use crate::model::text::WORD_JOINER;
 
 /// GitHub takes 65,536 characters. This many bytes fit however it counts them.
 const LIMIT: usize = 65_000;
 const CUT: &str = "\n\n*The rest does not fit into a comment.*";
-/// Invisible, not white space, and no part of a name or a command.
-const WORD_JOINER: char = '\u{2060}';
 
 /// An at sign, in each spelling that Markdown decodes before the forges look for mentions.
 static AT_SIGN: LazyLock<Regex> =

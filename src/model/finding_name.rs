@@ -2,6 +2,8 @@
 
 use super::property::Property;
 
+pub const ID_LENGTH: usize = 12;
+
 #[derive(Clone)]
 pub struct FindingName {
     /// Tells findings apart that have the same words.
@@ -18,6 +20,8 @@ pub struct SiteWords {
     pub function: Option<String>,
     /// The checked expression or clause; the whole statement if the verifier names no check.
     pub expression: Option<String>,
+    /// The statement around a checked expression. It tells `r = a[n]` from `a[n] = 7`.
+    pub statement: Option<String>,
     /// The kinds of fault, such as `null pointer`.
     pub faults: Vec<String>,
     /// The last calls on the way, as in `main: take(4)`. A named check is the same by any path.
@@ -39,7 +43,8 @@ impl SiteWords {
     /// Such as `null pointer in p->next in parse`.
     pub fn in_words(&self) -> String {
         let faults = Some(self.faults.join(" or ")).filter(|it| !it.is_empty());
-        let parts = [faults, self.expression.clone(), self.function.clone()];
+        let parts =
+            [faults, self.expression.clone(), self.statement.clone(), self.function.clone()];
         let place = parts.into_iter().flatten().collect::<Vec<_>>().join(" in ");
         if self.through.is_empty() {
             return place;

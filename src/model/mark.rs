@@ -197,6 +197,11 @@ impl Glob {
         self.matcher.is_match(text)
     }
 
+    /// Brackets are how a task's own `*` or `?` is escaped.
+    pub fn has_wildcard(&self) -> bool {
+        self.text.replace("[*]", "").replace("[?]", "").contains(['*', '?'])
+    }
+
     /// By its path, or by the short name that the outputs show.
     pub fn names(&self, task: &TaskKey) -> bool {
         self.fits(&task.name) || self.fits(task.short_name())

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 
+/// Invisible, not white space, and no part of a name or a command.
+pub const WORD_JOINER: char = '\u{2060}';
+
 /// A step's text. It takes just a pointer's room, and the steps that repeat it can share it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SharedText<'a>(Rc<Cow<'a, str>>);

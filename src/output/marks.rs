@@ -17,6 +17,7 @@ pub fn command(task: &TaskChange, finding: &FindingChange) -> String {
     flags.extend(name.property.iter().map(|it| ("property", it.name())));
     flags.extend(name.words.function.iter().map(|it| ("function", &**it)));
     flags.extend(name.words.expression.iter().map(|it| ("expression", &**it)));
+    flags.extend(name.words.statement.iter().map(|it| ("statement", &**it)));
     flags.extend(name.words.faults.iter().map(|it| ("fault", &**it)));
     flags.extend(name.words.through.iter().map(|it| ("through", &**it)));
     // No shell word can hold a NUL. Without that flag, the mark is said to match nothing.

@@ -22,15 +22,11 @@ pub fn cuts_paths(command: &[String]) -> bool {
     has("--depth") || has("--partial-loops") || has("--no-unwinding-assertions") && has("--unwind")
 }
 
-/// Adds what a command tells the preprocessor: where headers are, and macros that are numbers.
+/// Adds what a command tells the preprocessor: where headers are, and what macros are.
 pub fn note_preprocessor_flags(command: &[String], side: &mut SideOutput) {
     side.include_folders.extend(values_of("-I", command).map(paths::without_parents));
     let definitions = values_of("-D", command).filter_map(|it| it.split_once('='));
-    let numbers =
-        definitions.filter(|(_, value)| value.starts_with(|it: char| it.is_ascii_digit()));
-    side.premises
-        .constants
-        .extend(numbers.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    side.premises.constants.extend(definitions.map(|(name, it)| (name.to_owned(), it.to_owned())));
 }
 
 /// A flag's value may be joined to it, as in `-Iinclude`.

@@ -9,6 +9,7 @@ use crate::model::finding::Trail;
 use crate::model::output::{Premises, SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::scope::{FunctionScope, Reach, Scope, StatementScope};
+use crate::source::c::constant::{self, Macros};
 use crate::source::c::includes::likely_headers;
 use crate::source::c::known_functions::always_fails;
 use crate::source::{FunctionId, Program, SourceFile, SourceTree, Target};
@@ -150,14 +151,16 @@ impl ScopeBuilder {
     /// Keeps the numbers of the proof's own macros that its functions use.
     fn note_constants(&mut self, sources: &[Arc<SourceFile>], functions: &[FunctionScope]) {
         let subject = functions.iter().map(|it| it.code.role).min().unwrap_or_default();
-        let constants = &mut self.premises.constants;
-        for source in sources.iter().filter(|it| it.role > subject) {
-            for (name, number) in source.numbers() {
-                // A source's own definition is usually a default, inside `#ifndef`.
-                constants.entry(name.to_owned()).or_insert_with(|| number.to_owned());
-            }
+        let mut macros = Macros::new();
+        let own = sources.iter().filter(|it| it.role > subject);
+        for (name, definition) in own.flat_map(|source| source.macros()) {
+            macros.entry(name).or_default().push(definition);
         }
-        constants.retain(|name, _| functions.iter().any(|it| it.code.names.contains(name)));
+        // A source's own definition is usually a default, inside `#ifndef`.
+        macros.extend(self.premises.constants.iter().map(|(name, it)| (&**name, vec![&**it])));
+        let mut numbers = constant::numbers_of(&macros);
+        numbers.retain(|name, _| functions.iter().any(|it| it.code.names.contains(name)));
+        self.premises.constants = numbers;
     }
 
     /// The task's program and functions. Only coverage names every file of a proof, so without it

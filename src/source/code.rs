@@ -166,12 +166,15 @@ pub fn constants(file: &SourceFile) -> Vec<Constant<'_>> {
     constants.collect()
 }
 
-pub fn numbers(file: &SourceFile) -> Vec<(&str, &str)> {
+/// The name and the rest of each `#define`.
+pub fn macros(file: &SourceFile) -> Vec<(&str, &str)> {
     let directives = tokens::tokens(&file.text).filter(|it| it.kind == TokenKind::Directive);
-    let definitions =
-        directives.filter_map(|directive| match words(directive.text).collect::<Vec<_>>()[..] {
-            ["define", name, value] | ["define", name, "(", value, ")"] => Some((name, value)),
-            _ => None,
-        });
-    definitions.filter(|(_, value)| value.starts_with(|it: char| it.is_ascii_digit())).collect()
+    let definitions = directives.filter_map(|directive| {
+        let text = directive.text.strip_prefix('#')?;
+        let mut words = tokens::tokens(text);
+        let name = words.next().filter(|it| it.text == "define").and(words.next())?;
+        Some((name.text, &text[name.offset + name.text.len()..]))
+    });
+    // A parenthesis right after the name opens a list of parameters.
+    definitions.filter(|(_, rest)| !rest.starts_with('(')).collect()
 }

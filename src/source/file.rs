@@ -149,8 +149,8 @@ impl SourceFile {
     }
 
     /// Its macros that are just a number, as in `#define MAX_SIZE 10`.
-    pub fn numbers(&self) -> Vec<(&str, &str)> {
-        code::numbers(self)
+    pub fn macros(&self) -> Vec<(&str, &str)> {
+        code::macros(self)
     }
 
     pub fn constants(&self) -> Vec<Constant<'_>> {

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
+use super::c::copy::is_copy;
 use super::definitions::Definitions;
 use super::file::SourceFile;
 use super::program::Program;
@@ -22,9 +23,6 @@ use crate::model::paths;
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/lib/"];
 
-/// A stub of the same name has other lines nearly everywhere.
-const LINES_PER_CHANGE_IN_A_COPY: usize = 5;
-
 pub struct SourceTree {
     root: PathBuf,
     pub roles: Roles,
@@ -33,6 +31,7 @@ pub struct SourceTree {
     harnesses: OnceLock<Harnesses>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
+    copies: Cache<String, bool>,
     files: Cache<String, Option<Arc<SourceFile>>>,
     programs: Cache<Vec<String>, Arc<Program>>,
     /// The files that were forgotten once. If one is read again, it is shared, and stays.
@@ -57,6 +56,7 @@ impl SourceTree {
             harnesses: OnceLock::new(),
             existing: Cache::default(),
             folders: Cache::default(),
+            copies: Cache::default(),
             files: Cache::default(),
             programs: Cache::default(),
             forgotten: Mutex::default(),
@@ -203,16 +203,14 @@ impl SourceTree {
         self.c_definitions.get_or_init(|| Definitions::new(self)).files_of(function)
     }
 
-    /// The file of the code under proof that a proof's build copied to `path`, perhaps with some
-    /// words changed, such as `static`. Every line is then where it was.
+    /// The file of the code under proof that a proof's build copied to `path`, line by line.
     pub fn original_of(&self, path: &str) -> Option<&String> {
         let is_product = |path: &str| self.roles.of_file(path) == Role::Product;
         let original =
             only(self.named_like(path).filter(|it| !is_product(path) && is_product(it)))?;
-        let (copy, source) = (self.file(path)?, self.file(original)?);
-        let lines = copy.line_count().max(source.line_count());
-        let changed = (1..=lines).filter(|line| copy.line(*line) != source.line(*line)).count();
-        (changed <= lines as usize / LINES_PER_CHANGE_IN_A_COPY).then_some(original)
+        let compare =
+            || self.file(path).zip(self.file(original)).is_some_and(|it| is_copy(&it.0, &it.1));
+        self.copies.get(path.to_owned(), compare).then_some(original)
     }
 
     /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its size.

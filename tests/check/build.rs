@@ -70,6 +70,43 @@ fn a_larger_one_strengthens_and_one_outside_any_condition_is_told() {
 }
 
 #[test]
+fn a_bound_counts_by_its_number_however_it_is_spelled() {
+    for (before, after, says) in [
+        ("-DMAX=(1<<3)", "-DMAX=(1<<1)", Some("`length <= 2 - 1` in place of `length <= 8 - 1`")),
+        ("-DMAX=N -DN=8", "-DMAX=N -DN=5", Some("`length <= 5 - 1` in place of")),
+        ("-DMAX=8", "-DMAX=010u", None),
+    ] {
+        let folder = proof_with(before);
+        folder.edit("proofs/sum.c", "length <= 8", "length <= MAX - 1").check("").exits(0);
+        record(&folder, after);
+        folder.check("--fail-on strict").exits(says.is_some().into());
+        assert_eq!(folder.summary().contains("assumes"), says.is_some(), "{after}");
+        assert_has(&folder.summary(), says.unwrap_or_default());
+    }
+}
+
+#[test]
+fn a_change_in_either_of_two_definitions_is_told() {
+    let folder = proof_with("");
+    let header = |size| format!("#ifdef BIG\n#define MAX 9\n#else\n#define MAX {size}\n#endif\n");
+    folder.edit("proofs/sum.c", "<stdlib.h>\n", "<stdlib.h>\n#include \"size.h\"");
+    folder.edit("proofs/sum.c", "length <= 8", "length <= MAX");
+    folder.write("proofs/size.h", header(8)).check("").exits(0);
+    folder.write("proofs/size.h", header(2)).check("").exits(0);
+    assert_has(&folder.summary(), "`length <= 9 or 2`");
+}
+
+#[test]
+fn a_larger_size_in_an_assertion_weakens_nothing() {
+    let folder = proof_with("-DSIZE=8");
+    folder.edit("proofs/sum.c", "length <= 8);", "length <= 8); assert(length <= SIZE);");
+    folder.check("").exits(0);
+    record(&folder, "-DSIZE=16");
+    folder.check("--fail-on strict").exits(0);
+    assert_has(&folder.summary(), "`SIZE == 16`");
+}
+
+#[test]
 fn a_header_that_the_proof_does_not_use_excuses_no_lost_check() {
     for (flags, used) in [("-I /elsewhere/ports/a", "ports/a"), ("", "proofs/include")] {
         let folder = proof_with(flags);
@@ -97,12 +134,14 @@ fn an_edit_of_a_header_that_it_uses_excuses_none_that_the_options_took_away() {
 }
 
 #[test]
-fn allocations_that_no_longer_fail_weaken() {
-    let folder = proof_with("");
-    folder.check("").exits(0);
-    record(&folder, "--no-malloc-may-fail");
-    folder.check("--fail-on strict").exits(1);
-    assert_has(&folder.summary(), "options changed:** now with `--no-malloc-may-fail`");
+fn allocations_that_no_longer_fail_weaken_a_proof_that_makes_any() {
+    for (buffer, exit) in [("malloc(length)", 1), ("storage", 0)] {
+        let folder = proof_with("");
+        folder.edit("proofs/sum.c", "malloc(length)", buffer).check("").exits(0);
+        record(&folder, "--no-malloc-may-fail");
+        folder.check("--fail-on strict").exits(exit);
+        assert_has(&folder.summary(), "options changed:** now with `--no-malloc-may-fail`");
+    }
 }
 
 #[test]
@@ -110,8 +149,9 @@ fn a_finding_in_a_builds_copy_of_a_source_is_shown_in_the_original() {
     let folder = Folder::copy_of(&fixture("frame/head"));
     let (source, result) = (folder.read("src/frame.c"), "results/proofs/kind/result.json");
     folder.edit(result, "src/frame.c", "proofs/frame.c").remove("results/proofs/sum");
-    let stub = "\n".repeat(source.lines().count());
-    for (text, file) in [(source.replacen("int ", "extern int ", 1), "src"), (stub, "proofs")] {
+    let copy = source.replacen("int ", "extern int ", 1).replace("frame_sum(", "frame_sum_(");
+    let near_stub = source.replacen("return ", "return 1 + ", 1);
+    for (text, file) in [(copy, "src"), (near_stub, "proofs"), ("\n".repeat(30), "proofs")] {
         folder.write("proofs/frame.c", text).run("check results").exits(1);
         assert_eq!(folder.findings()[0]["location"]["file"], format!("{file}/frame.c"));
     }

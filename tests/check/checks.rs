@@ -82,6 +82,14 @@ fn two_statements_on_a_line_and_two_assertions_in_a_macro_are_two_bugs() {
 }
 
 #[test]
+fn a_mark_on_a_read_does_not_cover_a_write_of_the_same_element() {
+    let folder = with_baseline(&[fails(IN_GET, Some(8))]);
+    folder.mark("get", "--as accepted").remove("proofwatch-out");
+    folder.edit("a.c", "return a[i];", "a[i] = 7;");
+    folder.check_all(&[fails(IN_GET, Some(8))]).exits(1);
+}
+
+#[test]
 fn a_statement_keeps_its_bug_when_it_gets_a_line_of_its_own() {
     let folder = with_baseline(&[fails(IN_B, None)]);
     folder.edit("a.c", " else ", "\n  else ");

@@ -74,6 +74,16 @@ fn the_command_in_the_comment_works_without_the_run() {
 }
 
 #[test]
+fn words_need_the_whole_id_and_one_task_and_may_be_pasted() {
+    let folder = Folder::new();
+    let mark = |rest: &str| folder.run(&format!("mark --as bug --reason why {rest}"));
+    mark("88bf --task t").refuses(&["all its 12 digits"]);
+    mark("88bf2b95e00e --task t*").refuses(&["the one task"]);
+    mark("88bf2b95e00e --task a@\u{2060}b --expression c=='@\u{2060}'").exits(0);
+    assert_has(&folder.read(".proofwatch/marks.toml"), "[\"a@b\"]\nexpression = \"c=='@'\"");
+}
+
+#[test]
 fn a_mark_does_not_move_to_another_path_or_to_a_copy_of_its_line() {
     let folder = Folder::new();
     folder.verify(&[("a", "false", &[TAKE])]).check("").exits(1);

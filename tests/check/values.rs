@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::project::{assert_has, list, text};
 use crate::support::{Folder, fixture};
 
-const HARNESSES: [&str; 7] =
-    ["array", "block", "copy", "hidden", "namesake", "pointer", "structure"];
+const HARNESSES: [&str; 8] =
+    ["array", "block", "copy", "global", "hidden", "namesake", "pointer", "structure"];
 
 /// The value of each expression that the harness copies to a `seen_` variable.
 fn seen(folder: &Folder, harness: &str) -> BTreeMap<String, String> {
@@ -49,6 +49,16 @@ fn every_value_at_the_violation_is_the_traces() {
                 "{check}"
             );
         }
+    }
+}
+
+#[test]
+fn no_value_is_guessed_where_a_pointer_may_lead_to_two_variables_of_one_name() {
+    let folder = Folder::copy_of(&fixture("memory"));
+    for format in ["json", "xml"] {
+        let printed = folder.run(&format!("check results/{format}/twins.{format}.xz")).stdout;
+        assert_has(&printed, "`*target + *other != 11` does not hold");
+        assert!(!printed.contains("*other = "), "{printed}");
     }
 }
 

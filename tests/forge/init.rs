@@ -151,11 +151,13 @@ fn a_loose_harness_gets_its_entry_its_sources_and_its_include_folders() {
     job.write("src/unused.c", "int unused(void) { return 0; }\n");
     job.write("proofs/parse_harness.c", "void parse_harness(void) { int n; parse(n); }\n");
     job.write("proofs/scale_harness.c", "int main(void) { int n; return scale(n); }\n");
+    job.write("-x_harness.c", "int any(void) { int n; return n; }\nvoid prove(void) { any(); }\n");
     job.run(&["init"]).exits(0).says("Check each harness's files");
     let script = job.read(SCRIPT).unwrap();
     assert_eq!(
         script.lines().filter(|line| line.starts_with("verify ")).collect::<Vec<_>>(),
         [
+            "verify -x_harness ./-x_harness.c --function prove",
             "verify proofs/parse_harness proofs/parse_harness.c 'src/my scale.c' src/parse.c -I include --function parse_harness",
             "verify proofs/scale_harness proofs/scale_harness.c 'src/my scale.c'",
         ]

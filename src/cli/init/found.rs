@@ -62,8 +62,12 @@ impl Found {
 impl LooseHarness {
     fn new(path: &str, tree: &SourceTree) -> Option<Self> {
         let build = HarnessBuild::of(path, tree);
-        let mut words = vec![path];
-        words.extend(build.sources.iter().map(String::as_str));
+        let files = [path].into_iter().chain(build.sources.iter().map(String::as_str));
+        // A verifier would take `-x.c` for an option.
+        let files: Vec<String> = files
+            .map(|it| if it.starts_with('-') { format!("./{it}") } else { it.to_owned() })
+            .collect();
+        let mut words: Vec<&str> = files.iter().map(String::as_str).collect();
         words.extend(build.include_folders.iter().flat_map(|folder| ["-I", folder]));
         words.extend(build.entry.iter().flat_map(|entry| ["--function", entry]));
         Some(Self {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{FindingIndex, Reach, shows_every_bug};
 use crate::compare::checkout::Checkout;
+use crate::model::check::CheckClass;
 use crate::model::description::{Anchor, Description};
 use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::finding_name::{FindingName, SiteWords};
@@ -28,16 +29,23 @@ pub fn name_of(task: &TaskChange, finding: &FindingChange) -> FindingName {
 }
 
 pub fn words_of(description: &Description) -> SiteWords {
-    let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    // A tab or a line break would not survive being copied from a comment.
+    let given = |text: &str| (!text.is_empty()).then(|| text.replace(char::is_control, " "));
     let statement = |anchor: &Anchor| {
         shorten(&tidy(&without_casts(&anchor.text).join(" ")), MAX_STATEMENT_CHARS)
     };
     let site = description.site();
     let whole_statement = || given(&statement(site?));
     if let Some(check) = &description.check {
+        let expression = given(&check.subject).or_else(whole_statement);
+        // A condition says all, and the caller of a library is only inferred.
+        let is_part = !matches!(check.class, CheckClass::Assertion | CheckClass::Clause)
+            && !check.is_in_library;
+        let says_more = |whole: &String| !is_same_expression(Some(whole), expression.as_deref());
         return SiteWords {
             function: given(&check.function),
-            expression: given(&check.subject).or_else(whole_statement),
+            statement: whole_statement().filter(|whole| is_part && says_more(whole)),
+            expression,
             faults: check.faults.clone(),
             through: Vec::new(),
         };
@@ -54,6 +62,7 @@ pub fn words_of(description: &Description) -> SiteWords {
     SiteWords {
         function: site.and_then(|site| given(&site.function)),
         expression: whole_statement(),
+        statement: None,
         faults: Vec::new(),
         through: last_calls.iter().map(call_in_words).filter(|it| !it.is_empty()).collect(),
     }
@@ -62,6 +71,11 @@ pub fn words_of(description: &Description) -> SiteWords {
 /// Verifiers print one expression with other casts and parentheses, so those do not count.
 pub fn is_same_expression(a: Option<&str>, b: Option<&str>) -> bool {
     a.map(bare) == b.map(bare)
+}
+
+pub fn has_statement(own: &SiteWords, marked: &SiteWords) -> bool {
+    let statement = own.statement.as_deref().or(own.expression.as_deref());
+    marked.statement.is_none() || is_same_expression(statement, marked.statement.as_deref())
 }
 
 /// A run's findings, by what a mark may know of them.
@@ -141,6 +155,7 @@ fn has_name(finding: &FindingChange, name: &FindingName) -> bool {
             && own.through == marked.through
             && own.faults.iter().all(|fault| marked.faults.contains(fault))
             && is_same_expression(own.expression.as_deref(), marked.expression.as_deref())
+            && has_statement(&own, marked)
     };
     name.property.as_ref().is_none_or(|it| it.agrees_with(&finding.property)) && has_words()
 }

@@ -1,6 +1,6 @@
 //! What the marks for families of findings, and for tasks, cover.
 
-use super::named::{is_same_expression, words_of};
+use super::named::{has_statement, is_same_expression, words_of};
 use super::{Reach, shows_every_bug};
 use crate::compare::checkout::Checkout;
 use crate::model::diff::Diff;
@@ -89,5 +89,6 @@ fn has_words(finding: &FindingChange, given: &SiteWords) -> bool {
         || !own.faults.is_empty() && own.faults.iter().all(|it| given.faults.contains(it));
     (given.function.is_none() || given.function == own.function)
         && (given.expression.is_none() || has_expression())
+        && has_statement(&own, given)
         && (given.faults.is_empty() || has_faults())
 }

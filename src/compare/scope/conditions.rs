@@ -36,7 +36,7 @@ pub fn changes(diff: &ScopeDiff<'_>) -> Vec<ScopeChange> {
         return Vec::new();
     }
     let sides = [Side::Assumed, Side::Asserted].into_iter().flat_map(|side| of_side(diff, side));
-    sides.chain(constants_outside_conditions(diff)).collect()
+    sides.chain(constants_outside_assumptions(diff)).collect()
 }
 
 /// Whether the proof gives this macro another number now.
@@ -46,14 +46,12 @@ fn has_other_value(diff: &ScopeDiff<'_>, name: &str) -> bool {
 }
 
 /// Nothing tells what a buffer's other size does to a proof, but it must not go unsaid.
-fn constants_outside_conditions(diff: &ScopeDiff<'_>) -> Vec<ScopeChange> {
-    let clauses =
-        diff.new.functions.iter().flat_map(|it| &it.code.clauses).chain(&diff.new.contracts);
-    let is_in_condition =
-        |name: &str| clauses.clone().any(|it| it.text.split(' ').any(|word| word == name));
+fn constants_outside_assumptions(diff: &ScopeDiff<'_>) -> Vec<ScopeChange> {
+    let is_assumed = |name: &str| {
+        clauses(diff.new, Side::Assumed).any(|it| it.text.split(' ').any(|word| word == name))
+    };
     let constants = diff.new.premises.constants.iter();
-    let changed =
-        constants.filter(|(name, _)| has_other_value(diff, name) && !is_in_condition(name));
+    let changed = constants.filter(|(name, _)| has_other_value(diff, name) && !is_assumed(name));
     let change = |(name, value): (&String, &String)| {
         let before = format!("{name} == {}", diff.old.premises.constants[name]);
         ScopeChange::new(Kind::AssumptionChanged, format!("{name} == {value}")).with_detail(before)
@@ -95,17 +93,22 @@ fn of_side(diff: &ScopeDiff<'_>, side: Side) -> Vec<ScopeChange> {
     changes
 }
 
-/// A macro whose number changed is spelled as that number, so `len < MAX` differs from itself.
-fn conditions<'a>(diff: &ScopeDiff<'_>, scope: &'a Scope, side: Side) -> Vec<Condition<'a>> {
+fn clauses(scope: &Scope, side: Side) -> impl Iterator<Item = &Clause> {
     let kinds = match side {
         Side::Assumed => [ClauseKind::Assumes, ClauseKind::Requires],
         Side::Asserted => [ClauseKind::Asserts, ClauseKind::Ensures],
     };
-    let clauses = scope.functions.iter().flat_map(|it| &it.code.clauses).chain(&scope.contracts);
+    let all = scope.functions.iter().flat_map(|it| &it.code.clauses).chain(&scope.contracts);
+    all.filter(move |clause| kinds.contains(&clause.kind))
+}
+
+/// In an assumption, a macro whose number changed is spelled as that number, so `len < MAX` differs
+/// from itself. An assertion about a buffer's size asks no less when the buffer grows.
+fn conditions<'a>(diff: &ScopeDiff<'_>, scope: &'a Scope, side: Side) -> Vec<Condition<'a>> {
     let mut found = Vec::new();
-    for clause in clauses.filter(|clause| kinds.contains(&clause.kind)) {
+    for clause in clauses(scope, side) {
         let spelled = |word| match scope.premises.constants.get(word) {
-            Some(number) if has_other_value(diff, word) => number,
+            Some(number) if side == Side::Assumed && has_other_value(diff, word) => number,
             _ => word,
         };
         let words: Vec<&str> = clause.text.split(' ').map(spelled).collect();

@@ -7,6 +7,7 @@ use super::{ScopeDiff, Setting};
 use crate::model::check::CheckClass;
 use crate::model::code::{Clause, ClauseKind, Role};
 use crate::model::scope::{Reach, Scope, ScopeChange, ScopeChangeKind as Kind, StatementScope};
+use crate::source::c::known_functions::ALLOCATORS;
 
 pub fn changes(diff: &ScopeDiff<'_>, setting: Setting<'_, '_>) -> Vec<ScopeChange> {
     let mut changes = diff.unchecked_contracts();
@@ -279,7 +280,10 @@ impl ScopeDiff<'_> {
             (true, false) => changes.push(ScopeChange::new(Kind::BoundLifted, "")),
             _ => {}
         }
-        if self.options.lets_every_allocation_succeed() {
+        let mut functions = self.new.functions.iter();
+        if self.options.lets_every_allocation_succeed()
+            && functions.any(|it| ALLOCATORS.iter().any(|name| it.code.names.contains(name)))
+        {
             changes.push(ScopeChange::new(Kind::AssumptionAdded, "malloc() != NULL"));
         }
         changes.extend(

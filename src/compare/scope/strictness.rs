@@ -1,6 +1,6 @@
 //! Which of two comparisons allows less.
 
-use crate::source::c::spelling;
+use crate::source::c::{constant, spelling, tokens};
 
 /// The least and the greatest value of a difference, such as `len - size`.
 type Range = (i128, i128);
@@ -16,42 +16,35 @@ pub fn is_tighter(old: &str, new: &str) -> Option<bool> {
 
 /// `len` and up to 9, for `len < 10`; `len`, `size` and up to -1, for `len < size`.
 fn allowed_range(condition: &str) -> Option<([Vec<&str>; 2], Range)> {
-    let words = spelling::bare(condition);
+    let words = spelling::without_casts(condition);
+    let words = tokens::unparenthesized(&words);
     let at = words.iter().position(|word| matches!(*word, "<" | "<=" | ">" | ">=" | "=="))?;
     let (left, operator, right) = (&words[..at], words[at], &words[at + 1..]);
+    let limits = (constant::value(left), constant::value(right));
+    let (left, right) = (bare(left), bare(right));
     let mirrored = || match operator.starts_with('<') {
         true => operator.replace('<', ">"),
         false => operator.replace('>', "<"),
     };
-    let (subject, operator, limit) = match (number(left), number(right)) {
-        (_, Some(limit)) => ([left, &[]], operator.to_owned(), limit),
-        (Some(limit), _) => ([right, &[]], mirrored(), limit),
+    let (subject, operator, limit) = match limits {
+        (_, Some(limit)) => ([left, Vec::new()], operator.to_owned(), limit),
+        (Some(limit), _) => ([right, Vec::new()], mirrored(), limit),
         _ if left <= right => ([left, right], operator.to_owned(), 0),
         _ => ([right, left], mirrored(), 0),
     };
     let range = match operator.as_str() {
-        "<" => (i128::MIN, limit - 1),
+        "<" => (i128::MIN, limit.saturating_sub(1)),
         "<=" => (i128::MIN, limit),
-        ">" => (limit + 1, i128::MAX),
+        ">" => (limit.saturating_add(1), i128::MAX),
         ">=" => (limit, i128::MAX),
         _ => (limit, limit),
     };
     let is_one_comparison = !words.iter().any(|word| matches!(*word, "||" | "?" | "!" | "==>"));
-    is_one_comparison.then(|| (subject.map(<[_]>::to_vec), range))
+    is_one_comparison.then_some((subject, range))
 }
 
-fn number(words: &[&str]) -> Option<i128> {
-    let value = |digits: &str| {
-        let digits = digits.trim_end_matches(['u', 'U', 'l', 'L']).replace('_', "");
-        let parsed =
-            digits.strip_prefix("0x").map_or(digits.parse(), |hex| u64::from_str_radix(hex, 16));
-        parsed.ok().map(i128::from)
-    };
-    match words {
-        ["-", digits] => value(digits).map(|value| -value),
-        [digits] => value(digits),
-        _ => None,
-    }
+fn bare<'t>(words: &[&'t str]) -> Vec<&'t str> {
+    words.iter().copied().filter(|word| !matches!(*word, "(" | ")")).collect()
 }
 
 #[cfg(test)]
@@ -63,6 +56,7 @@ mod tests {
         for (old, new, expected) in [
             ("len < 10", "len < 2", Some(true)),
             ("len < 10", "10 >= len", Some(false)),
+            ("(len) < (8 - 1)", "len < 2 * (1 + 2)", Some(true)),
             ("y < x", "y <= x", Some(false)),
             ("y <= x", "x > y", Some(true)),
             ("y <= x", "x == y", Some(true)),

@@ -9,10 +9,12 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::check::{ListedCheck, Location};
+use super::memory::is_block;
 use super::places::Places;
 use super::results::Results;
 use super::trace::{Action, Event, Path};
 use crate::read::scalar::JsonText;
+use crate::source::c::tokens;
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) -> Result<()> {
     results.begin_run();
@@ -79,6 +81,8 @@ struct Function<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Value<'a> {
+    #[serde(rename = "name")]
+    kind: JsonText<'a>,
     data: JsonText<'a>,
     #[serde(rename = "type")]
     c_type: JsonText<'a>,
@@ -100,7 +104,14 @@ impl<'a> Value<'a> {
     fn into_text(mut self) -> Cow<'a, str> {
         self.members.extend(self.member.map(|member| *member));
         if self.members.is_empty() && self.elements.is_empty() {
-            return self.data.0;
+            // The address of a global is written as its bare name.
+            let name = &*self.data.0;
+            let is_global = self.kind.0 == "pointer"
+                && tokens::is_identifier(name)
+                && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+                && !matches!(name, "NULL" | "null" | "INVALID" | "unknown")
+                && !is_block(name);
+            return if is_global { format!("&{name}").into() } else { self.data.0 };
         }
         let or_unknown = |text: Cow<'a, str>| if text.is_empty() { "INVALID".into() } else { text };
         let members = self

@@ -92,7 +92,13 @@ pub struct Failure<'a> {
 }
 
 impl<'a> Path<'a> {
-    pub fn add(&mut self, event: Event<'a>, places: &mut Places<'_>) {
+    pub fn add(&mut self, mut event: Event<'a>, places: &mut Places<'_>) {
+        // A variable that hides another is written as in `main$$1$$count`.
+        if let Action::Assignment(name, _) | Action::Argument(name, _) = &mut event.action
+            && let Some(scope) = memory::split(name).0.rfind("$$")
+        {
+            *name = name[scope + 2..].to_owned().into();
+        }
         self.is_java |= java::is_java(&event.location);
         self.follow(&event, places);
         match &event.action {

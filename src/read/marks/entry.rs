@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::model::finding_name::{FindingName, SiteWords};
+use crate::model::finding_name::{FindingName, ID_LENGTH, SiteWords};
 use crate::model::mark::{AppliedMark, Glob, Mark, MarkScope, Pattern};
 use crate::model::mark_target::MarkTarget;
 use crate::read::settings::KnownProperty;
@@ -34,6 +34,7 @@ pub struct Entry {
     pub property: Option<KnownProperty>,
     pub function: Option<String>,
     pub expression: Option<String>,
+    pub statement: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -49,13 +50,14 @@ pub struct Entry {
 }
 
 /// The keys that say what a mark covers.
-pub const SCOPE_KEYS: [&str; 13] = [
+pub const SCOPE_KEYS: [&str; 14] = [
     "id",
     "tasks",
     "paths",
     "property",
     "function",
     "expression",
+    "statement",
     "faults",
     "through",
     "calls",
@@ -137,8 +139,8 @@ impl Entry {
 
     /// Makes this the mark of the one finding that has `name`.
     pub fn cover(&mut self, name: FindingName) -> Result<(), globset::Error> {
-        let SiteWords { function, expression, faults, through } = name.words;
-        (self.function, self.expression) = (function, expression);
+        let SiteWords { function, expression, statement, faults, through } = name.words;
+        (self.function, self.expression, self.statement) = (function, expression, statement);
         (self.faults, self.through) = (faults, through);
         self.id = Some(name.id);
         self.tasks = vec![name.task.try_into()?];
@@ -166,6 +168,7 @@ impl Entry {
         SiteWords {
             function: self.function.clone(),
             expression: self.expression.clone(),
+            statement: self.statement.clone(),
             faults: self.faults.clone(),
             through: self.through.clone(),
         }
@@ -186,12 +189,17 @@ impl Entry {
             (Some(_), ..) if self.has_plain_scope() => Err(ONE_OR_MANY),
             (Some(word), ..) => Ok(MarkScope::Described(word.target.clone())),
             (None, Some(_), _) if self.has_steps() || !self.paths.is_empty() => Err(ONE_OR_MANY),
-            (None, Some(id), [task]) => Ok(MarkScope::Named(FindingName {
-                id: id.clone(),
-                task: task.0.to_string(),
-                property,
-                words,
-            })),
+            (None, Some(id), _) if !is_whole_id(id) => {
+                Err("beside a task or other words, the `id` needs all its 12 digits")
+            }
+            (None, Some(id), [task]) if !task.0.has_wildcard() => {
+                Ok(MarkScope::Named(FindingName {
+                    id: id.clone(),
+                    task: task.0.to_string(),
+                    property,
+                    words,
+                }))
+            }
             (None, Some(_), _) => Err("a mark with an `id` needs the one task of that finding"),
             _ if !words.through.is_empty() => Err("`through` needs an id; a pattern has `calls`"),
             _ if !self.has_plain_scope() => Err(
@@ -208,6 +216,10 @@ impl Entry {
             })),
         }
     }
+}
+
+fn is_whole_id(id: &str) -> bool {
+    id.len() == ID_LENGTH && id.bytes().all(|it| it.is_ascii_hexdigit())
 }
 
 /// With or without quotes.

@@ -28,17 +28,21 @@ impl HarnessBuild {
             sources.extend(undefined.filter_map(|call| tree.file_defining(&call.name)).cloned());
             if sources.len() == known {
                 let include_folders = include_folders(&program, tree);
-                return Self { entry: entry(harness, &own), sources, include_folders };
+                return Self { entry: entry(harness, &own, &program), sources, include_folders };
             }
         }
     }
 }
 
-/// A harness is named after its file, or just `harness`, or is all that its file defines.
-fn entry(file: &str, functions: &[&str]) -> Option<String> {
+/// A harness is named after its file, or just `harness`, or is all that its file does not call.
+fn entry(file: &str, functions: &[&str], program: &Program) -> Option<String> {
     let named =
         ["main", paths::stem(file), "harness"].into_iter().find(|it| functions.contains(it));
-    let only = functions.first().copied().filter(|_| functions.len() == 1);
+    let own = functions.iter().filter_map(|name| program.function_named(name, None));
+    let called: BTreeSet<&str> =
+        own.flat_map(|function| program.calls_of(function)).map(|call| &*call.name).collect();
+    let uncalled: Vec<&str> = functions.iter().copied().filter(|it| !called.contains(it)).collect();
+    let only = uncalled.first().copied().filter(|_| uncalled.len() == 1);
     named.or(only).filter(|name| *name != "main").map(str::to_owned)
 }
 

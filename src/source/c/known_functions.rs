@@ -2,7 +2,7 @@
 
 const ERROR_FUNCTIONS: [&str; 4] =
     ["reach_error", "__VERIFIER_error", "ldv_error", "__assert_fail"];
-const ALLOCATORS: [&str; 12] = [
+pub const ALLOCATORS: [&str; 12] = [
     "malloc",
     "calloc",
     "realloc",

@@ -104,8 +104,8 @@ pub fn digest(mark: &model::Mark) -> String {
     if *words == SiteWords::default() {
         return rest;
     }
-    let SiteWords { function, expression, faults, through } = words;
-    let place = [function, expression].map(|text| text.as_deref().unwrap_or_default());
+    let SiteWords { function, expression, statement, faults, through } = words;
+    let place = [function, expression, statement].map(|text| text.as_deref().unwrap_or_default());
     let lists = [faults, through].map(|texts| sha256_of(texts.iter().map(String::as_str)));
-    sha256_of([&*rest, place[0], place[1], &lists[0], &lists[1]])[..16].to_owned()
+    sha256_of([&*rest, place[0], place[1], place[2], &lists[0], &lists[1]])[..16].to_owned()
 }

@@ -6,6 +6,8 @@ use crate::source::c::{spelling, tokens};
 /// Where a pointer points.
 pub struct Address<'t> {
     pub object: &'t str,
+    /// CBMC numbers the instances of a local variable, as in `level!0@1`.
+    pub is_local: bool,
     /// Such as `.len`.
     pub part: String,
     /// From the start of the part.
@@ -19,7 +21,7 @@ pub fn address(literal: &str) -> Option<Address<'_>> {
     {
         return None;
     }
-    let words = spelling::bare(literal);
+    let (words, is_local) = (spelling::bare(literal), literal.contains('@'));
     let (place, offset) = match words.iter().position(|word| matches!(*word, "+" | "-")) {
         // Without a cast to `char *`, the offset counts elements of an unknown size.
         Some(at) if literal.contains("char *)") => {
@@ -28,6 +30,7 @@ pub fn address(literal: &str) -> Option<Address<'_>> {
         Some(at) => {
             return Some(Address {
                 object: words[..at].iter().find(|it| tokens::is_identifier(it))?,
+                is_local,
                 part: "[?]".to_owned(),
                 offset: 1,
             });
@@ -40,5 +43,5 @@ pub fn address(literal: &str) -> Option<Address<'_>> {
         .skip_while(|word| !matches!(**word, "." | "["))
         .copied()
         .collect::<String>();
-    Some(Address { object: place[start], part: split(&format!("_{part}")).1, offset })
+    Some(Address { object: place[start], is_local, part: split(&format!("_{part}")).1, offset })
 }

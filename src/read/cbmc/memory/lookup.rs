@@ -1,7 +1,7 @@
 //! What an expression of the sources is in the memory, and its value in words.
 
 use super::address::address;
-use super::{Block, Cells, MAX_PARTS, Memory, is_block, is_within, number, split};
+use super::{Block, Cells, Frame, MAX_PARTS, Memory, is_block, is_within, number, split};
 use crate::model::text::shorten;
 use crate::source::c::tokens;
 
@@ -43,15 +43,25 @@ impl Memory {
     /// What the pointer in `holder` points to, and how many bytes into that.
     fn behind<'m>(&'m self, holder: &Place<'m>) -> Option<(Place<'m>, i64)> {
         let target = address(holder.scalar()?)?;
-        let mut place = self.named(target.object, &target.part);
+        let cells = match target.is_local {
+            true => self.local_behind(target.object, holder),
+            false => self.lasting.get(target.object),
+        };
+        Some((Place { object: target.object, cells, part: target.part }, target.offset))
+    }
+
+    /// An address does not name its function, so among namesakes only elimination tells.
+    fn local_behind<'m>(&'m self, name: &str, holder: &Place<'m>) -> Option<&'m Cells> {
         // After `f(&count)`, the callee's own `count` is not the one whose address was taken.
-        if self.is_ambiguous(target.object) {
-            let hidden = self.hidden_owner(target.object);
-            let outer = hidden.map(|index| &self.frames[index].variables[target.object]);
-            let is_certain = holder.object == target.object;
-            place.cells = outer.or(self.lasting.get(target.object)).filter(|_| is_certain);
+        let is_holder = |cells: &Cells| {
+            holder.part.is_empty() && holder.cells.is_some_and(|it| std::ptr::eq(it, cells))
+        };
+        let has_other = |frame: &&Frame| frame.variables.get(name).is_some_and(|it| !is_holder(it));
+        let mut owners: Vec<&Frame> = self.frames.iter().filter(has_other).collect();
+        if owners.len() > 1 {
+            owners.retain(|frame| frame.shares(name));
         }
-        Some((place, target.offset))
+        owners.first().filter(|_| owners.len() == 1).map(|frame| &frame.variables[name])
     }
 
     fn start_behind<'m>(&'m self, holder: &Place<'m>) -> Option<Place<'m>> {

@@ -36,6 +36,12 @@ struct Frame {
     shared: Vec<String>,
 }
 
+impl Frame {
+    fn shares(&self, name: &str) -> bool {
+        self.shared.iter().any(|it| it == name)
+    }
+}
+
 struct Block {
     bytes: Option<u64>,
     /// Such as `harness.c:9`.
@@ -91,15 +97,7 @@ impl Memory {
                 Block { bytes: self.requested_bytes.take(), place: place() },
             );
         }
-        if let Some(local) =
-            value.split_once('!').and_then(|it| it.0.rsplit(|it: char| !is_in_name(it)).next())
-        {
-            let holder = self.frames.iter_mut().rfind(|frame| frame.variables.contains_key(local));
-            holder
-                .into_iter()
-                .filter(|it| !it.shared.iter().any(|it| it == local))
-                .for_each(|it| it.shared.push(local.to_owned()));
-        }
+        self.note_addresses_in(value);
         // CBMC's JSON leaves out some pointers' values, so any variable may be behind one.
         self.has_unknown_pointer |= value.is_empty();
         let outer = self.frames.iter().rposition(|frame| frame.variables.contains_key(root));
@@ -123,6 +121,10 @@ impl Memory {
             Write::Plain | Write::Library => self.owner(root).or(innermost),
             Write::Behind => self.hidden_owner(root),
         };
+        let is_by_name = kind == Write::Declaration || kind == Write::Plain && self.is_own(root);
+        if !is_by_name && self.forget_namesakes(root) {
+            return;
+        }
         let cells = match frame {
             Some(index) => self.frames[index].variables.entry(root.to_owned()).or_default(),
             None => self.lasting.entry(root.to_owned()).or_default(),
@@ -139,6 +141,31 @@ impl Memory {
         }
     }
 
+    fn note_addresses_in(&mut self, value: &str) {
+        for (end, _) in value.match_indices('!').take(MAX_PARTS) {
+            let local = value[..end].rsplit(|it| !is_in_name(it)).next().unwrap_or_default();
+            let holder = self.frames.iter_mut().rfind(|frame| frame.variables.contains_key(local));
+            if let Some(holder) = holder.filter(|it| !it.shares(local)) {
+                holder.shared.push(local.to_owned());
+            }
+        }
+    }
+
+    /// A write through a pointer names only the variable. If several have that name, any of them
+    /// may have changed. Returns whether that is so.
+    fn forget_namesakes(&mut self, name: &str) -> bool {
+        let outer = self.frames.iter_mut().rev().skip(1).filter(|frame| frame.shares(name));
+        let locals = outer.filter_map(|frame| frame.variables.get_mut(name));
+        let namesakes: Vec<&mut Cells> = locals.chain(self.lasting.get_mut(name)).collect();
+        let is_unclear = namesakes.len() > 1;
+        namesakes.into_iter().filter(|_| is_unclear).for_each(Cells::clear);
+        is_unclear
+    }
+
+    fn is_own(&self, name: &str) -> bool {
+        self.frames.last().is_some_and(|frame| frame.variables.contains_key(name))
+    }
+
     /// Some bytes of an object change, as in `byte_extract_little_endian(h, 0l, char [8])`.
     pub fn forget(&mut self, lvalue: &str) {
         let Some(object) = lvalue.split_once('(').map(|parts| split(parts.1).0) else { return };
@@ -150,7 +177,8 @@ impl Memory {
     fn owner(&self, name: &str) -> Option<usize> {
         let innermost = self.frames.len().checked_sub(1)?;
         let is_visible = |index: &usize| {
-            *index == innermost || self.frames[*index].shared.iter().any(|it| it == name)
+            *index == innermost
+                || self.frames[*index].shares(name) && !self.lasting.contains_key(name)
         };
         (0..=innermost)
             .rev()
@@ -159,14 +187,13 @@ impl Memory {
 
     fn hidden_owner(&self, name: &str) -> Option<usize> {
         let outer = self.frames.split_last()?.1;
-        outer.iter().rposition(|frame| frame.shared.iter().any(|it| it == name))
+        outer.iter().rposition(|frame| frame.shares(name))
     }
 
     /// Whether `lvalue` may mean the innermost frame's variable, or another that a pointer leads to.
     pub fn is_ambiguous(&self, lvalue: &str) -> bool {
         let root = split(lvalue).0;
-        self.frames.last().is_some_and(|frame| frame.variables.contains_key(root))
-            && (self.hidden_owner(root).is_some() || self.lasting.contains_key(root))
+        self.is_own(root) && (self.hidden_owner(root).is_some() || self.lasting.contains_key(root))
     }
 
     /// Whether the innermost frame's variable is a pointer, and this assignment is none to a pointer.
