@@ -42,6 +42,8 @@ pub enum CheckClass {
     Division,
     Shift,
     Leak,
+    /// What a function of the verifier's C library, such as `memcpy`, asks of its caller.
+    LibraryCall,
     /// That some execution gets there. It passes if one does, and is unreachable if none does.
     Cover,
     #[default]
@@ -81,7 +83,7 @@ pub struct FailedCheck {
 pub struct ClassSet(u16);
 
 impl CheckClass {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Assertion,
         Self::Clause,
         Self::Frame,
@@ -92,6 +94,7 @@ impl CheckClass {
         Self::Division,
         Self::Shift,
         Self::Leak,
+        Self::LibraryCall,
         Self::Cover,
         Self::Other,
     ];
@@ -109,6 +112,7 @@ impl CheckClass {
             Self::Division => "division by zero",
             Self::Shift => "shifts",
             Self::Leak => "memory leaks",
+            Self::LibraryCall => "calls of the C library",
             Self::Cover => "covers",
             Self::Other => "other faults",
         }

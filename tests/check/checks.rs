@@ -125,6 +125,18 @@ fn a_check_that_was_turned_off_fixes_nothing_but_one_that_an_edit_removed_does()
 }
 
 #[test]
+fn a_check_that_passes_without_its_description_is_still_the_same_check() {
+    let call = ("get.precondition_instance.1", 3, "memcpy destination region writeable");
+    let folder = with_baseline(&[fails(call, Some(8)), passes(OF_X)]);
+    folder.edit("a.c", "x = input()", "x = 1");
+    folder.check_all(&[passes((call.0, call.1, "")), passes(OF_X)]).exits(0);
+    assert_eq!(folder.states()[1], "t:3 absent proved");
+
+    folder.check_all(&[passes(OF_X)]).exits(0);
+    assert_has(&folder.summary(), "`t` no longer checks calls of the C library");
+}
+
+#[test]
 fn a_bounded_proof_fixes_only_what_a_bounded_run_found() {
     let folder = with_baseline(&[fails(IN_A, None)]);
     for exit in [1, 0] {

@@ -122,7 +122,9 @@ impl ScopeDiff<'_> {
             || !pair.has_changed() && !self.have_declarations_changed;
         match class {
             CheckClass::Assertion | CheckClass::Cover => true,
-            CheckClass::Pointer => is_untouched || !self.new.checks(class),
+            CheckClass::Pointer | CheckClass::LibraryCall => {
+                is_untouched || !self.new.checks(class)
+            }
             CheckClass::Frame | CheckClass::Other => is_untouched && !self.new.checks(class),
             _ => is_untouched,
         }

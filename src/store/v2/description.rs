@@ -53,6 +53,7 @@ pub enum CheckClass {
     Division,
     Shift,
     Leak,
+    LibraryCall,
     Cover,
     Other,
 }
@@ -85,6 +86,7 @@ same_variants!(
         Division,
         Shift,
         Leak,
+        LibraryCall,
         Cover,
         Other
     }
