@@ -16,7 +16,7 @@ fn variables_and_blocks_start_with_the_traces_values() {
     let folder = Folder::copy_of(&fixture("memory"));
     let source = folder.read("ring.c");
     for results in ["results/json", "results/xml"] {
-        assert_eq!(outcomes(&folder, results), ["confirmed"; 6]);
+        assert_eq!(outcomes(&folder, results), ["confirmed"; 10]);
     }
     assert_eq!(folder.read("ring.c"), source);
 }
@@ -30,7 +30,8 @@ fn no_trace_is_confirmed_on_the_mended_program() {
         "[ring->head] =",
         "[ring->head % 3] =",
     );
-    assert_eq!(outcomes(&folder, "results/json"), ["not-reproduced"; 6]);
+    folder.edit("ring.c", "malloc(3)", "malloc(4)");
+    assert_eq!(outcomes(&folder, "results/json"), ["not-reproduced"; 10]);
 }
 
 #[test]
