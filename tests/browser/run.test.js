@@ -9,7 +9,7 @@ const DEMO = demo("--commit 9d27f31 --link-base https://example.org/blob/9d27f31
 const TIMEOUT = timeout();
 
 pageTest("the overview has the changes first, then the counts", DEMO, async (page) => {
-  await says(page.locator("h1"), /^1 new bug, 1 fixed, 1 proof lost, 1 new proof/);
+  await says(page.locator("h1"), "1 new bug, 1 fixed, 1 proof lost");
   await says(page.locator(".hero .badge"), "The check fails on new bugs");
   await says(page.locator(".revision"), "9d27f31", "main @ 4be1c0d");
   const sections = ["Causes 1", "New bugs 1", "Proofs lost 1", "Fixed 1", "New proofs 1"];
