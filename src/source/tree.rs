@@ -31,7 +31,9 @@ pub struct SourceTree {
     harnesses: OnceLock<Harnesses>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
-    copies: Cache<String, bool>,
+    /// By file name, the one file of the code under proof that has it.
+    products: Cache<String, Option<String>>,
+    originals: Cache<String, Option<String>>,
     files: Cache<String, Option<Arc<SourceFile>>>,
     programs: Cache<Vec<String>, Arc<Program>>,
     /// The files that were forgotten once. If one is read again, it is shared, and stays.
@@ -56,7 +58,8 @@ impl SourceTree {
             harnesses: OnceLock::new(),
             existing: Cache::default(),
             folders: Cache::default(),
-            copies: Cache::default(),
+            products: Cache::default(),
+            originals: Cache::default(),
             files: Cache::default(),
             programs: Cache::default(),
             forgotten: Mutex::default(),
@@ -204,13 +207,15 @@ impl SourceTree {
     }
 
     /// The file of the code under proof that a proof's build copied to `path`, line by line.
-    pub fn original_of(&self, path: &str) -> Option<&String> {
+    pub fn original_of(&self, path: &str) -> Option<String> {
         let is_product = |path: &str| self.roles.of_file(path) == Role::Product;
-        let original =
-            only(self.named_like(path).filter(|it| !is_product(path) && is_product(it)))?;
-        let compare =
-            || self.file(path).zip(self.file(original)).is_some_and(|it| is_copy(&it.0, &it.1));
-        self.copies.get(path.to_owned(), compare).then_some(original)
+        let find = || {
+            // Thousands of proofs may each have a `harness.c`, so each name is searched for once.
+            let search = || only(self.named_like(path).filter(|it| is_product(it))).cloned();
+            let original = self.products.get(paths::file_name(path).to_owned(), search)?;
+            is_copy(&*self.file(path)?, &*self.file(&original)?).then_some(original)
+        };
+        if is_product(path) { None } else { self.originals.get(path.to_owned(), find) }
     }
 
     /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its size.

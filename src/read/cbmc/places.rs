@@ -92,7 +92,7 @@ impl<'o> Places<'o> {
         let copy =
             found.clone().or_else(|| self.origin.find(file).filter(|_| !location.is_built_in()));
         let original = copy.and_then(|copy| self.origin.tree.original_of(&copy));
-        let number = self.files.number(original.or(found.as_ref()).map_or(file, |it| it));
+        let number = self.files.number(original.or(found).as_deref().unwrap_or(file));
         self.known.entry(file.to_string()).or_default().push((folder.to_string(), number));
         number
     }

@@ -39,9 +39,8 @@ impl Plan {
             let starts = file.text.match_indices(PREFIX);
             starts.filter_map(|(start, _)| tokens::tokens(&file.text[start..]).next())
         });
-        let with_original = |file: &Arc<SourceFile>| {
-            Some((file.path.clone(), tree.original_of(&file.path)?.clone()))
-        };
+        let with_original =
+            |file: &Arc<SourceFile>| Some((file.path.clone(), tree.original_of(&file.path)?));
         Self {
             originals: program.files().iter().filter_map(with_original).collect(),
             choices: choices::sequences(choices),

@@ -8,6 +8,8 @@ use crate::source::{Program, SourceTree};
 
 /// More files of one name than this are ports or copies, and say nothing about one task.
 const MAX_CANDIDATES: usize = 8;
+/// Every task ranks the files of a name, so with one in each proof's folder the cost is quadratic.
+const MAX_TO_RANK: usize = 200;
 
 /// The headers that `program` lacks because their names alone do not settle them. The build's
 /// `folders` do; without those, the candidates nearest to the proof code are taken.
@@ -20,18 +22,20 @@ pub fn likely_headers(
     let includes = outlines.flat_map(|it| it.includes.iter().chain(&it.system_includes));
     let mut found = BTreeSet::new();
     for include in includes.map(|it| paths::without_parents(it)).collect::<BTreeSet<_>>() {
-        let fits = |file: &&String| paths::ends_with(file, &include);
-        let candidates: Vec<&String> = tree.named_like(&include).filter(fits).collect();
-        if candidates.iter().any(|file| program.file_index(file).is_some()) {
+        if program.files().iter().any(|file| paths::ends_with(&file.path, &include)) {
             continue;
         }
         let in_folder = |folder: &String| {
             let path = paths::join(folder, &include);
-            candidates.iter().filter(|file| paths::ends_with(&path, file)).max_by_key(|it| it.len())
+            let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
+            let mut tails = [&*path].into_iter().chain(tails);
+            tails.find(|it| paths::ends_with(it, &include) && tree.contains(it)).map(str::to_owned)
         };
-        match folders.iter().find_map(in_folder) {
-            Some(file) => drop(found.insert((*file).clone())),
-            None => found.extend(nearest(&candidates, program)),
+        if let Some(file) = folders.iter().find_map(in_folder) {
+            found.insert(file);
+        } else if tree.named_like(&include).nth(MAX_TO_RANK).is_none() {
+            let candidates = tree.named_like(&include).filter(|it| paths::ends_with(it, &include));
+            found.extend(nearest(&candidates.collect::<Vec<_>>(), program));
         }
     }
     found
