@@ -16,9 +16,6 @@ use crate::model::run::TaskResult;
 use crate::model::task::{TaskKey, Verifier};
 use crate::store::v1::fingerprint;
 
-/// Beyond this many pairs of tasks, those that moved and changed as well are not looked for.
-const MAX_PAIRS: usize = 100_000;
-
 /// A task's property and variant.
 pub type TaskKind<'a> = (&'a Property, &'a str);
 
@@ -108,15 +105,7 @@ pub fn tasks(
         |task| Some((fingerprint::of_routes(task.findings.first()?), kind(task.key))),
         has_moved,
     );
-    linker.by_pair(|old, new| {
-        let names = new.sources.iter().filter_map(|file| names.get(file)).collect();
-        let matcher = Matcher { names, ..Matcher::default() };
-        let has_site = |task: &TaskView| task.findings.iter().any(|it| it.site().is_some());
-        let is_known = |finding: &&Description| {
-            old.findings.iter().any(|known| matcher.relate(known, finding).is_some())
-        };
-        has_moved(old, new) && has_site(old) && has_site(new) && new.findings.iter().any(is_known)
-    });
+    linker.by_known_bug(names, checkout);
     linker.links
 }
 
@@ -201,14 +190,27 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn by_pair(&mut self, fits: impl Fn(&TaskView, &TaskView) -> bool) {
-        let (earlier, current) = self.unlinked();
-        if earlier.len() * current.len() > MAX_PAIRS {
-            return;
+    /// Links a task that moved and changed as well, by a bug that it still has.
+    fn by_known_bug(&mut self, names: &BTreeMap<String, Names>, checkout: Checkout<'_>) {
+        let has_site = |task: &TaskView| task.findings.iter().any(|bug| bug.site().is_some());
+        let (mut earlier, mut current) = self.unlinked();
+        earlier
+            .retain(|old| has_site(&self.earlier[*old]) && checkout.has_lost(&self.earlier[*old]));
+        current.retain(|new| has_site(&self.current[*new]));
+        let mut fitting = Vec::new();
+        for index in current {
+            let new = &self.current[index];
+            let names = new.sources.iter().filter_map(|file| names.get(file)).collect();
+            let matcher = Matcher { names, ..Matcher::default() };
+            let shares_bug = |old: &TaskView| {
+                let is_known = |finding: &&Description| {
+                    old.findings.iter().any(|known| matcher.relate(known, finding).is_some())
+                };
+                is_same_check(old, new) && new.findings.iter().any(is_known)
+            };
+            let fits = earlier.iter().filter(|old| shares_bug(&self.earlier[**old]));
+            fitting.extend(fits.map(|old| (*old, index)));
         }
-        let pairs = earlier.iter().flat_map(|old| current.iter().map(move |new| (*old, *new)));
-        let fitting: Vec<_> =
-            pairs.filter(|(old, new)| fits(&self.earlier[*old], &self.current[*new])).collect();
         for (old, new) in super::matching::unique_on_both_sides(&fitting) {
             self.link(old, new);
         }

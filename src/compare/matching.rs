@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::relation::Matcher;
 use super::{placement, same_check};
+use crate::model::check::CheckClass;
 use crate::model::description::{Description, Tier};
 use crate::model::digest;
 use crate::source::c::tokens::is_identifier;
 use crate::store::v1::fingerprint;
 
-/// More pairs than this are first split by `TRAITS`, so that the time stays linear.
+/// More pairs than this are first split by `TRAITS`, which settles a sweeping rename in linear time.
 const MAX_PAIRS: usize = 40_000;
 /// A pair that is settled may leave another one without rivals.
 const ROUNDS: usize = 2;
@@ -60,55 +61,84 @@ pub fn pair(
     for group in pairing.groups(|it| it.call_path()) {
         pairing.loosely(&group, &TRAITS);
     }
-    pairing.loosely(&pairing.unmatched(), &TRAITS);
+    let rest = pairing.unmatched();
+    if is_large(&rest) {
+        pairing.loosely(&rest, &TRAITS);
+    }
+    // However many are left, each pair is tried: a known bug must not turn new for their number.
+    let (old, new) = pairing.unmatched();
+    pairing.unambiguous(&old, &new);
     pairing.matches
 }
 
-/// A baseline without named checks grouped otherwise. So this tells, for each new finding without
-/// a match, the old one that it is a part of; and the old ones without a match that live on in a
-/// new one.
+/// An older baseline may hold as one finding what is several today, and the reverse. So this tells,
+/// for each new finding without a match, the old one that it is a part of; and the old ones without
+/// a match that live on in a new one.
 pub fn regrouped(
     matcher: &Matcher<'_>,
     old: &[&Description],
     new: &[&Description],
     matches: &[Option<Match>],
 ) -> (Vec<Option<usize>>, Vec<usize>) {
-    let unnamed: Vec<usize> = (0..old.len()).filter(|index| old[*index].check.is_none()).collect();
-    if unnamed.len() * new.len() > MAX_PAIRS {
-        return (vec![None; new.len()], Vec::new());
+    let coarse: Vec<usize> = (0..old.len()).filter(|from| may_be_several(old[*from])).collect();
+    let mut successors = vec![None; old.len()];
+    for (to, found) in matches.iter().enumerate() {
+        if let Some(found) = found {
+            successors[found.old] = Some(to);
+        }
     }
     let is_one = |from: usize, to: usize| {
-        new[to].check.is_some() && matcher.relate(old[from], new[to]).is_some()
+        is_finer(new[to], old[from]) && matcher.relate(old[from], new[to]).is_some()
     };
-    let whole =
-        |to: usize| unnamed.iter().copied().find(|from| matches[to].is_none() && is_one(*from, to));
-    let mut parts: Vec<Option<usize>> = (0..new.len()).map(whole).collect();
-    // Twins fit each other's statements too, so a part must share its statement with a match.
-    let line = |to: usize| {
-        new[to]
-            .site()
-            .map(|site| (&site.function, &site.text, site.context.as_ref().map(|it| it.index)))
+    let statement = |to: usize| {
+        let site = new[to].site()?;
+        Some((&site.function, &site.text, site.context.as_ref().map(|context| context.index)))
     };
-    for (to, part) in parts.iter_mut().enumerate() {
-        let is_taken_elsewhere = |from: &mut usize| {
-            (0..new.len()).any(|other| {
-                matches[other].is_some_and(|it| it.old == *from) && line(other) != line(to)
-            })
-        };
-        part.take_if(is_taken_elsewhere);
+    let whole = |to: usize| {
+        if matches[to].is_some() {
+            return None;
+        }
+        // Copies of a statement fit each other too, so a part must share its statement with a match.
+        let is_beside =
+            |from: &usize| successors[*from].is_none_or(|other| statement(other) == statement(to));
+        coarse.iter().copied().find(|from| is_one(*from, to)).filter(is_beside)
+    };
+    let parts = (0..new.len()).map(whole).collect();
+    let lives_on =
+        |from: &usize| successors[*from].is_none() && (0..new.len()).any(|to| is_one(*from, to));
+    (parts, coarse.iter().copied().filter(lives_on).collect())
+}
+
+/// Snapshots of version 1 name no checks. Those of version 2 join the assertions of a macro, and
+/// the clauses of a loop.
+fn may_be_several(old: &Description) -> bool {
+    old.check.as_ref().is_none_or(|check| {
+        check.class == CheckClass::Assertion && check.twin.is_none()
+            || check.is_told_by_fault() && check.faults.len() > 1
+    })
+}
+
+fn is_finer(new: &Description, old: &Description) -> bool {
+    match (&new.check, &old.check) {
+        (None, _) => false,
+        (Some(_), None) => true,
+        (Some(new), Some(old)) => {
+            new.twin.is_some_and(|twin| twin.count > 1) || new.faults.len() < old.faults.len()
+        }
     }
-    let is_unmatched = |from: &usize| !matches.iter().flatten().any(|found| found.old == *from);
-    let merged = unnamed.iter().copied().filter(is_unmatched);
-    let merged = merged.filter(|from| (0..new.len()).any(|to| is_one(*from, to))).collect();
-    (parts, merged)
 }
 
 fn identity(description: &Description) -> (String, Option<&str>) {
     (fingerprint::of_routes(description), description.check.as_ref().map(|it| &*it.subject))
 }
 
-/// Whether the checks are about one expression, and how alike the functions and the sites are.
-type Likeness = (bool, usize, usize);
+fn is_large((old, new): &Group) -> bool {
+    old.len() * new.len() > MAX_PAIRS
+}
+
+/// Whether the checks are about one expression, how alike the functions and the sites are, and
+/// whether the checks have one place among their twins.
+type Likeness = (bool, usize, usize, bool);
 
 fn likeness(old: &Description, new: &Description) -> Likeness {
     let checks = old.check.as_ref().zip(new.check.as_ref());
@@ -117,6 +147,9 @@ fn likeness(old: &Description, new: &Description) -> Likeness {
         checks.is_some_and(|(old, new)| old.subject == new.subject),
         placement::statements_in_common(old, new),
         sites.map_or(0, |(old, new)| same_check::likeness(old, new)),
+        checks
+            .and_then(|(old, new)| old.twin.zip(new.twin))
+            .is_some_and(|(old, new)| old.index == new.index),
     )
 }
 
@@ -154,9 +187,9 @@ impl<'a> Pairing<'a> {
         groups.into_values().filter(|group| !group.1.is_empty()).collect()
     }
 
-    /// Hundreds of findings that nothing tells apart are ambiguous, and so stay unmatched.
+    /// Pairs within the parts that `traits` split a large group into. A part that stays large waits.
     fn loosely(&mut self, group: &Group, traits: &[fn(&Description) -> Vec<u32>]) {
-        if group.0.len() * group.1.len() <= MAX_PAIRS {
+        if !is_large(group) {
             self.unambiguous(&group.0, &group.1);
         } else if let [first, rest @ ..] = traits {
             self.split(group, first).iter().for_each(|part| self.loosely(part, rest));
@@ -173,12 +206,13 @@ impl<'a> Pairing<'a> {
     }
 
     fn unambiguous(&mut self, old: &[usize], new: &[usize]) {
-        let mut tiers = BTreeMap::new();
-        for (old, new) in old.iter().flat_map(|old| new.iter().map(move |new| (*old, *new))) {
-            tiers.extend(
-                self.matcher.relate(self.old[old], self.new[new]).map(|tier| ((old, new), tier)),
-            );
-        }
+        let related = |&from: &usize| {
+            let this = &*self;
+            new.iter().filter_map(move |&to| {
+                Some(((from, to), this.matcher.relate(this.old[from], this.new[to])?))
+            })
+        };
+        let tiers: BTreeMap<(usize, usize), Tier> = old.iter().flat_map(related).collect();
         let mut loosest: Vec<Tier> = tiers.values().copied().collect();
         loosest.sort_unstable();
         loosest.dedup();

@@ -110,8 +110,7 @@ impl Matcher<'_> {
     }
 
     fn same_route(&self, old: (&Description, &Route), new: (&Description, &Route)) -> Option<Tier> {
-        let olds: Vec<&Anchor> = old.0.anchors_of(old.1).collect();
-        let news: Vec<&Anchor> = new.0.anchors_of(new.1).collect();
+        let (olds, news) = (steps_of(old.0, old.1), steps_of(new.0, new.1));
         let (old_goal, new_goal) = (*olds.last()?, *news.last()?);
         let text = match (old.1.text.as_str(), new.1.text.as_str()) {
             (a, b) if a == b => Tier::Fingerprint,
@@ -209,7 +208,9 @@ impl Matcher<'_> {
     fn same_function(&self, old: &Anchor, new: &Anchor) -> Option<Tier> {
         if old.function == new.function {
             Some(Tier::Fingerprint)
-        } else if is_same_generated(&old.function, &new.function) {
+        } else if is_same_generated(&old.function, &new.function)
+            || is_renumbered(&old.function, &new.function)
+        {
             Some(Tier::Renamed)
         } else if old.function.is_empty() || new.function.is_empty() {
             Some(Tier::Sparser)
@@ -260,6 +261,29 @@ impl Matcher<'_> {
 fn is_same_generated(old: &str, new: &str) -> bool {
     let letters = |name| str::chars(name).filter(|it| !it.is_numeric());
     is_generated(old) && letters(old).eq(letters(new))
+}
+
+/// javac numbers lambdas and anonymous classes in their order, so `Shop$1.apply` becomes
+/// `Shop$2.apply` when another is added above it.
+pub fn is_renumbered(old: &str, new: &str) -> bool {
+    fn unnumbered(name: &str) -> impl Iterator<Item = &str> {
+        name.split('$').map(|part| part.trim_start_matches(|digit: char| digit.is_ascii_digit()))
+    }
+    old.contains('$') && unnumbered(old).eq(unnumbered(new))
+}
+
+/// A trace may enter a function that has no body, and fail there at the line of the call. That
+/// last step only repeats the call.
+fn steps_of<'a>(description: &'a Description, route: &'a Route) -> Vec<&'a Anchor> {
+    let mut steps: Vec<&Anchor> = description.anchors_of(route).collect();
+    if let [.., call, last] = steps[..]
+        && call.context.is_some()
+        && call.function != last.function
+        && (call.line, &call.text, &call.context) == (last.line, &last.text, &last.context)
+    {
+        steps.pop();
+    }
+    steps
 }
 
 fn routes_to(description: &Description, goal: Goal) -> Vec<&Route> {

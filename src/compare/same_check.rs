@@ -2,7 +2,7 @@
 //! check is only evidence, since a solver may take another one each time.
 
 use super::placement;
-use super::relation::Matcher;
+use super::relation::{Matcher, is_renumbered};
 use super::scope::causes::Edits;
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::description::{Anchor, Description};
@@ -20,7 +20,12 @@ impl Matcher<'_> {
         };
         let has_new_fault =
             !before.faults.is_empty() && after.faults.iter().any(|it| !before.faults.contains(it));
-        has_new_fault || self.is_other_subject((old, before), (new, after))
+        // Once twins come or go, their places say nothing.
+        let is_other_twin = before
+            .twin
+            .zip(after.twin)
+            .is_some_and(|(old, new)| old.count == new.count && old.index != new.index);
+        has_new_fault || is_other_twin || self.is_other_subject((old, before), (new, after))
     }
 
     fn is_other_subject(
@@ -58,6 +63,7 @@ impl Matcher<'_> {
         let function = old.check.as_ref().map_or(&from.function, |check| &check.function);
         let is_same_function = *function == check.function
             || from.function == to.function
+            || is_renumbered(function, &check.function)
             || self.is_renamed(function, &check.function)
             || matches!(self.added_calls, AddedCalls::Known(it) if it.renamed.get(function) == Some(&check.function));
         let is_of_contract =

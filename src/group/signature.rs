@@ -41,11 +41,15 @@ impl Signature {
 impl LocatedTrace<'_> {
     pub fn signature(&self, address: &TraceAddress) -> Signature {
         let sites = &self.sites.points;
-        let named = self
-            .trace
-            .failed
-            .as_ref()
-            .filter(|it| !it.subject.is_empty() || self.trace.clause.is_some());
+        let named = self.trace.failed.as_ref().and_then(|check| {
+            let twin = check.twin.map_or(0, |twin| twin.index);
+            let faults = if check.is_told_by_fault() { &check.faults[..] } else { &[] };
+            let is_named = !check.subject.is_empty()
+                || self.trace.clause.is_some()
+                || !faults.is_empty()
+                || twin > 0;
+            is_named.then(|| hash((&check.subject, self.trace.clause, faults, twin)))
+        });
         let mut signature = Signature {
             property: self.stated_property.clone(),
             site: hash_set(
@@ -54,7 +58,7 @@ impl LocatedTrace<'_> {
                     .filter_map(|it| self.route_to(*it).pop())
                     .map(|it| self.hash_position(it)),
             ),
-            check: named.map(|check| hash((&check.subject, self.trace.clause))),
+            check: named,
             ..Signature::default()
         };
         if self.roles.criteria.comparison == Comparison::None {

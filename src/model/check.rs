@@ -77,6 +77,25 @@ pub struct FailedCheck {
     /// It lies in a library, and nothing tells which call led there. So its site is a guess, and no
     /// part of its identity.
     pub is_in_library: bool,
+    /// For an assertion, if the verifier numbers its checks.
+    pub twin: Option<Twin>,
+}
+
+/// An assertion's place among those that have its line and its message, as when one macro expands
+/// to two. One that is alone is the first of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Twin {
+    /// From zero.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FailedCheck {
+    /// The checks of one access share its expression, and are one bug. A loop's invariant and its
+    /// `decreases` share only their line, so each fault is a bug of its own.
+    pub fn is_told_by_fault(&self) -> bool {
+        self.subject.is_empty() && matches!(self.class, CheckClass::Clause | CheckClass::Other)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

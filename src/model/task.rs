@@ -71,6 +71,17 @@ pub struct VerifierRun {
     /// What a second verifier makes of its proof, if this run asked one.
     #[serde(skip_serializing_if = "is_default")]
     pub validation: Option<Validation>,
+    #[serde(skip)]
+    pub category: Option<Category>,
+}
+
+/// What BenchExec made of a run's status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Correct,
+    Wrong,
+    /// No answer, no expectation, or a witness that no validator confirmed.
+    Unscored,
 }
 
 /// What a verifier looked for, where that depends on its options and not on a specification.

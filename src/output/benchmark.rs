@@ -1,6 +1,6 @@
 //! For a verifier's developer: how its verdicts stand against the expected ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::model::diff::Diff;
 use crate::model::mark::MarkVerdict;
 use crate::model::paths;
-use crate::model::task::{Verdict, VerifierRun};
+use crate::model::task::{Category, Verdict, VerifierRun};
 
 /// The tasks of one configuration and category.
 #[derive(Clone, Default, Serialize, JsonSchema)]
@@ -19,7 +19,7 @@ pub struct Score {
     pub correct: usize,
     pub wrong: usize,
     pub unknown: usize,
-    /// By SV-COMP's rules, with every witness taken as confirmed.
+    /// By SV-COMP's rules, as BenchExec's table-generator gives it.
     pub points: i64,
     pub newly_solved: usize,
     pub lost: usize,
@@ -31,13 +31,14 @@ pub struct Score {
 /// Empty unless some task is expected to fail: a team's own tasks are all expected to hold.
 pub fn scores(diff: &Diff) -> Vec<Score> {
     let tasks = || diff.tasks.iter().filter(|task| !task.is_marked(MarkVerdict::MustFail));
-    let runs =
-        || tasks().filter_map(|task| Some((task, task.run()?, task.run()?.expected.as_ref()?)));
-    if !runs().any(|(.., expected)| expected.verdict == Verdict::False) {
-        return Vec::new();
-    }
+    let runs = || tasks().filter_map(|task| Some((task, task.run()?)));
+    let expects_bug = |run: &VerifierRun| {
+        run.expected.as_ref().is_some_and(|expected| expected.verdict == Verdict::False)
+    };
+    let benchmarked: BTreeSet<&str> =
+        runs().filter(|(_, run)| expects_bug(run)).map(|(_, run)| &*run.verifier.name).collect();
     let mut rows: BTreeMap<(&str, String), Score> = BTreeMap::new();
-    for (task, run, _) in runs() {
+    for (task, run) in runs().filter(|(_, run)| benchmarked.contains(&*run.verifier.name)) {
         let category =
             format!("{} {}", task.key.property, paths::file_name(paths::folder(&task.key.name)));
         for category in [String::new(), category.trim_end().to_owned()] {
@@ -58,32 +59,51 @@ pub fn scores(diff: &Diff) -> Vec<Score> {
         .collect()
 }
 
-/// Positive for a correct verdict, and negative for a wrong one.
-fn points(run: &VerifierRun) -> i64 {
-    let Some(expected) = &run.expected else { return 0 };
+/// BenchExec's own judgement where the results have it, else that of its rule.
+fn category(run: &VerifierRun) -> Category {
+    if let Some(category) = run.category {
+        return category;
+    }
+    let Some(expected) = &run.expected else { return Category::Unscored };
+    // A task that is to fail by `valid-deref` gets no points for `false(valid-free)` or `false`.
+    let is_part = expected.property != expected.property.family();
     match (run.verdict, expected.verdict) {
-        (Verdict::Unknown, _) => 0,
-        (Verdict::True, Verdict::True) => 2,
-        (Verdict::True, _) => -32,
-        (Verdict::False, Verdict::False) if expected.property.agrees_with(&run.violated()) => 1,
-        (Verdict::False, _) => -16,
+        (Verdict::Unknown, _) => Category::Unscored,
+        (Verdict::False, Verdict::False) if is_part && expected.property != run.violated() => {
+            Category::Unscored
+        }
+        (verdict, expected) if verdict == expected => Category::Correct,
+        _ => Category::Wrong,
+    }
+}
+
+/// By the status, since a verdict that we do not trust still counts for BenchExec.
+fn points(run: &VerifierRun) -> i64 {
+    let says_false = run.status.starts_with("false");
+    match (category(run), says_false) {
+        (Category::Unscored, _) => 0,
+        (Category::Correct, false) => 2,
+        (Category::Correct, true) => 1,
+        (Category::Wrong, false) => -32,
+        (Category::Wrong, true) => -16,
     }
 }
 
 impl Score {
     fn add(&mut self, run: &VerifierRun, previous: Option<&VerifierRun>) {
-        let now = points(run);
-        self.points += now;
-        self.correct += usize::from(now > 0);
-        self.wrong += usize::from(now < 0);
-        self.unknown += usize::from(now == 0);
+        use Category::{Correct, Unscored, Wrong};
+        let now = category(run);
+        self.points += points(run);
+        self.correct += usize::from(now == Correct);
+        self.wrong += usize::from(now == Wrong);
+        self.unknown += usize::from(now == Unscored);
         if let Some(previous) = previous {
-            let before = points(previous);
-            self.newly_solved += usize::from(now > 0 && before <= 0);
-            self.lost += usize::from(now == 0 && before > 0);
-            self.newly_wrong += usize::from(now < 0 && before >= 0);
+            let before = category(previous);
+            self.newly_solved += usize::from(now == Correct && before != Correct);
+            self.lost += usize::from(now == Unscored && before == Correct);
+            self.newly_wrong += usize::from(now == Wrong && before != Wrong);
             self.other_reason +=
-                usize::from(now == 0 && before == 0 && run.status != previous.status);
+                usize::from(now == Unscored && before == Unscored && run.status != previous.status);
         }
     }
 }

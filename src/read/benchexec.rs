@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::xml::{Tag, Xml};
 use crate::model::property::Property;
-use crate::model::task::{Expected, Resources, Verdict, Verifier, VerifierRun};
+use crate::model::task::{Category, Expected, Resources, Verdict, Verifier, VerifierRun};
 
 pub struct Benchmark {
     pub name: String,
@@ -69,19 +69,29 @@ fn read_run(xml: &mut Xml<'_>, tag: &Tag<'_>, verifier: &Verifier) -> Result<Ben
     if let Some(options) = attribute("options") {
         run.verifier.options = format!("{} {options}", verifier.options).trim().to_owned();
     }
+    let mut category = String::new();
     while let Some(column) = xml.child_of(tag)? {
         let value = column.attribute("value").unwrap_or_default();
         match column.attribute("title").as_deref() {
             Some("status") => run.status = value.trim().to_owned(),
+            Some("category") => value.trim().clone_into(&mut category),
             Some(title) => measure(&mut run.resources, title, &value),
             None => {}
         }
         xml.skip(&column)?;
     }
     run.verdict = verdict(&run.status);
+    run.category = match category.as_str() {
+        "" => None,
+        "correct" => Some(Category::Correct),
+        "wrong" => Some(Category::Wrong),
+        _ => Some(Category::Unscored),
+    };
+    let property = property(&attribute("properties").unwrap_or_default());
     run.expected = attribute("expectedVerdict")
-        .and_then(|it| expected(&it))
-        .or_else(|| expected_by_name(&name));
+        .and_then(|status| expected(&status))
+        .or_else(|| expected_by_name(&name, &property))
+        .or_else(|| expected_by_category(&category, &run));
     let files = attribute("files").unwrap_or_default();
     Ok(BenchRun {
         files: files
@@ -90,7 +100,7 @@ fn read_run(xml: &mut Xml<'_>, tag: &Tag<'_>, verifier: &Verifier) -> Result<Ben
             .filter(|it| !it.is_empty())
             .map(str::to_owned)
             .collect(),
-        property: property(&attribute("properties").unwrap_or_default()),
+        property,
         property_file: attribute("propertyFile"),
         log_file: attribute("logfile"),
         name,
@@ -115,16 +125,34 @@ fn expected(status: &str) -> Option<Expected> {
 }
 
 /// Before BenchExec 3 the expectation was in the file's name, as in `x_false-unreach-call.c`.
-/// A name with expectations for several properties does not say which one was checked.
-fn expected_by_name(name: &str) -> Option<Expected> {
-    let mut parts =
-        crate::model::paths::file_name(name).split(['_', '.']).skip(1).filter_map(|part| {
-            let (verdict, property) = part.split_once('-')?;
-            let property = Property::from_name(property);
-            let verdict = Some(self::verdict(verdict)).filter(|it| *it != Verdict::Unknown)?;
-            (!matches!(property, Property::Other(_))).then_some(Expected { verdict, property })
-        });
-    parts.next().filter(|_| parts.next().is_none())
+/// A name may have one for each of several properties, and the one that was `checked` counts.
+fn expected_by_name(name: &str, checked: &Property) -> Option<Expected> {
+    let expectation = |part: &str| {
+        let (verdict, property) = part.split_once('-')?;
+        let (verdict, property) = (self::verdict(verdict), Property::from_name(property));
+        let is_known = verdict != Verdict::Unknown && !matches!(property, Property::Other(_));
+        let applies = property.agrees_with(checked) || matches!(checked, Property::Other(_));
+        (is_known && applies).then_some(Expected { verdict, property })
+    };
+    let parts = crate::model::paths::file_name(name).split(['_', '.']).skip(1);
+    let mut found: Vec<Expected> = parts.filter_map(expectation).collect();
+    // Memory safety fails if one of its parts does.
+    found.sort_by_key(|expected| expected.verdict);
+    let gravest = found.pop()?;
+    let is_one_property = |other: &Expected| other.property.family() == gravest.property.family();
+    found.iter().all(is_one_property).then_some(gravest)
+}
+
+/// BenchExec 2 kept the expectation in the task's definition, which need not be at hand.
+fn expected_by_category(category: &str, run: &VerifierRun) -> Option<Expected> {
+    let verdict = match (category, run.verdict) {
+        (_, Verdict::Unknown) => return None,
+        ("correct" | "correct-unconfirmed", verdict) => verdict,
+        ("wrong", Verdict::True) => Verdict::False,
+        ("wrong", Verdict::False) => Verdict::True,
+        _ => return None,
+    };
+    Some(Expected { verdict, property: Property::Unknown })
 }
 
 /// Old files list the parts of memory safety, separated by spaces.

@@ -352,10 +352,16 @@ impl Resolver<'_> {
                 .map(|input| paths::join(paths::folder(file), input));
             resolved.inputs = inputs.filter(|input| self.options.tree.contains(input)).collect();
         }
-        resolved.run.expected = resolved
-            .run
-            .expected
-            .take()
-            .or_else(|| definition.expected(&resolved.original.property));
+        let stated = resolved.run.expected.take();
+        let defined = definition.expected(&resolved.original.property);
+        // The results say what was expected when they were made. The definition may add the part.
+        resolved.run.expected = match (stated, defined) {
+            (Some(stated), Some(defined))
+                if stated.verdict == defined.verdict && stated.property == Property::Unknown =>
+            {
+                Some(defined)
+            }
+            (stated, defined) => stated.or(defined),
+        };
     }
 }

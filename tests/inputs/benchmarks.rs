@@ -1,6 +1,10 @@
 //! What BenchExec and litani record about runs.
 
-use serde_json::json;
+use std::io::Read;
+use std::path::Path;
+
+use regex::Regex;
+use serde_json::{Value, json};
 
 use crate::check::project::assert_has;
 use crate::inputs::results::items;
@@ -47,4 +51,83 @@ fn litani_tells_of_a_proof_that_does_not_build() {
     folder.write("proofs/fresh/fresh_harness.c", "").write("results/run.json", record.to_string());
     folder.check("--fail-on no-verdict").exits(1);
     assert_has(&folder.summary(), "goto-cc exits with 64");
+}
+
+/// Correct, wrong and unknown results and the points, over all configurations.
+fn totals(diff: &Value) -> [i64; 4] {
+    let rows = || items(&diff["scores"]).filter(|row| row["category"] == "");
+    ["correct", "wrong", "unknown", "points"]
+        .map(|column| rows().filter_map(|row| row[column].as_i64()).sum())
+}
+
+#[test]
+fn a_result_is_scored_as_benchexec_scores_it() {
+    let (memory, deref) = ("valid-memsafety", "false(valid-deref)");
+    // A task's name, property, expected verdict, status and category; its totals; the exit code.
+    for (name, property, expected, status, category, score, exit) in [
+        ("t.c", memory, deref, deref, "", [1, 0, 0, 1], 0),
+        ("t.c", memory, deref, "false(valid-free)", "", [0, 0, 1, 0], 1),
+        ("t.c", memory, deref, "false", "", [0, 0, 1, 0], 0),
+        ("t.c", memory, deref, deref, "correct-unconfirmed", [0, 0, 1, 0], 0),
+        ("t_false-unreach-label.c", "unreach-label", "", "false(reach)", "", [1, 0, 0, 1], 0),
+        (
+            "t_false-unreach-call_true-termination.c",
+            "unreach-call",
+            "",
+            "false",
+            "",
+            [1, 0, 0, 1],
+            0,
+        ),
+        ("t_true-valid-free_false-valid-deref.c", memory, "", deref, "", [1, 0, 0, 1], 0),
+        ("t.yml", "unreach-call", "", "false", "correct", [1, 0, 0, 1], 0),
+        ("t.yml", "unreach-call", "", "true", "wrong", [0, 1, 0, -32], 1),
+    ] {
+        let folder = Folder::new();
+        let results = format!(
+            r#"<result tool="Prover"><run name="{name}" properties="{property}" expectedVerdict="{expected}">
+               <column title="status" value="{status}"/><column title="category" value="{category}"/></run></result>"#
+        );
+        folder.write("results/ci.results.xml", results).check("--fail-on strict").exits(exit);
+        assert_eq!(totals(&folder.diff()), score, "{name} {status} {category}");
+    }
+}
+
+/// Published results are other people's data, so they lie beside the repository, or are missing.
+#[test]
+fn the_counts_of_published_results_are_those_of_their_categories() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus/benchexec");
+    let category = Regex::new(r#"title="category" value="([a-z-]+)""#).unwrap();
+    let run = Regex::new("<(run|sourcefile) ").unwrap();
+    for entry in walkdir::WalkDir::new(corpus).into_iter().flatten() {
+        let name = entry.file_name().to_string_lossy();
+        if !name.contains(".xml") {
+            continue;
+        }
+        let file = std::fs::File::open(entry.path()).unwrap();
+        let mut xml = String::new();
+        match name.rsplit('.').next() {
+            Some("bz2") => bzip2::read::BzDecoder::new(file).read_to_string(&mut xml),
+            Some("gz") => flate2::read::GzDecoder::new(file).read_to_string(&mut xml),
+            _ => (&file).read_to_string(&mut xml),
+        }
+        .unwrap();
+        let count = |wanted: &str| {
+            category.captures_iter(&xml).filter(|found| &found[1] == wanted).count() as i64
+        };
+        let (correct, wrong) = (count("correct"), count("wrong"));
+        let unknown = run.find_iter(&xml).count() as i64 - correct - wrong;
+        let folder = Folder::new();
+        folder.run_with(&["check", entry.path().to_str().unwrap(), "--fail-on", "new"]);
+        let diff = folder.diff();
+        // There is no table unless some task is expected to fail.
+        if items(&diff["scores"]).next().is_some() {
+            assert_eq!(totals(&diff)[..3], [correct, wrong, unknown], "{name}");
+        } else {
+            assert!(!xml.contains("value=\"false") && wrong == 0, "{name}");
+        }
+        let [new, expected] = ["new", "expected"].map(|key| diff["counts"][key].as_i64().unwrap());
+        let new = new - expected;
+        assert!(new <= wrong, "{name}: a correct result is one of {new} new bugs");
+    }
 }

@@ -1,6 +1,6 @@
 //! ESBMC's log. We wrote the sample after the form of real ones.
 
-use crate::inputs::results::sample;
+use crate::inputs::results::{outline, sample};
 use crate::support::Folder;
 
 #[test]
@@ -55,4 +55,26 @@ fn an_outermost_frame_without_a_position_is_not_the_message() {
          dereference failure: array bounds violated\n",
     );
     assert_eq!(finding["property"], "valid-deref");
+}
+
+#[test]
+fn the_gravest_verdict_of_a_log_counts() {
+    let start = "Target: 64-bit little-endian x86_64-unknown-linux with esbmclibc\nParsing p.c\n";
+    let failed = "✗ FAILED: 'division by zero at file p.c line 4 column 3 function fill'";
+    for (rest, expected) in [
+        (
+            format!(
+                "Checking base case, k = 3\n{failed}\nVERIFICATION FAILED\nVERIFICATION SUCCESSFUL"
+            ),
+            "p false\n  new no-division-by-zero p.c:4 main>fill",
+        ),
+        (format!("Checking inductive step, k = 3\n{failed}\nVERIFICATION SUCCESSFUL"), "p true"),
+        (format!("VERIFICATION UNKNOWN\n{start}VERIFICATION SUCCESSFUL"), "p unknown unknown"),
+        (format!("VERIFICATION SUCCESSFUL\n{start}"), "p unknown cut short"),
+    ] {
+        let folder = Folder::new();
+        folder.write("p.c", COPY).write("results/p/esbmc.log", format!("{start}{rest}\n"));
+        folder.check("--fail-on none").exits(0);
+        assert_eq!(outline(&folder, "proofwatch-out"), expected, "{rest}");
+    }
 }

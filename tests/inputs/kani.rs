@@ -1,7 +1,7 @@
 //! Kani's log, in the forms in which it reaches a check. We wrote the sample.
 
 use crate::check::project::assert_has;
-use crate::inputs::results::{items, sample};
+use crate::inputs::results::{items, outline, sample};
 use crate::support::Folder;
 
 pub fn project(log: &str) -> Folder {
@@ -112,7 +112,7 @@ fn harnesses_of_one_name_are_told_apart_by_their_crates() {
         folder.write(&format!("{package}/Cargo.toml"), format!("[package]\nname = '{package}'\n"));
         folder.write(&format!("{package}/src/lib.rs"), "#[kani::proof]\nfn entry() {}\n");
     }
-    let (one, two) = (run("one", "SUCCESSFUL"), run("two", "FAILED"));
+    let (one, two) = (run("one", "SUCCESSFUL"), run("two", "FAILED (encountered no panics)"));
     folder.write("results/kani.log", format!("{one}{two}")).check("").exits(1);
     folder.write("results/kani.log", format!("{two}{one}")).check("").exits(0);
     assert_eq!(folder.findings()[0]["task"], "two::entry");
@@ -135,4 +135,95 @@ fn a_run_that_was_killed_names_the_harnesses_that_it_never_got_to() {
     let more = ["a", "b", "c"].map(|name| format!("#[kani::proof]\nfn {name}() {{}}\n"));
     folder.write("src/more.rs", more.concat()).check("").exits(0);
     assert_has(&folder.summary(), "4 tasks without a verdict");
+}
+
+/// What a check makes of one harness whose result is `body`.
+fn outcome(body: &str) -> String {
+    let folder = project(&format!("Checking harness proofs::middle_is_between...\n{body}\n"));
+    folder.check("--fail-on none").exits(0);
+    outline(&folder, "proofwatch-out").replace("middle::proofs::middle_is_between ", "")
+}
+
+fn failed(message: &str, file: &str, function: &str) -> String {
+    format!("Failed Checks: {message}\n File: \"{file}\", line 2, in {function}\n")
+}
+
+#[test]
+fn a_failure_that_shows_no_bug_is_no_verdict() {
+    let overflow = failed("attempt to add with overflow", "src/lib.rs", "middle");
+    let missing = "Function `ticks` with missing definition is unreachable";
+    for (body, status) in [
+        (String::new(), "names no failed check"),
+        (" ** 0 of 3 failed".to_owned(), "names no failed check"),
+        ("Check 1: middle.assertion.1\n\t - Status: ERROR".to_owned(), "the solver gave no answer"),
+        ("CBMC did not finish its list".to_owned(), "CBMC did not finish"),
+        (format!("{overflow}\nerror: the solver backend does not"), "ignored a quantifier"),
+        (failed(missing, "src/lib.rs", "ticks"), "`ticks` with missing definition"),
+    ] {
+        let outcome = outcome(&format!("{body}\nVERIFICATION:- FAILED"));
+        assert!(outcome.starts_with("unknown") && outcome.lines().count() == 1, "{outcome}");
+        assert_has(&outcome, status);
+    }
+}
+
+#[test]
+fn a_loop_that_is_cut_off_is_no_proof_unless_an_unwinding_check_guards_it() {
+    let warning = "**** WARNING: Use --unwinding-assertions to obtain sound verification results";
+    let rest = "Not unwinding loop f.0 iteration 2\nVERIFICATION:- SUCCESSFUL";
+    assert_eq!(outcome(rest), "true");
+    assert_has(&outcome(&format!("{warning}\n{rest}")), "unknown bound too small");
+}
+
+#[test]
+fn a_failure_in_another_crates_lib_rs_is_not_placed_in_ours() {
+    for (file, function, line) in [
+        ("/usr/local/cargo/registry/src/index-0123456789abcdef/stack-1.2.0/src/lib.rs", "push", 10),
+        ("/home/ci/stack/src/lib.rs", "stack::push", 10),
+        ("../stack/src/lib.rs", "stack::push", 10),
+        ("/home/ci/middle/src/lib.rs", "middle", 2),
+    ] {
+        let failure = failed("attempt to add with overflow", file, function);
+        let outcome = outcome(&format!("{failure}VERIFICATION:- FAILED"));
+        assert_has(&outcome, &format!("src/lib.rs:{line} "));
+    }
+}
+
+#[test]
+fn the_clauses_of_a_loop_and_the_assertions_of_a_macro_are_bugs_of_their_own() {
+    let step = "Check invariant after step for loop middle.0";
+    let entry = "Check invariant before entry for loop middle.0";
+    for (messages, property) in
+        [([step, entry], "correct-annotations"), (["in range"; 2], "unreach-call")]
+    {
+        let failures = messages.map(|message| failed(message, "src/lib.rs", "middle")).concat();
+        let finding = format!("\n  new {property} src/lib.rs:2 middle");
+        assert_eq!(
+            outcome(&(failures + "VERIFICATION:- FAILED")),
+            format!("false{finding}{finding}")
+        );
+    }
+}
+
+#[test]
+fn a_thread_may_be_named_on_every_line() {
+    let log = sample("kani/kani.log");
+    let (run, summary) = log.split_at(log.find("Manual").unwrap());
+    let threaded: String = run.lines().skip(1).map(|line| format!("Thread 3: {line}\n")).collect();
+    let folder = project(&log);
+    folder.check("").exits(1);
+    folder.write("results/kani.log", threaded + summary).check("").exits(0);
+    assert_eq!(folder.findings()[0]["location"]["line"], 2);
+}
+
+#[test]
+fn a_run_that_gets_to_no_harness_says_why() {
+    for (lines, reason) in [
+        ("No proof harnesses (functions with #[kani::proof]) were found to verify.", "no harness"),
+        ("error: rustc 1.93.0 is not supported\nerror: Failed to execute cargo", "rustc 1.93.0"),
+        ("error[E0425]: cannot find value\nerror: could not compile `middle`", "cannot find value"),
+    ] {
+        let folder = project(&format!("Kani Rust Verifier 0.68.0 (cargo plugin)\n{lines}\n"));
+        folder.check("--fail-on strict").exits(1);
+        assert_has(&folder.summary(), reason);
+    }
 }

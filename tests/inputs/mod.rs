@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod cbmc;
+mod cbmc_log;
 mod containers;
 mod coverage;
 mod dialects;

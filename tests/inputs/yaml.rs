@@ -188,3 +188,17 @@ fn a_damaged_witness_is_a_problem_and_other_yaml_is_unrelated() {
     folder.write("r/books.yml", "- entry_type: article\n  year: 1999\n");
     folder.run("check r").refuses(&["no verifier output", "2 other files"]);
 }
+
+#[test]
+fn invariants_without_a_specification_prove_nothing() {
+    let proof = sample("yaml/proof.yml");
+    for (key, verdict) in [("specification", "true"), ("remark", "unknown")] {
+        let folder = checkout();
+        folder.write("results/witness.yml", proof.replace("specification", key));
+        folder.check("--fail-on none").exits(0);
+        assert_eq!(
+            folder.json("proofwatch-out/snapshot.json")["tasks"][0]["run"]["verdict"],
+            verdict
+        );
+    }
+}

@@ -121,7 +121,9 @@ impl Validator<'_> {
             _ if witness.checks.is_some() || witness.is_log => {
                 Err("this is a verifier's own result, and no witness".to_owned())
             }
-            _ if witness.verdict == Verdict::Unknown || witness.is_unconfirmed => {
+            _ if witness.verdict == Verdict::Unknown
+                || witness.is_unconfirmed && witness.invariants.is_empty() =>
+            {
                 Err("the file states neither a violation nor a proof".to_owned())
             }
             None => Err(

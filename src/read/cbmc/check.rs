@@ -185,8 +185,16 @@ impl ListedCheck<'_> {
             faults: Vec::from_iter(self.fault()),
             subject: self.subject(),
             function: function_name(self.location.function.clone()).into_owned(),
-            is_in_library: false,
+            ..FailedCheck::default()
         }
+    }
+
+    /// For an assertion of the sources, the 2 of `f.assertion.2`.
+    pub fn assertion_number(&self) -> Option<u32> {
+        if self.class_in_id() != "assertion" || self.location.is_built_in() {
+            return None;
+        }
+        self.id.rsplit('.').next()?.parse().ok()
     }
 
     /// It tests that loops or recursion were unwound far enough, and not the program.

@@ -10,15 +10,19 @@ use super::java;
 use super::places::Places;
 use super::trace::Path;
 use crate::model::account::Account;
+use crate::model::check::Twin;
 use crate::model::code::ClauseKind;
 use crate::model::property::Property;
 use crate::model::text::SharedText;
 use crate::model::trace::{Calls, Step, Trace};
+use crate::source::c::tokens;
 
 #[derive(Default)]
 pub struct Faults<'a> {
     /// One bad access fails up to six checks. Only the shortest of their traces is kept.
     traces: BTreeMap<Fault<'a>, Trace<'a>>,
+    /// The description of each assertion, by its number. XML has none for those that pass.
+    assertions: BTreeMap<Line<'a>, BTreeMap<u32, Cow<'a, str>>>,
     pub entry_function: Option<String>,
 }
 
@@ -32,6 +36,10 @@ struct Fault<'a> {
     line: Line<'a>,
     subject: String,
     clause: Option<(ClauseKind, usize)>,
+    /// The kind of fault, where each kind is a bug of its own.
+    kinds: Vec<String>,
+    /// The number of an assertion that may have twins.
+    assertion: Option<u32>,
 }
 
 /// A file as CBMC spells it, and a line.
@@ -40,6 +48,14 @@ type Line<'a> = (Cow<'a, str>, Option<u32>);
 impl<'a> Faults<'a> {
     pub fn is_empty(&self) -> bool {
         self.traces.is_empty()
+    }
+
+    /// Takes every check, whether it passes or fails.
+    pub fn list(&mut self, check: &ListedCheck<'a>) {
+        if let Some(number) = check.assertion_number() {
+            let line = (check.location.file.clone(), check.location.line);
+            self.assertions.entry(line).or_default().insert(number, check.description.clone());
+        }
     }
 
     pub fn add(
@@ -78,7 +94,13 @@ impl<'a> Faults<'a> {
         if let Some(caller) = own_step.and_then(|step| places.function_at(step)) {
             path.memory.return_to(&caller);
         }
-        let failed = check.failed();
+        let mut failed = check.failed();
+        let kinds = if failed.is_told_by_fault() { failed.faults.clone() } else { Vec::new() };
+        let mut assertion = check.assertion_number();
+        failed.twin = assertion.map(|_| Twin { index: 0, count: 1 });
+        if source_line.as_deref().is_some_and(spells_one_assertion) {
+            assertion = None;
+        }
         // No input makes a body go missing.
         let inputs = path.inputs.iter().filter(|_| check.missing_function().is_none());
         let mut account = Account {
@@ -138,6 +160,8 @@ impl<'a> Faults<'a> {
             line,
             subject,
             clause,
+            kinds,
+            assertion,
         }) {
             Entry::Vacant(place) => drop(place.insert(trace)),
             Entry::Occupied(place) => keep_better(place.into_mut(), trace),
@@ -145,11 +169,33 @@ impl<'a> Faults<'a> {
     }
 
     pub fn into_traces(mut self) -> Vec<Trace<'a>> {
-        for failed in self.traces.values_mut().filter_map(|trace| trace.failed.as_mut()) {
+        for (fault, trace) in &mut self.traces {
+            let Some(failed) = &mut trace.failed else { continue };
             failed.faults = root_faults(std::mem::take(&mut failed.faults));
+            if let Some((number, on_line)) = fault.assertion.zip(self.assertions.get(&fault.line)) {
+                failed.twin = twin_among(on_line, number);
+            }
+            if let Some((identity, twin)) = trace.check.as_mut().zip(failed.twin)
+                && twin.index > 0
+            {
+                *identity += &format!("\n{}", twin.index);
+            }
         }
         self.traces.into_values().collect()
     }
+}
+
+/// Then several checks on the line are copies of it, as in the body of a loop that has a contract.
+fn spells_one_assertion(line: &str) -> bool {
+    let is_assertion = |word: &&str| matches!(*word, "assert" | "__CPROVER_assert");
+    tokens::split(line).into_iter().filter(is_assertion).count() == 1
+}
+
+/// An assertion without a description may have any message, so it counts as a twin.
+fn twin_among(on_line: &BTreeMap<u32, Cow<'_, str>>, number: u32) -> Option<Twin> {
+    let own = on_line.get(&number)?;
+    let twins = || on_line.iter().filter(|(_, words)| *words == own || words.is_empty());
+    Some(Twin { index: twins().position(|(other, _)| *other == number)?, count: twins().count() })
 }
 
 /// Keeps the trace of the fault that the others follow from, and of those the shortest.

@@ -10,6 +10,8 @@ use super::results::Results;
 use super::trace::{Action, Event, Failure, Path};
 use crate::read::pattern;
 
+const VIOLATION: &str = "Violated property:";
+
 /// What `--timestamp` or a CI runner puts before a line.
 static STAMP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:[0-9-]{10}T[0-9:.]+Z?|[0-9]+\.[0-9]{6})(?: |$)"));
@@ -33,10 +35,22 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\* [0-9]+ of [0-9]+ failed \("));
+static STATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^State [0-9]+ file .* thread [0-9]+$"));
+
+/// A quiet log has no banner, and `| tail` keeps only a log's end. Neither may hide a failure.
 pub fn recognizes(start: &str) -> bool {
-    let begins_run =
-        |line: &str| BANNER.is_match(line) || USAGE.is_match(line) || line == "** Results:";
-    start.lines().map(unstamped).any(begins_run)
+    start.lines().map(unstamped).any(|line| {
+        BANNER.is_match(line)
+            || USAGE.is_match(line)
+            || COUNT.is_match(line)
+            || STATE.is_match(line)
+            || line.starts_with('[') && line.ends_with(": FAILURE") && line.contains("] line ")
+            || matches!(
+                line,
+                "** Results:" | VIOLATION | "VERIFICATION FAILED" | "VERIFICATION ERROR"
+            )
+    })
 }
 
 fn unstamped(line: &str) -> &str {
@@ -60,7 +74,15 @@ struct Run<'a> {
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) {
     let mut run = Run::default();
     let mut lines = text.lines().map(unstamped);
+    let mut has_begun = false;
     while let Some(line) = lines.next() {
+        has_begun |= BANNER.is_match(line) || matches!(line, "** Results:" | "Counterexample:");
+        if !has_begun && (line == VIOLATION || line.starts_with("VERIFICATION ")) {
+            results.note_lost_start();
+        }
+        if line == VIOLATION && run.trace.is_none() {
+            run.trace = Some(("", Path::default()));
+        }
         if BANNER.is_match(line) {
             std::mem::take(&mut run).end(results);
             results.begin_run();
@@ -101,6 +123,10 @@ impl<'a> Run<'a> {
                 location.file = part(&parts, "file");
             }
             let (id, description) = (part(&parts, "id"), part(&parts, "text"));
+            // The heading may be lost with the log's start, but `f.assertion.1` names `f` too.
+            if !self.is_in_list && location.function.is_empty() {
+                location.function = id.rsplitn(3, '.').nth(2).unwrap_or_default().to_owned().into();
+            }
             let check = ListedCheck { id, description, status: part(&parts, "status"), location };
             self.add(check, results);
         } else if let Some(status) = self.unfinished.as_ref().and_then(|_| STATUS.captures(line)) {
@@ -121,7 +147,8 @@ impl<'a> Run<'a> {
             let is_error = ["Failed to ", "Out of memory", "SAT checker ran out"]
                 .iter()
                 .any(|start| line.starts_with(start));
-            results.add_message(line, is_error || line.ends_with(" ERROR"));
+            let is_refusal = line.ends_with(" is unsound");
+            results.add_message(line, is_error || is_refusal || line.ends_with(" ERROR"));
         }
     }
 
@@ -160,7 +187,7 @@ impl<'a> Run<'a> {
 
 /// Reads the assignment or the failure that starts at `line`.
 fn event<'a>(line: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<Event<'a>> {
-    let (position, action) = if line == "Violated property:" {
+    let (position, action) = if line == VIOLATION {
         (rest.next()?, Action::Failure(Cow::default(), rest.next()?.trim().into()))
     } else {
         let position = line.strip_prefix("State ")?.split_once(' ')?.1;

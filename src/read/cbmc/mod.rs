@@ -13,7 +13,7 @@ mod places;
 mod results;
 mod sarif;
 mod trace;
-mod warnings;
+pub mod warnings;
 mod xml;
 
 use std::borrow::Cow;

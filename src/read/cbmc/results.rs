@@ -35,6 +35,8 @@ pub struct Results<'a, 'o> {
     /// The first loop or recursion that was not unwound far enough.
     small_bound: Option<String>,
     error: Option<String>,
+    /// The program that CBMC hands its formula to, such as `Z3`. None if it is built in.
+    solver: Option<String>,
     runs: usize,
     finished_runs: usize,
     /// The gravest of CBMC's last words.
@@ -53,6 +55,7 @@ struct Seen {
     loop_cut_off: bool,
     other_job: bool,
     coverage_total: bool,
+    lost_start: bool,
 }
 
 impl<'a, 'o> Results<'a, 'o> {
@@ -68,6 +71,7 @@ impl<'a, 'o> Results<'a, 'o> {
             unread_failures: 0,
             small_bound: None,
             error: None,
+            solver: None,
             runs: 0,
             finished_runs: 0,
             verdict: None,
@@ -90,6 +94,11 @@ impl<'a, 'o> Results<'a, 'o> {
         self.seen.list_of_checks = true;
     }
 
+    /// The output begins in the middle of a run, so checks and warnings may be missing.
+    pub fn note_lost_start(&mut self) {
+        self.seen.lost_start = true;
+    }
+
     /// The run lists properties, loops or coverage.
     pub fn note_other_job(&mut self) {
         self.seen.other_job = true;
@@ -105,7 +114,10 @@ impl<'a, 'o> Results<'a, 'o> {
             let read = std::mem::take(&mut self.failures);
             self.unread_failures += failed.parse().unwrap_or(0usize).saturating_sub(read);
         }
-        self.seen.loop_cut_off |= text.starts_with("Not unwinding ");
+        self.seen.loop_cut_off |= warnings::cuts_loop_off(text);
+        if let Some(solver) = text.strip_prefix("Running SMT2 ") {
+            self.solver = solver.rsplit_once(" using ").map(|(_, name)| name.trim().to_owned());
+        }
         if is_error && self.error.is_none() {
             self.error = Some(text.lines().next().unwrap_or_default().to_owned());
         }
@@ -133,6 +145,14 @@ impl<'a, 'o> Results<'a, 'o> {
         let verdict = match word.to_ascii_lowercase().as_str() {
             "success" | "successful" => Verdict::True,
             "failure" | "failed" => Verdict::False,
+            // CBMC says no more than this when it cannot start the solver.
+            "error" => {
+                let name = self.solver.as_ref().map_or(String::new(), |name| format!(" {name}"));
+                self.error.get_or_insert(format!(
+                    "the solver{name} gave no answer; check that it is installed"
+                ));
+                Verdict::Unknown
+            }
             other => {
                 self.error.get_or_insert_with(|| format!("verification {other}"));
                 Verdict::Unknown
@@ -182,6 +202,7 @@ impl<'a, 'o> Results<'a, 'o> {
             None => None,
         };
         self.premises.stubs.extend(check.missing_function().map(str::to_owned));
+        self.faults.list(check);
         let place: Step<'_> = self.places.step(&check.location);
         self.checks.push(Check {
             class: check.class(),
@@ -206,7 +227,7 @@ impl<'a, 'o> Results<'a, 'o> {
             return Ok(self.into_coverage());
         }
         ensure!(
-            self.unread_failures == 0,
+            self.unread_failures == 0 || self.seen.lost_start,
             "CBMC counts {} more failed checks than could be read; keep other output out of this file, or use --json-ui",
             self.unread_failures
         );
@@ -222,6 +243,7 @@ impl<'a, 'o> Results<'a, 'o> {
         let lists_checks = !self.checks.is_empty()
             || self.seen.start_of_search && !self.seen.conditions
             || self.seen.list_of_checks;
+        let lists_checks = lists_checks && !self.seen.lost_start;
         Ok(Document::Outputs(vec![VerifierOutput {
             is_log,
             header: Header {
@@ -275,10 +297,12 @@ impl<'a, 'o> Results<'a, 'o> {
             Some(self.error.as_ref().map_or(CUT_SHORT.into(), |error| {
                 format!("error: {}", error.trim_start_matches("Error: "))
             }))
+        } else if seen.lost_start {
+            Some(warnings::LOST_START.into())
         } else if let Some(bound) = &self.small_bound {
             Some(format!("bound too small: {bound}"))
         } else if seen.loop_cut_off && is_unchecked && self.faults.is_empty() {
-            Some("bound too small: a loop was cut off without an unwinding assertion".into())
+            Some(warnings::LOOP_CUT_OFF.into())
         } else {
             let is_open = seen.open_check || seen.moot_check && self.faults.is_empty();
             is_open.then(|| "some checks were left open".into())

@@ -12,12 +12,15 @@ use crate::model::task::{CUT_SHORT, Thoroughness, Verdict};
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::model::value::{Assumption, Value};
+use crate::read::cbmc::warnings;
 use crate::read::numbering::Files;
 use crate::read::origin::Origin;
 use crate::read::{is_prose, pattern};
 use crate::source::c::{known_functions, tokens};
 
 const MAX_STATUS_CHARS: usize = 160;
+/// With `--multi-property`, each check that fails has such a line, even under `--result-only`.
+const FAILED_CHECK: &str = "✗ FAILED: '";
 
 static POSITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -48,6 +51,8 @@ pub fn recognizes(name: &str, start: &str) -> bool {
     let is_own = |line: &str| {
         line.starts_with("ESBMC version ")
             || line.starts_with("Target: ") && line.contains("esbmclibc")
+            || line == "[Counterexample]"
+            || line.starts_with(FAILED_CHECK)
     };
     !is_prose(name) && start.lines().any(is_own)
 }
@@ -60,7 +65,10 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
     };
     let (mut files, mut found, mut current) =
         (Files::default(), Vec::new(), Counterexample::default());
-    let (mut verdict, mut error, mut is_exhaustive) = (None, None, false);
+    let (mut error, mut is_exhaustive) = (None, false);
+    let (mut verdicts, mut runs) = (Vec::new(), 0);
+    // In the other steps of k-induction, a failure only asks for a greater bound.
+    let (mut listed, mut is_base_case) = (Vec::new(), true);
     let mut lines = text.lines().map(str::trim_end).peekable();
     while let Some(line) = lines.next() {
         if let Some(version) = line.strip_prefix("ESBMC version ") {
@@ -69,7 +77,17 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
             files.number(file);
             output.header.program_file = Some(file.to_owned());
         } else if let Some(word) = line.strip_prefix("VERIFICATION ") {
-            verdict = Some(word);
+            verdicts.push(word);
+        } else if line.starts_with("Target: ") {
+            (runs, is_base_case) = (runs + 1, true);
+        } else if let Some(step) =
+            line.strip_prefix("Checking ").filter(|step| step.contains(", k = "))
+        {
+            is_base_case = step.starts_with("base case");
+        } else if let Some(check) = line.strip_prefix(FAILED_CHECK) {
+            listed.extend(is_base_case.then(|| Counterexample::listed(check)).flatten());
+        } else if line.starts_with("WARNING: ") {
+            warnings::note_unsoundness(line, &mut output.premises);
         } else if let Some(message) = line.strip_prefix("ERROR: ") {
             error.get_or_insert(message);
         } else if line.starts_with("Properties: ") {
@@ -86,6 +104,10 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
             current.read_violation(std::iter::from_fn(|| lines.next_if(|it| !it.is_empty())));
             found.push(std::mem::take(&mut current));
         }
+    }
+    let verdict = gravest(&verdicts, runs);
+    if found.is_empty() && verdicts.contains(&"FAILED") {
+        found = listed;
     }
     let bound = found.iter().find(|it| is_bound(it.description));
     let doubt = match (verdict, error, bound) {
@@ -111,6 +133,7 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
     output.verdict = match (&doubt, verdict) {
         _ if !output.traces.is_empty() => Verdict::False,
         (None, Some("FAILED")) => Verdict::False,
+        (_, None) if verdicts.contains(&"FAILED") && bound.is_none() => Verdict::False,
         (None, _) => Verdict::True,
         _ => Verdict::Unknown,
     };
@@ -122,6 +145,15 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
     output.status = doubt.map(|doubt| shorten(&doubt, MAX_STATUS_CHARS));
     output.files = files.names;
     output
+}
+
+/// With `--multi-property --k-induction`, FAILED at one bound is followed by SUCCESSFUL for the
+/// checks that are left. A script may also append one run to another.
+fn gravest<'a>(verdicts: &[&'a str], runs: usize) -> Option<&'a str> {
+    if verdicts.len() < runs {
+        return None;
+    }
+    verdicts.iter().copied().max_by_key(|word| (*word == "FAILED", *word != "SUCCESSFUL"))
 }
 
 fn place(line: &str) -> Option<Place<'_>> {
@@ -139,6 +171,13 @@ impl Place<'_> {
 }
 
 impl<'a> Counterexample<'a> {
+    /// Reads `TEXT at file a.c line 3 …`. Versions differ in where they close the quote.
+    fn listed(check: &'a str) -> Option<Self> {
+        let at = check.rfind(" at file ")?;
+        let place = place(check[at..].trim_end_matches('\''))?;
+        Some(Self { place, description: check[..at].trim_end_matches('\''), ..Self::default() })
+    }
+
     fn read_violation(&mut self, lines: impl Iterator<Item = &'a str>) {
         for line in lines.map(str::trim).filter(|line| *line != "Stack trace:") {
             let symbol = line

@@ -9,6 +9,7 @@ use anyhow::Result;
 use self::graph::{Graph, ends};
 use super::Limits;
 use crate::model::output::{AutomatonState, Claim, ClaimKind, Invariant, VerifierOutput};
+use crate::model::property::Property;
 use crate::model::task::Verdict;
 use crate::model::trace::MAX_SHOWN_STEPS;
 
@@ -44,7 +45,9 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
         witness.invariants = invariants(&graph);
         witness.claims = claims(&graph);
         // CBMC writes a failure inside its library, or of a bound, as a path with no violation.
-        witness.is_unconfirmed = graph.witness_type.is_none() && witness.invariants.is_empty();
+        // Invariants alone prove nothing either, unless the file says what they are to prove.
+        witness.is_unconfirmed = graph.witness_type.is_none()
+            && (witness.invariants.is_empty() || graph.header.specification == Property::Unknown);
         witness.explored = graph.edges;
     }
     witness.automaton.states = graph.nodes.into_iter().map(state).collect();

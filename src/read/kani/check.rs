@@ -1,22 +1,24 @@
 //! One of Kani's checks, and what its failure means.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::model::check::{CheckClass, CheckStatus};
 use crate::model::property::Property;
+use crate::read::pattern;
 
 /// Kani's stand-in for a panic's message that is formatted at run time.
 const PLACEHOLDER: &str = "This is a placeholder message";
-/// Parts of the paths of the standard library, of other people's crates and of Kani's own.
-const LIBRARIES: [&str; 7] = [
-    "/rustlib/",
-    "/rustc/",
-    ".cargo/registry/",
-    ".cargo/git/",
-    "library/kani",
-    "library/core/",
-    "library/std/",
-];
+/// The paths of the standard library, of Kani's own, and of the crates under any `CARGO_HOME`.
+/// Cargo's hash tells those from a project's own `crates/registry/src`.
+static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^<builtin|/rustlib/|/rustc/|library/(?:kani|core/|std/)|\.cargo/(?:registry|git)/",
+        r"|(?:^|/)(?:registry/src|git/checkouts)/[^/]+-[0-9a-f]{16}/",
+    ))
+});
 
 /// What Kani does not give is empty.
 #[derive(Clone, Default)]
@@ -29,6 +31,12 @@ pub struct ListedCheck<'a> {
     pub line: Option<u32>,
     pub column: Option<u32>,
     pub function: Cow<'a, str>,
+    /// It lies outside the project, or nowhere. The readers leave this to the harness's result.
+    pub is_in_library: bool,
+}
+
+pub fn is_library(file: &str) -> bool {
+    file.is_empty() || LIBRARY.is_match(&file.replace('\\', "/"))
 }
 
 /// `parse` and `assertion` for `parse.assertion.3`. The function may be missing.
@@ -59,27 +67,21 @@ impl ListedCheck<'_> {
             || text.starts_with("unwinding assertion")
             || text.starts_with("recursion unwinding")
         {
-            let place = self
-                .line
-                .filter(|_| !self.is_in_library())
-                .map(|line| format!(" at {}:{line}", self.file));
-            Some(format!("bound too small: {text}{}", place.unwrap_or_default()))
+            Some(match self.line {
+                Some(line) if !self.is_in_library => {
+                    format!("bound too small: {text} at {}:{line}", self.file)
+                }
+                _ => format!("bound too small: {text}"),
+            })
         } else if matches!(&*self.class, "unsupported_construct" | "missing_definition")
             || text.contains("not currently supported by Kani")
             || text.starts_with("Kani does not support")
-            || text.starts_with("Function with missing definition")
+            || text.starts_with("Function ") && text.contains("with missing definition")
         {
             Some(format!("unsupported: {}", text.split(". Please").next().unwrap_or(text)))
         } else {
             None
         }
-    }
-
-    pub fn is_in_library(&self) -> bool {
-        let file = self.file.replace('\\', "/");
-        file.is_empty()
-            || file.starts_with("<builtin")
-            || LIBRARIES.iter().any(|it| file.contains(it))
     }
 
     /// A custom message comes in quotes of its own, and may be wrapped anew by rustfmt.
@@ -91,7 +93,7 @@ impl ListedCheck<'_> {
     pub fn explanation(&self) -> Option<String> {
         let message = Some(self.message()).filter(|it| !it.starts_with(PLACEHOLDER));
         let function =
-            Some(self.plain_function()).filter(|it| self.is_in_library() && !it.is_empty());
+            Some(self.plain_function()).filter(|it| self.is_in_library && !it.is_empty());
         match function {
             Some(function) => {
                 Some(format!("{} (in {function})", message.as_deref().unwrap_or("panic")))
@@ -126,7 +128,7 @@ impl ListedCheck<'_> {
                 (CheckClass::Other, Property::ValidUnwrap)
             }
             _ if starts("dereference failure") => (CheckClass::Pointer, Property::ValidDeref),
-            _ if starts("|") || says("is assignable") => {
+            _ if self.is_of_loop_contract() || starts("|") || says("is assignable") => {
                 (CheckClass::Clause, Property::CorrectAnnotations)
             }
             _ if starts("misaligned pointer")
@@ -148,20 +150,30 @@ impl ListedCheck<'_> {
         }
     }
 
+    /// CBMC makes these, as in `Check invariant after step for loop f.0`. A terse log has no class.
+    pub fn is_of_loop_contract(&self) -> bool {
+        self.class.starts_with("loop_")
+            || self.description.starts_with("Check ") && self.description.contains(" for loop ")
+    }
+
     /// Whether `#[kani::should_panic]` expects such a failure.
     pub fn is_panic(&self) -> bool {
         !matches!(self.kind().1, Property::ValidDeref | Property::DefBehavior)
+            && !self.is_of_loop_contract()
     }
 
     /// The kind of fault, if the class has several.
     pub fn fault(&self) -> Option<String> {
+        if self.is_of_loop_contract() {
+            return self.description.split(" for ").next().map(str::to_owned);
+        }
         let is_plain = matches!(self.kind().0, CheckClass::Assertion | CheckClass::Clause)
             || self.description.starts_with(PLACEHOLDER);
         let message = self.message();
         let words = message.strip_prefix("dereference failure: ").unwrap_or(&message);
         // One bad pointer fails several of these.
         let words = if self.kind().0 == CheckClass::Pointer { "invalid pointer" } else { words };
-        words.split(':').next().filter(|_| !is_plain).map(str::to_owned)
+        if is_plain { None } else { words.split(':').next().map(str::to_owned) }
     }
 
     /// Without generic arguments and closures, which come and go with the callers.
@@ -180,5 +192,21 @@ impl ListedCheck<'_> {
         }
         let parts = plain.split("::").filter(|part| !part.is_empty() && !part.starts_with('{'));
         parts.collect::<Vec<_>>().join("::")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dependency_is_known_under_any_cargo_home() {
+        for (file, is_library) in [
+            ("/usr/local/cargo/registry/src/index-0123456789abcdef/a-1.0.0/src/lib.rs", true),
+            ("../../cache/git/checkouts/a-0123456789abcdef/4be1c0d/src/lib.rs", true),
+            (r"C:\cargo\registry\src\index-0123456789abcdef\a-1.0.0\src\lib.rs", true),
+            ("crates/registry/src/index/mod.rs", false),
+            ("src/lib.rs", false),
+        ] {
+            assert_eq!(super::is_library(file), is_library, "{file}");
+        }
     }
 }

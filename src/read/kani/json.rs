@@ -145,6 +145,7 @@ impl<'a> From<ExportedCheck<'a>> for ListedCheck<'a> {
             column: location.column.0.parse().ok(),
             file: if location.file.0 == "unknown" { "".into() } else { location.file.0 },
             function: check.function.0,
+            ..Self::default()
         }
     }
 }
@@ -194,6 +195,7 @@ pub fn read_sarif(text: &str) -> Result<Vec<HarnessResult<'_>>> {
                     .0
                     .to_owned()
                     .into(),
+                ..ListedCheck::default()
             }),
         }
     }

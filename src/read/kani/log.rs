@@ -13,11 +13,13 @@ use super::playback::Playback;
 use crate::model::output::CheckTally;
 use crate::model::paths;
 use crate::model::task::CUT_SHORT;
+use crate::read::cbmc::warnings;
 use crate::read::pattern;
 
 /// The task of a run that got to no harness.
 const WHOLE_RUN: &str = "kani";
 const UNNAMED: &str = "This log has results without their `Checking harness` line, so they are numbered. Keep Kani's whole output.";
+const NO_HARNESS: &str = "error: Kani found no harness; those in test code need --tests";
 const MAX_MESSAGE_LINES: usize = 50;
 const MAX_TEST_LINES: usize = 100_000;
 
@@ -66,6 +68,13 @@ fn without_thread(line: &str) -> (Option<u32>, &str) {
     threaded().unwrap_or((None, line))
 }
 
+/// Some versions name the thread only at the start of a result, and others on each of its lines.
+fn without_repeated_thread<'a>(line: &'a str, latest: &mut Option<u32>) -> &'a str {
+    let (Some(thread), rest) = without_thread(line) else { return line };
+    let is_repeated = latest.replace(thread) == Some(thread) && harness_in(rest).is_none();
+    if is_repeated { rest } else { line }
+}
+
 fn harness_in(line: &str) -> Option<&str> {
     let automatic = || {
         let name =
@@ -84,15 +93,19 @@ struct Reader<'a> {
     by_thread: FxHashMap<u32, usize>,
     /// The result that the next lines are about.
     current: Option<usize>,
-    /// Why the run that is being read may get to no harness.
+    /// The first error of the run that is being read. The later ones only sum it up.
     error: Option<&'a str>,
+    /// An error has stopped it.
+    has_failed: bool,
     has_ended: bool,
 }
 
 /// `file` names the harness of a log that `--output-into-files` wrote.
 pub fn read<'a>(text: &'a str, file: &str) -> Vec<HarnessResult<'a>> {
     let mut reader = Reader::default();
-    let mut lines = text.lines().map(unstamped).peekable();
+    let mut thread = None;
+    let lines = text.lines().map(unstamped);
+    let mut lines = lines.map(|line| without_repeated_thread(line, &mut thread)).peekable();
     while let Some(line) = lines.next() {
         reader.take(line, &mut lines);
     }
@@ -122,9 +135,16 @@ impl<'a> Reader<'a> {
         } else if line.starts_with("Complete - ") {
             self.end_run();
             self.has_ended = true;
+        } else if line.starts_with("No proof harnesses ") {
+            self.error.get_or_insert(NO_HARNESS);
         } else if is_fatal(line) {
             self.error.get_or_insert(line);
+            self.has_failed = true;
         } else {
+            if self.current.is_none() && (line.starts_with("error: ") || line.starts_with("error["))
+            {
+                self.error.get_or_insert(line);
+            }
             self.current = thread.and_then(|it| self.by_thread.get(&it).copied()).or(self.current);
             self.take_result(line, rest);
         }
@@ -147,18 +167,14 @@ impl<'a> Reader<'a> {
     /// A run that announced itself and got to no harness must not pass for one without failures.
     fn end_run(&mut self) {
         let is_empty = self.by_name.is_empty() && self.version.is_some() && !self.has_ended;
-        if let Some(error) = self
-            .error
-            .take()
-            .or(is_empty.then_some(CUT_SHORT))
-            .filter(|_| is_empty || self.current.is_none())
-        {
+        let error = self.error.take();
+        if is_empty || self.has_failed && self.current.is_none() {
             let index = self.begin(WHOLE_RUN);
-            self.results[index].trouble = Some(error.to_owned());
+            self.results[index].trouble = Some(error.unwrap_or(CUT_SHORT).to_owned());
         }
         self.by_name.clear();
         self.by_thread.clear();
-        (self.current, self.has_ended) = (None, false);
+        (self.current, self.has_ended, self.has_failed) = (None, false, false);
     }
 
     /// The final list wins over a block that was lost or that another thread's was taken for.
@@ -195,7 +211,7 @@ impl<'a> Reader<'a> {
             let number =
                 |group| count.get(group).and_then(|it| it.as_str().parse().ok()).unwrap_or(0u32);
             let result = self.open();
-            let tally = result.tally.get_or_insert(CheckTally::default());
+            let tally = result.premises.tally.get_or_insert(CheckTally::default());
             if &count[3] == "failed" {
                 (tally.checks, tally.unreachable, result.failed) =
                     (number(2), number(4), number(1) as usize);
@@ -242,7 +258,7 @@ fn add_remark<'a>(
         // The file is called `TARGET-HASH_HARNESS.out`.
         result.target = paths::file_name(path).split_once('-').map(|parts| parts.0);
     } else if let Some(stub) = line.strip_prefix("- Stub: ") {
-        result.stubs.extend(stub.split(" -> ").next().map(|name| name.replace(' ', "")));
+        result.premises.stubs.extend(stub.split(" -> ").next().map(|name| name.replace(' ', "")));
     } else if line.starts_with("CBMC timed out") {
         result.trouble = Some("TIMEOUT".to_owned());
     } else if line.starts_with("CBMC appears to have run out of memory")
@@ -255,6 +271,14 @@ fn add_remark<'a>(
         let is_fence = |line: &&str| line.starts_with("```");
         let test = rest.skip(1).take(MAX_TEST_LINES).take_while(|line| !is_fence(line));
         result.playbacks.push(Playback::new(test));
+    } else if line.starts_with("error: the solver backend") {
+        result.has_dropped_quantifier = true;
+    } else if line.starts_with("CBMC did not finish") || line.starts_with("Failed to prepare") {
+        result.trouble.get_or_insert_with(|| format!("error: {line}"));
+    } else if result.ending == Ending::CutShort {
+        // Until the verdict, the lines are CBMC's. The compiler's may follow it.
+        result.has_cut_loop |= warnings::cuts_loop_off(line);
+        warnings::note_unsoundness(line, &mut result.premises);
     }
 }
 

@@ -66,6 +66,11 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>>
     let mut witness = VerifierOutput::default();
     let mut files = Files::default();
     let mut is_proof = false;
+    // CPAchecker leaves the value empty if it has several lines, so the key is enough.
+    let has_specification = entries
+        .iter()
+        .filter_map(|entry| entry.metadata.as_ref()?.task.as_ref())
+        .any(|task| task.specification.entries().next().is_some());
     for entry in &entries {
         entry.metadata.iter().for_each(|metadata| describe(&mut witness.header, metadata));
     }
@@ -88,6 +93,8 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>>
         "no entry is a violation sequence or an invariant; the witness is cut short or of a newer format, so run the verifier again or upgrade proofwatch"
     );
     witness.verdict = if witness.traces.is_empty() { Verdict::True } else { Verdict::False };
+    // Goblint writes its invariants whatever it concludes, and then names no specification.
+    witness.is_unconfirmed = witness.traces.is_empty() && !has_specification;
     witness.files = files.names;
     if witness.header.program_file.is_none() {
         let named = witness.invariants.iter().filter_map(|invariant| invariant.file.as_ref());

@@ -1,6 +1,6 @@
 //! One spelling for expressions that C lets people write in several ways.
 
-use super::tokens::{closing_bracket, split_at_top, unparenthesized};
+use super::tokens::{closing_brackets, split_at_top, unparenthesized};
 
 /// From the loosest to the tightest.
 const OPERATORS: [&str; 19] = [
@@ -30,14 +30,16 @@ fn nested(words: &[&str], depth: usize) -> String {
     else {
         return flat(words, depth);
     };
-    let mut operands: Vec<String> = parts.iter().map(|part| nested(part, depth + 1)).collect();
     let is_simple = |part: &&[&str]| {
         ["-", "/", "%", "<<", ">>", "&", "|", "^"]
             .iter()
             .all(|it| split_at_top(part, it).len() == 1)
     };
     match (operator, &parts[..]) {
-        ("+=" | "-=" | "*=" | "/=" | "|=" | "&=", [target, value]) => {
+        // The target is written twice, so one that assigns too would double at each level.
+        ("+=" | "-=" | "*=" | "/=" | "|=" | "&=", [target, value])
+            if !target.iter().any(|word| word.ends_with('=')) =>
+        {
             let value =
                 if value.len() > 1 { [&["("], *value, &[")"]].concat() } else { value.to_vec() };
             return nested(
@@ -48,6 +50,10 @@ fn nested(words: &[&str], depth: usize) -> String {
         ("==", [value, ["0" | "NULL"]] | [["0" | "NULL"], value]) => {
             return nested(&[&["!", "("], *value, &[")"]].concat(), depth + 1);
         }
+        _ => {}
+    }
+    let mut operands: Vec<String> = parts.iter().map(|part| nested(part, depth + 1)).collect();
+    match (operator, &parts[..]) {
         (">" | ">=", [_, _]) => {
             return format!("({} {} {})", operands[1], operator.replace('>', "<"), operands[0]);
         }
@@ -63,9 +69,9 @@ fn nested(words: &[&str], depth: usize) -> String {
 /// field mean nothing.
 fn flat(words: &[&str], depth: usize) -> String {
     let mut parts = Vec::new();
-    let mut index = 0;
+    let (closing, mut index) = (closing_brackets(words), 0);
     while let Some(word) = words.get(index) {
-        let close = (*word == "(").then(|| closing_bracket(words, index)).flatten();
+        let close = if *word == "(" { closing[index] } else { None };
         parts.push(match close.map(|close| &words[index + 1..close]) {
             Some(inner) if inner.iter().skip(1).step_by(2).all(|it| matches!(*it, "->" | ".")) => {
                 inner.join(" ")
@@ -96,6 +102,13 @@ mod tests {
         ] {
             assert_eq!(form(a), form(b));
         }
+    }
+
+    /// `a += 1` becomes `a = a + 1`, which names its target twice.
+    #[test]
+    fn a_nested_assignment_is_not_written_out_again_at_each_level() {
+        let nested = "(".repeat(30) + "a" + &" += 1)".repeat(30);
+        assert!(form(&nested).len() < 3 * nested.len());
     }
 
     #[test]

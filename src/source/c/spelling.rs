@@ -1,6 +1,6 @@
 //! Views of an expression in which casts, names or spacing do not count.
 
-use super::tokens::{self, closing_bracket, is_identifier, split_at_top, unparenthesized};
+use super::tokens::{self, closing_bracket, is_identifier};
 
 const TYPE_WORDS: [&str; 16] = [
     "_Bool", "bool", "char", "const", "double", "enum", "float", "int", "long", "short", "signed",
@@ -65,15 +65,25 @@ pub fn skeleton(text: &str) -> impl Iterator<Item = &str> {
 /// The parts of a condition that must all hold.
 pub fn conjuncts(condition: &str) -> Vec<String> {
     let words = tokens::split(condition);
-    let (mut pending, mut found) = (vec![&words[..]], Vec::new());
-    while let Some(part) = pending.pop().map(unparenthesized) {
-        let is_looser = |operator: &&str| split_at_top(part, operator).len() > 1;
-        let parts = split_at_top(part, "&&");
-        if parts.len() > 1 && !["||", "?"].iter().any(is_looser) {
-            pending.extend(parts.into_iter().rev());
-        } else {
-            found.push(part.join(" "));
+    let closing = tokens::closing_brackets(&words);
+    let (mut pending, mut found) = (vec![(0, words.len())], Vec::new());
+    while let Some((mut start, mut end)) = pending.pop() {
+        while start < end && words[start] == "(" && closing[start] == Some(end - 1) {
+            (start, end) = (start + 1, end - 1);
         }
+        // Stepping over brackets keeps the time linear in `((a && b) && c) && d`.
+        let next = |index: &usize| Some(closing.get(*index)?.unwrap_or(*index) + 1);
+        let top = || std::iter::successors(Some(start), next).take_while(|index| *index < end);
+        let mut joints: Vec<usize> = top().filter(|index| words[*index] == "&&").collect();
+        if joints.is_empty() || top().any(|index| matches!(words[index], "||" | "?")) {
+            found.push(words[start..end].join(" "));
+            continue;
+        }
+        while let Some(joint) = joints.pop() {
+            pending.push((joint + 1, end));
+            end = joint;
+        }
+        pending.push((start, end));
     }
     found
 }

@@ -49,11 +49,34 @@ pub fn normalize(text: &str) -> String {
     }
 }
 
-pub fn unparenthesized<'a, 't>(mut tokens: &'a [&'t str]) -> &'a [&'t str] {
-    while tokens.first() == Some(&"(") && closing_bracket(tokens, 0) == Some(tokens.len() - 1) {
-        tokens = &tokens[1..tokens.len() - 1];
+/// Takes one pass, however many parentheses there are.
+pub fn unparenthesized<'a, 't>(tokens: &'a [&'t str]) -> &'a [&'t str] {
+    let ends = tokens.iter().zip(tokens.iter().rev());
+    let layers = ends.take_while(|(first, last)| **first == "(" && **last == ")").count();
+    if layers == 0 {
+        return tokens;
     }
-    tokens
+    // In `((a) + (b))` the middle, `a) + (b`, closes one of the two layers.
+    let (mut depth, mut lowest) = (0, 0);
+    for token in &tokens[layers..tokens.len() - layers] {
+        depth += bracket_depth_change(token);
+        lowest = lowest.min(depth);
+    }
+    let whole = if depth == 0 { layers.saturating_sub(lowest.unsigned_abs() as usize) } else { 0 };
+    &tokens[whole..tokens.len() - whole]
+}
+
+/// For each opening bracket, the index of the one that closes it.
+pub fn closing_brackets(tokens: &[&str]) -> Vec<Option<usize>> {
+    let (mut closing, mut open) = (vec![None; tokens.len()], Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        match bracket_depth_change(token) {
+            1 => open.push(index),
+            -1 => open.pop().into_iter().for_each(|start| closing[start] = Some(index)),
+            _ => {}
+        }
+    }
+    closing
 }
 
 /// The index of the bracket that closes the one at `open`.
@@ -198,5 +221,24 @@ fn directive_length(rest: &[u8]) -> usize {
             tail @ [b'"', ..] => quoted_length(tail),
             _ => 1,
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_parentheses_around_the_whole_go() {
+        for (text, expected) in [
+            ("(((a)))", "a"),
+            ("((a) + (b))", "( a ) + ( b )"),
+            ("(a)(b)", "( a ) ( b )"),
+            ("((a)", "( ( a )"),
+            ("(a))", "( a ) )"),
+            ("(())", ""),
+        ] {
+            assert_eq!(unparenthesized(&split(text)).join(" "), expected);
+        }
     }
 }

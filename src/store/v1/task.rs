@@ -181,6 +181,7 @@ impl Run {
             checks: self.checks.convert(),
             log_tail: self.log_tail.clone(),
             validation: None,
+            category: None,
         }
     }
 }

@@ -38,6 +38,16 @@ pub struct FailedCheck {
     /// Its site is a guess, and no part of its identity.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_in_library: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub twin: Option<Twin>,
+}
+
+/// An assertion's place among those that have its line and its message.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Twin {
+    /// From zero.
+    pub index: usize,
+    pub count: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -72,7 +82,11 @@ pub enum Tier {
 }
 
 same_fields!(Description, model::Description { property, anchors, routes, projection, check });
-same_fields!(FailedCheck, check::FailedCheck { class, faults, subject, function, is_in_library });
+same_fields!(
+    FailedCheck,
+    check::FailedCheck { class, faults, subject, function, is_in_library, twin }
+);
+same_fields!(Twin, check::Twin { index, count });
 same_variants!(
     CheckClass,
     check::CheckClass {

@@ -73,6 +73,18 @@ pub struct Run {
     /// What a second verifier makes of its proof, if this run asked one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub validation: Option<Validation>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub category: Option<Category>,
+}
+
+/// What BenchExec made of a run's status.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Category {
+    Correct,
+    Wrong,
+    /// No answer, no expectation, or a witness that no validator confirmed.
+    Unscored,
 }
 
 /// How far the verifier looked for bugs.
@@ -174,7 +186,9 @@ same_fields!(
         thoroughness,
         checks,
         log_tail,
-        validation
+        validation,
+        category
     }
 );
+same_variants!(Category, model::Category { Correct, Wrong, Unscored });
 same_variants!(Thoroughness, model::Thoroughness { FirstBug, EveryBug, Unfinished });
