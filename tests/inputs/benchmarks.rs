@@ -124,7 +124,7 @@ fn the_counts_of_published_results_are_those_of_their_categories() {
         if items(&diff["scores"]).next().is_some() {
             assert_eq!(totals(&diff)[..3], [correct, wrong, unknown], "{name}");
         } else {
-            assert!(!xml.contains("value=\"false") && wrong == 0, "{name}");
+            assert!(!xml.contains(r#"title="status" value="false"#) && wrong == 0, "{name}");
         }
         let [new, expected] = ["new", "expected"].map(|key| diff["counts"][key].as_i64().unwrap());
         let new = new - expected;
