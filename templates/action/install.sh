@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Sets the step output `binary`: the user's own, else this version's release, else a build of
-# this source.
+# usage: install.sh find|build
+# Sets the step output `binary`. `find` takes the user's own, else this version's release. Without
+# either it sets `cache-key` and `cache-path` too, and `build` builds this source, unless the cache
+# has put the binary there.
 set -euo pipefail
 
 source=$(cd "$(dirname "$0")/../.." && pwd)
@@ -56,19 +58,46 @@ unpack() {
   tar -xzf "$archive" -C bin
 }
 
-build() {
-  command -v cargo >/dev/null ||
-    fail "No release could be downloaded, and there is no cargo to build one. Install Rust, or set the input binary."
-  echo "::notice title=proofwatch::No release could be downloaded, so proofwatch is built from source. To save that time, use a released version or set the input binary."
-  cargo install --locked --path "$source" --root . --target-dir target
+# A binary runs only on the system that it was built for, and a job's container may be any.
+source_hash() {
+  {
+    cat /etc/os-release 2>/dev/null || true
+    (cd "$source" && find Cargo.* src templates -type f -print0 | LC_ALL=C sort -z | xargs -0 cat)
+  } | sha256
 }
 
-if [ -n "$INPUT_BINARY" ]; then
-  binary=$(command -v -- "$INPUT_BINARY") || fail "The input binary does not name a program."
-else
+find_binary() {
+  if [ -n "$INPUT_BINARY" ]; then
+    binary=$(command -v -- "$INPUT_BINARY") || fail "The input binary does not name a program."
+  else
+    cd "$(mktemp -d "$RUNNER_TEMP/proofwatch.XXXXXX")"
+    if ! download; then
+      local key
+      key=proofwatch-$RUNNER_OS-$RUNNER_ARCH-$(source_hash)
+      printf '%s\n' "cache-key=$key" "cache-path=$RUNNER_TEMP/$key" \
+        "binary=$RUNNER_TEMP/$key/bin/proofwatch" >>"$GITHUB_OUTPUT"
+      return
+    fi
+    unpack
+    binary=$PWD/bin/proofwatch
+  fi
+  "$binary" --version
+  echo "binary=$binary" >>"$GITHUB_OUTPUT"
+}
+
+build() {
+  if "$CACHE_PATH/bin/proofwatch" --version 2>/dev/null; then return; fi
+  command -v cargo >/dev/null ||
+    fail "No release could be downloaded, and there is no cargo to build one. Install Rust, or set the input binary."
+  echo "::notice title=proofwatch::No release could be downloaded, so proofwatch is built from source. Later runs take it from the cache."
+  # Away from the checkout, whose toolchain and settings are not meant for this build.
   cd "$(mktemp -d "$RUNNER_TEMP/proofwatch.XXXXXX")"
-  if download; then unpack; else build; fi
-  binary=$PWD/bin/proofwatch
-fi
-"$binary" --version
-echo "binary=$binary" >>"$GITHUB_OUTPUT"
+  cargo install --locked --path "$source" --root "$CACHE_PATH" --target-dir target --force \
+    --config profile.release.opt-level=1 --config 'profile.release.lto="off"' --config profile.release.codegen-units=16
+  echo "built=true" >>"$GITHUB_OUTPUT"
+}
+
+case $1 in
+  find) find_binary ;;
+  build) build ;;
+esac

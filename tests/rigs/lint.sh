@@ -17,7 +17,7 @@ for verifier in cbmc kani cpachecker esbmc benchexec other; do
 done
 users_workflows=("$WORK"/{docs,init/*}/.github/workflows/*.yml)
 workflows=(.github/workflows/*.yml "${users_workflows[@]}")
-actions=(action.yml templates/fork-comment/action.yml)
+actions=(action.yml templates/{fork-comment,install}/action.yml)
 
 # The GitLab jobs' scripts, which must suit Alpine's shell.
 sed -n 's/^      \([^-]\)/\1/p' templates/gitlab/proofwatch.yml | grep -Ev '^(when|codequality|junit):' >"$WORK/gitlab.sh"

@@ -27,13 +27,16 @@ impl Actions {
         project.write(WORKFLOW, workflow);
         shell(
             &runner,
-            &format!("mkdir action; cp -R '{ROOT}'/{{action.yml,Cargo.toml,templates}} action"),
+            &format!(
+                "mkdir action; cp -R '{ROOT}'/{{action.yml,Cargo.toml,templates}} action; mkdir action/src; touch action/src/main.rs"
+            ),
         );
         let variables = vec![
             format!("PROOFWATCH_RELEASES={}", serve_release(&fake)),
             format!("GITHUB_API_URL={}", fake.api_url()),
             format!("GITHUB_WORKFLOW_REF=acme/widget/{WORKFLOW}@refs/heads/main"),
             format!("STUB_DIR={}", runner.path("stubs").display()),
+            format!("STUB_CACHE={}", runner.path("cache").display()),
             "GITHUB_REPOSITORY=acme/widget".into(),
             "GITHUB_RUN_ID=9000".into(),
         ];
@@ -288,6 +291,7 @@ fn partial_shards_are_merged() {
 #[ignore = "needs tests/rigs/run"]
 fn the_workflow_that_init_writes_works() {
     let actions = Actions::with_inputs(&[]);
+    shell(&actions.project, &format!("rm {WORKFLOW}"));
     init(&actions.project, "github");
     shell(&actions.project, &format!("mv .github/workflows/proofwatch.yml {WORKFLOW}"));
     actions.push().exits(0);
@@ -347,4 +351,23 @@ fn a_replay_is_off_by_default_and_works_from_shards_too() {
         let tests = names_in(&actions.runner.path("stubs/artifacts/proofwatch-default/replay"));
         assert_eq!(!tests.is_empty(), replays);
     }
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn without_a_release_only_the_first_run_builds() {
+    let mut actions = Actions::with_inputs(&[]);
+    let (binary, tools) = (env!("CARGO_BIN_EXE_proofwatch"), actions.runner.path("tools"));
+    let cargo =
+        format!("#!/bin/sh\necho >>\"$0.calls\"; mkdir -p \"$6/bin\"; cp '{binary}' \"$6/bin\"\n");
+    actions.runner.write("tools/cargo", cargo);
+    shell(&actions.runner, "chmod +x tools/cargo");
+    actions.variables[0] += "/none";
+    let checkout = "      # Your verifier.";
+    let step = format!("      - run: echo '{}' >>\"$GITHUB_PATH\"\n{checkout}", tools.display());
+    actions.project.write(WORKFLOW, recipe("docs/github.md", WORKFLOW).replace(checkout, &step));
+    actions.push().exits(0);
+    actions.pull_request('e', Revision::Regressed).exits(1);
+    assert!(actions.fake.state().comments.only().contains("1 new bug"));
+    assert_eq!(actions.runner.read("tools/cargo.calls").unwrap(), "\n");
 }
