@@ -100,7 +100,8 @@ pub fn tasks(
         has_moved(old, new) || !(old.in_sources && new.in_sources) && is_other_checkout(old, new)
     };
     linker.by(|task| Some((paths::file_name(&task.key.name), kind(task.key))), by_file_name);
-    linker.by(|task| Some((&task.inputs, kind(task.key))).filter(|it| !it.0.is_empty()), has_moved);
+    linker
+        .by(|task| Some((&task.inputs, kind(task.key))).filter(|key| !key.0.is_empty()), has_moved);
     linker.by(
         |task| Some((fingerprint::of_routes(task.findings.first()?), kind(task.key))),
         has_moved,
@@ -118,7 +119,8 @@ impl<'a> From<&'a TaskResult> for TaskView<'a> {
         let TaskResult { key, inputs, sources, .. } = task;
         let findings = task.findings.iter().map(|finding| &finding.description).collect();
         let of_findings = task.findings.iter().flat_map(|finding| &finding.witnesses);
-        let folder = folder_of(of_findings.chain(task.proof.iter().flat_map(|it| &it.witnesses)));
+        let folder =
+            folder_of(of_findings.chain(task.proof.iter().flat_map(|proof| &proof.witnesses)));
         Self {
             key,
             in_sources: task.in_sources,
@@ -136,7 +138,8 @@ impl<'a> From<&'a TaskChange> for TaskView<'a> {
         let TaskChange { key, inputs, sources, .. } = task;
         let findings = task.findings.iter().map(|finding| &finding.description).collect();
         let of_findings = task.findings.iter().flat_map(|finding| &finding.witnesses);
-        let folder = folder_of(of_findings.chain(task.proof.iter().flat_map(|it| &it.witnesses)));
+        let folder =
+            folder_of(of_findings.chain(task.proof.iter().flat_map(|proof| &proof.witnesses)));
         let verifier = task.latest_run().map(|run| &run.verifier);
         Self { key, in_sources: task.in_sources, inputs, sources, findings, folder, verifier }
     }
@@ -158,8 +161,8 @@ fn is_other_checkout(old: &TaskView, new: &TaskView) -> bool {
 
 impl<'a> Linker<'a> {
     fn unlinked(&self) -> (Vec<usize>, Vec<usize>) {
-        let earlier = (0..self.earlier.len()).filter(|it| !self.is_taken[*it]).collect();
-        (earlier, (0..self.current.len()).filter(|it| self.links[*it].is_none()).collect())
+        let earlier = (0..self.earlier.len()).filter(|old| !self.is_taken[*old]).collect();
+        (earlier, (0..self.current.len()).filter(|new| self.links[*new].is_none()).collect())
     }
 
     /// Links tasks that are alone with their key on both sides.
@@ -173,11 +176,13 @@ impl<'a> Linker<'a> {
             return;
         }
         let mut groups: FxHashMap<K, (Vec<usize>, Vec<usize>)> = FxHashMap::default();
-        for (key, index) in earlier.into_iter().filter_map(|it| Some((key(&self.earlier[it])?, it)))
+        for (key, index) in
+            earlier.into_iter().filter_map(|index| Some((key(&self.earlier[index])?, index)))
         {
             groups.entry(key).or_default().0.push(index);
         }
-        for (key, index) in current.into_iter().filter_map(|it| Some((key(&self.current[it])?, it)))
+        for (key, index) in
+            current.into_iter().filter_map(|index| Some((key(&self.current[index])?, index)))
         {
             groups.entry(key).or_default().1.push(index);
         }

@@ -49,8 +49,10 @@ pub fn pair(
         matches: vec![None; new.len()],
         is_taken: vec![false; old.len()],
     };
-    let lines = |it: &Description| it.anchors.iter().map(|anchor| anchor.line).collect::<Vec<_>>();
-    for (old, new) in pairing.groups(|it| (identity(it), lines(it))) {
+    let lines = |finding: &Description| {
+        finding.anchors.iter().map(|anchor| anchor.line).collect::<Vec<_>>()
+    };
+    for (old, new) in pairing.groups(|finding| (identity(finding), lines(finding))) {
         pairing.in_order(&old, &new);
     }
     for (old, new) in pairing.groups(identity) {
@@ -58,7 +60,7 @@ pub fn pair(
             pairing.in_order(&old, &new);
         }
     }
-    for group in pairing.groups(|it| it.call_path()) {
+    for group in pairing.groups(|finding| finding.call_path()) {
         pairing.loosely(&group, &TRAITS);
     }
     let rest = pairing.unmatched();
@@ -129,7 +131,7 @@ fn is_finer(new: &Description, old: &Description) -> bool {
 }
 
 fn identity(description: &Description) -> (String, Option<&str>) {
-    (fingerprint::of_routes(description), description.check.as_ref().map(|it| &*it.subject))
+    (fingerprint::of_routes(description), description.check.as_ref().map(|check| &*check.subject))
 }
 
 fn is_large((old, new): &Group) -> bool {
@@ -142,7 +144,7 @@ type Likeness = (bool, usize, usize, bool);
 
 fn likeness(old: &Description, new: &Description) -> Likeness {
     let checks = old.check.as_ref().zip(new.check.as_ref());
-    let sites = old.site().zip(new.site()).filter(|_| new.check.is_some());
+    let sites = if new.check.is_some() { old.site().zip(new.site()) } else { None };
     (
         checks.is_some_and(|(old, new)| old.subject == new.subject),
         placement::statements_in_common(old, new),
@@ -160,13 +162,13 @@ fn site_without_names(description: &Description) -> Vec<u32> {
 
 fn places_in_functions(description: &Description) -> Vec<u32> {
     let contexts = description.anchors.iter().filter_map(|anchor| anchor.context.as_ref());
-    contexts.flat_map(|it| [it.index as u32, it.body.0.len() as u32]).collect()
+    contexts.flat_map(|context| [context.index as u32, context.body.0.len() as u32]).collect()
 }
 
 impl<'a> Pairing<'a> {
     fn unmatched(&self) -> Group {
-        let old = (0..self.old.len()).filter(|it| !self.is_taken[*it]).collect();
-        (old, (0..self.new.len()).filter(|it| self.matches[*it].is_none()).collect())
+        let old = (0..self.old.len()).filter(|index| !self.is_taken[*index]).collect();
+        (old, (0..self.new.len()).filter(|index| self.matches[*index].is_none()).collect())
     }
 
     fn groups<K: Ord>(&self, key: impl Fn(&'a Description) -> K) -> Vec<Group> {
@@ -219,8 +221,12 @@ impl<'a> Pairing<'a> {
         for limit in loosest.into_iter().flat_map(|limit| [limit; ROUNDS]) {
             let is_open =
                 |&(old, new): &(usize, usize)| !self.is_taken[old] && self.matches[new].is_none();
-            let candidates: Vec<_> =
-                tiers.iter().filter(|it| *it.1 <= limit).map(|it| *it.0).filter(is_open).collect();
+            let candidates: Vec<_> = tiers
+                .iter()
+                .filter(|pair| *pair.1 <= limit)
+                .map(|pair| *pair.0)
+                .filter(is_open)
+                .collect();
             for (old, new) in unique_on_both_sides(&self.most_alike(candidates)) {
                 self.link(old, new, tiers[&(old, new)]);
             }
@@ -231,7 +237,7 @@ impl<'a> Pairing<'a> {
     fn most_alike(&self, mut pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
         let mut best: [FxHashMap<usize, Likeness>; 2] = Default::default();
         let scores: Vec<Likeness> =
-            pairs.iter().map(|it| likeness(self.old[it.0], self.new[it.1])).collect();
+            pairs.iter().map(|pair| likeness(self.old[pair.0], self.new[pair.1])).collect();
         for (&(old, new), &score) in pairs.iter().zip(&scores) {
             for (side, index) in best.iter_mut().zip([old, new]) {
                 side.entry(index).and_modify(|best| *best = score.max(*best)).or_insert(score);
@@ -239,7 +245,7 @@ impl<'a> Pairing<'a> {
         }
         let mut scores = scores.into_iter();
         pairs.retain(|(old, new)| {
-            scores.next().is_some_and(|it| it == best[0][old] && it == best[1][new])
+            scores.next().is_some_and(|score| score == best[0][old] && score == best[1][new])
         });
         pairs
     }

@@ -93,7 +93,8 @@ impl Matcher<'_> {
             sizes.insert(olds.len().cmp(&news.len()));
             let pairs_at = |limit: Tier| {
                 most_pairs(olds.len(), news.len(), |a, b| {
-                    self.same_route((old, olds[a]), (new, news[b])).is_some_and(|it| it <= limit)
+                    self.same_route((old, olds[a]), (new, news[b]))
+                        .is_some_and(|tier| tier <= limit)
                 })
             };
             if pairs_at(Tier::Sparser) < needed {
@@ -146,7 +147,7 @@ impl Matcher<'_> {
             let layers =
                 (1..=MAX_HELPER_LAYERS).flat_map(|layers| [(1, 1 + layers), (1 + layers, 1)]);
             for (next_a, next_b) in
-                [(1, 1)].into_iter().chain(layers).map(|it| (a + it.0, b + it.1))
+                [(1, 1)].into_iter().chain(layers).map(|steps| (a + steps.0, b + steps.1))
             {
                 let is_goal = next_a == old.len();
                 if next_a > old.len() || next_b > new.len() || is_goal != (next_b == new.len()) {
@@ -157,17 +158,17 @@ impl Matcher<'_> {
                         if a > 0
                             && self.is_callee_renamed([old[a - 1], from], [new[b - 1], to]) =>
                     {
-                        self.same_statement(from, to, is_goal).map(|it| it.max(Tier::Renamed))
+                        self.same_statement(from, to, is_goal).map(|tier| tier.max(Tier::Renamed))
                     }
                     ([old], [new]) => self.same_step(old, new, is_goal),
-                    ([flat], nested) | (nested, [flat]) => self
-                        .same_function(old[a], new[b])
-                        .filter(|_| {
-                            let is_extracted = next_a == a + 1;
-                            rewrite::is_moved_into_helper(flat, nested, is_goal)
-                                || self.is_moved_into_handler(flat, nested, is_extracted)
-                        })
-                        .map(|function| function.max(Tier::Restructured)),
+                    ([flat], nested) | (nested, [flat]) => {
+                        let function = self.same_function(old[a], new[b]);
+                        let is_extracted = next_a == a + 1;
+                        let has_moved = function.is_some()
+                            && (rewrite::is_moved_into_helper(flat, nested, is_goal)
+                                || self.is_moved_into_handler(flat, nested, is_extracted));
+                        if has_moved { function.max(Some(Tier::Restructured)) } else { None }
+                    }
                     _ => None,
                 };
                 queue.extend(step.map(|step| (Reverse(step.max(tier)), next_a, next_b)));
@@ -179,7 +180,7 @@ impl Matcher<'_> {
     /// A static function's old name may live on in another file. Then the call must show the rename.
     fn is_callee_renamed(&self, old: [&Anchor; 2], new: [&Anchor; 2]) -> bool {
         let (from, to) = (&old[1].function, &new[1].function);
-        let length = |callee: &Anchor| callee.context.as_ref().map(|it| it.body.0.len());
+        let length = |callee: &Anchor| callee.context.as_ref().map(|context| context.body.0.len());
         let renamed = old[0].text.split(' ').map(|word| if word == from { to } else { word });
         from != to
             && old[0].text != new[0].text
@@ -238,9 +239,8 @@ impl Matcher<'_> {
         } else {
             return None;
         };
-        placement::is_same_twin(before, after)
+        (placement::is_same_twin(before, after) && !placement::changed_branch(before, after))
             .then_some(tier)
-            .filter(|_| !placement::changed_branch(before, after))
     }
 
     /// For names outside functions. The old one must be gone, and the new one new and the program's own.
@@ -259,7 +259,7 @@ impl Matcher<'_> {
 }
 
 fn is_same_generated(old: &str, new: &str) -> bool {
-    let letters = |name| str::chars(name).filter(|it| !it.is_numeric());
+    let letters = |name| str::chars(name).filter(|letter| !letter.is_numeric());
     is_generated(old) && letters(old).eq(letters(new))
 }
 

@@ -18,8 +18,8 @@ impl Matcher<'_> {
         let Some((before, after)) = old.check.as_ref().zip(new.check.as_ref()) else {
             return false;
         };
-        let has_new_fault =
-            !before.faults.is_empty() && after.faults.iter().any(|it| !before.faults.contains(it));
+        let has_new_fault = !before.faults.is_empty()
+            && after.faults.iter().any(|fault| !before.faults.contains(fault));
         // Once twins come or go, their places say nothing.
         let is_other_twin = before
             .twin
@@ -50,7 +50,8 @@ impl Matcher<'_> {
         }
         // In a macro, neither is to be seen. Then other names of the sources mean another check.
         let has_own_name = |own: &[&str], other: &[&str]| {
-            own.iter().any(|it| is_identifier(it) && !other.contains(it) && !self.is_gone(it))
+            own.iter()
+                .any(|word| is_identifier(word) && !other.contains(word) && !self.is_gone(word))
         };
         from == to && has_own_name(&before, &after) && has_own_name(&after, &before)
     }
@@ -70,7 +71,7 @@ impl Matcher<'_> {
             check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
         let is_same_place = is_of_contract
             || check.is_in_library
-                && old.check.as_ref().is_some_and(|it| it.subject == check.subject)
+                && old.check.as_ref().is_some_and(|known| known.subject == check.subject)
             || check.class == CheckClass::Clause && from.context.is_none() | to.context.is_none()
             || self.is_same_statement(old, new);
         is_same_function && is_same_place && !self.goes_through_added_call(old, new)
@@ -117,7 +118,7 @@ impl Matcher<'_> {
     fn goes_through_added_call(&self, old: &Description, new: &Description) -> bool {
         let Some(route) = new.routes.first() else { return false };
         let anchors: Vec<&Anchor> = new.anchors_of(route).collect();
-        let was_on_path = |call: &Anchor| old.anchors.iter().any(|it| it.text == call.text);
+        let was_on_path = |call: &Anchor| old.anchors.iter().any(|known| known.text == call.text);
         let mut calls = anchors[..anchors.len().saturating_sub(1)].iter();
         calls.any(|call| match self.added_calls {
             AddedCalls::Known(edits) => edits.added.contains(&(call.function.clone(), call.line)),
@@ -154,6 +155,7 @@ fn contains(whole: &[&str], part: &[&str]) -> bool {
 pub fn likeness(old: &Anchor, new: &Anchor) -> usize {
     let (old, mut new) = (bare(&old.text), bare(&new.text));
     let total = old.len() + new.len();
-    let mut take = |word: &str| new.iter().position(|it| *it == word).map(|at| new.swap_remove(at));
+    let mut take =
+        |word: &str| new.iter().position(|other| *other == word).map(|at| new.swap_remove(at));
     200 * old.iter().filter_map(|word| take(word)).count() / total.max(1)
 }

@@ -55,8 +55,8 @@ impl LocatedTrace<'_> {
             site: hash_set(
                 sites
                     .iter()
-                    .filter_map(|it| self.route_to(*it).pop())
-                    .map(|it| self.hash_position(it)),
+                    .filter_map(|site| self.route_to(*site).pop())
+                    .map(|point| self.hash_position(point)),
             ),
             check: named,
             ..Signature::default()
@@ -69,25 +69,24 @@ impl LocatedTrace<'_> {
             return signature;
         }
         signature.failure = self.sites.failure;
-        let knows_calls = sites.iter().any(|it| {
-            !self.call_tree.name_at(*it).is_empty()
-                || self.call_tree.frames[it.frame].call.is_some()
+        let knows_calls = sites.iter().any(|site| {
+            !self.call_tree.name_at(*site).is_empty()
+                || self.call_tree.frames[site.frame].call.is_some()
         });
         signature.path =
             knows_calls.then(|| hash_set(sites.iter().map(|site| self.hash_route(*site))));
         let mut hints = self
             .landmarks
             .iter()
-            .filter(|it| it.goal != Goal::Site || !it.text.is_empty())
+            .filter(|landmark| landmark.goal != Goal::Site || !landmark.text.is_empty())
             .peekable();
         signature.hints = hints.peek().is_some().then(|| {
-            hash_set(
-                hints
-                    .map(|it| hash((it.goal, self.hash_route(it.point), without_numbers(it.text)))),
-            )
+            hash_set(hints.map(|hint| {
+                hash((hint.goal, self.hash_route(hint.point), without_numbers(hint.text)))
+            }))
         });
         signature.rivals =
-            self.sites.rivals.iter().map(|it| hash_set([self.hash_route(*it)])).collect();
+            self.sites.rivals.iter().map(|rival| hash_set([self.hash_route(*rival)])).collect();
         signature.rivals.retain(|rival| Some(*rival) != signature.path);
         signature.rivals.sort_unstable();
         signature.rivals.dedup();
@@ -109,8 +108,10 @@ impl LocatedTrace<'_> {
             Some(statement) => (Some(statement.first_line), position.statement),
             None => (position.line, None),
         };
-        let text =
-            point.step.filter(|_| position.line.is_none()).map(|step| &self.trace.steps[step].text);
+        let text = match position.line {
+            Some(_) => None,
+            None => point.step.map(|step| &self.trace.steps[step].text),
+        };
         hash((self.files.file_name(position), place, text))
     }
 }
@@ -141,7 +142,8 @@ pub fn without_numbers(text: &str) -> String {
             masked.extend(std::iter::from_fn(|| characters.next_if(char::is_ascii_digit)));
         } else {
             masked.push('0');
-            while characters.next_if(|it| it.is_ascii_hexdigit() || *it == 'x').is_some() {}
+            while characters.next_if(|digit| digit.is_ascii_hexdigit() || *digit == 'x').is_some() {
+            }
         }
     }
     masked

@@ -197,14 +197,15 @@ impl VerifierRun {
 
     /// The part of the specification that a status such as `false(valid-free)` names.
     pub fn violated(&self) -> Property {
-        let named = self.status.strip_prefix("false(").and_then(|it| it.strip_suffix(')'));
+        let named = self.status.strip_prefix("false(").and_then(|rest| rest.strip_suffix(')'));
         named.map_or(Property::Unknown, Property::from_name)
     }
 }
 
 impl CheckedProperties {
     pub fn cover(&self, property: &Property) -> bool {
-        self.properties.is_empty() || self.properties.iter().any(|it| it.agrees_with(property))
+        self.properties.is_empty()
+            || self.properties.iter().any(|checked| checked.agrees_with(property))
     }
 
     /// Those of two runs of one task.

@@ -53,8 +53,8 @@ pub fn read(text: &str) -> Result<Benchmark> {
 
 /// A file for one block of tasks is named `<run definition>.<block>`.
 fn run_definition(name: &str, block: &str) -> String {
-    match name.strip_suffix(block).filter(|_| !block.is_empty()) {
-        Some(rest) if rest.is_empty() || rest.ends_with('.') => {
+    match name.strip_suffix(block) {
+        Some(rest) if !block.is_empty() && (rest.is_empty() || rest.ends_with('.')) => {
             rest.strip_suffix('.').unwrap_or(rest)
         }
         _ => name,
@@ -97,7 +97,7 @@ fn read_run(xml: &mut Xml<'_>, tag: &Tag<'_>, verifier: &Verifier) -> Result<Ben
         files: files
             .trim_matches(['[', ']'])
             .split(", ")
-            .filter(|it| !it.is_empty())
+            .filter(|file| !file.is_empty())
             .map(str::to_owned)
             .collect(),
         property,
@@ -121,7 +121,7 @@ fn verdict(status: &str) -> Verdict {
 fn expected(status: &str) -> Option<Expected> {
     let run = VerifierRun { status: status.to_owned(), ..VerifierRun::default() };
     Some(Expected { verdict: verdict(status), property: run.violated() })
-        .filter(|it| it.verdict != Verdict::Unknown)
+        .filter(|expected| expected.verdict != Verdict::Unknown)
 }
 
 /// Before BenchExec 3 the expectation was in the file's name, as in `x_false-unreach-call.c`.
@@ -163,8 +163,11 @@ fn property(names: &str) -> Property {
 }
 
 fn measure(resources: &mut Resources, title: &str, value: &str) {
-    let number = value.trim_end_matches(|it: char| it.is_ascii_alphabetic() || it == ' ');
-    let Some(amount) = number.parse::<f64>().ok().filter(|it| it.is_finite() && *it >= 0.0) else {
+    let number =
+        value.trim_end_matches(|letter: char| letter.is_ascii_alphabetic() || letter == ' ');
+    let Some(amount) =
+        number.parse::<f64>().ok().filter(|amount| amount.is_finite() && *amount >= 0.0)
+    else {
         return;
     };
     let scale = match value[number.len()..].trim() {
@@ -174,7 +177,7 @@ fn measure(resources: &mut Resources, title: &str, value: &str) {
         _ => 1.0,
     };
     // Milliseconds are exact enough, and survive a round trip through JSON.
-    let seconds = Some((amount * 1e3).round() / 1e3).filter(|it| it.is_finite());
+    let seconds = Some((amount * 1e3).round() / 1e3).filter(|seconds| seconds.is_finite());
     let bytes = (amount * scale) as u64;
     match title {
         "cputime" => resources.cpu_seconds = seconds,

@@ -96,14 +96,14 @@ fn tell_configurations_apart(same_task: &mut [Resolved<'_>]) {
     };
     let all: Vec<[String; 3]> = same_task.iter().map(parts).collect();
     let distinct =
-        |length: usize| all.iter().map(|it| &it[..length]).collect::<BTreeSet<_>>().len();
+        |length: usize| all.iter().map(|parts| &parts[..length]).collect::<BTreeSet<_>>().len();
     let telling: Vec<usize> = (0..3).filter(|part| distinct(part + 1) > distinct(*part)).collect();
     for (run, parts) in same_task.iter_mut().zip(&all) {
         let words = telling.iter().map(|part| parts[*part].as_str());
         let words: Vec<&str> = [run.key.variant.as_str()]
             .into_iter()
             .chain(words)
-            .filter(|it| !it.is_empty())
+            .filter(|word| !word.is_empty())
             .collect();
         run.key.variant = words.join(" ");
     }
@@ -113,8 +113,9 @@ fn tell_configurations_apart(same_task: &mut [Resolved<'_>]) {
 /// lacks would pass for a fix. Shards start at different times too, but have no task in common.
 fn repeated_later<'a>(same_task: &[Resolved<'a>]) -> Vec<Execution<'a>> {
     let is_repeated = |run: &&Resolved<'_>| {
-        let mut others = same_task.iter().map(|it| it.benchmark);
-        others.any(|it| it.name == run.benchmark.name && it.started > run.benchmark.started)
+        let mut others = same_task.iter().map(|other| other.benchmark);
+        others
+            .any(|other| other.name == run.benchmark.name && other.started > run.benchmark.started)
     };
     same_task.iter().filter(is_repeated).map(Resolved::execution).collect()
 }
@@ -184,11 +185,11 @@ impl BenchExecRuns {
         let is_superseded = |run: &Resolved<'_>| superseded.contains(&run.execution());
         let counting: Vec<&Resolved<'_>> =
             same_task.iter().filter(|run| !is_superseded(run)).collect();
-        let Some(winner) = counting.iter().rev().max_by_key(|it| it.run.verdict) else {
+        let Some(winner) = counting.iter().rev().max_by_key(|run| run.run.verdict) else {
             builder.warn(ONLY_IN_OLD_RUN, same_task[0].key.name.clone());
             return same_task.iter().for_each(|run| self.pass_over(run));
         };
-        if counting.iter().any(|it| it.run.verdict != winner.run.verdict) {
+        if counting.iter().any(|run| run.run.verdict != winner.run.verdict) {
             builder.warn_of_conflict(&winner.key);
         }
         if !winner.in_sources {
@@ -197,7 +198,7 @@ impl BenchExecRuns {
         builder.update(&winner.key, |task| {
             task.in_sources = winner.in_sources;
             task.inputs.clone_from(&winner.inputs);
-            task.benchmark = VerifierRun::join(counting.iter().map(|it| it.run.clone()));
+            task.benchmark = VerifierRun::join(counting.iter().map(|run| run.run.clone()));
         });
         for run in same_task {
             let wants_log = run.prefix == winner.prefix
@@ -233,7 +234,7 @@ impl BenchExecRuns {
             .original
             .log_file
             .as_deref()
-            .map_or_else(|| qualified('.') + ".log", |it| paths::file_name(it).to_owned());
+            .map_or_else(|| qualified('.') + ".log", |file| paths::file_name(file).to_owned());
         self.by_log.insert(format!("{prefix}/{log}"), index);
     }
 
@@ -260,13 +261,13 @@ impl BenchExecRuns {
             .find_map(|folder| self.by_folder.get(folder))
             .into_iter()
             .flatten()
-            .map(|it| &self.claims[*it]);
+            .map(|index| &self.claims[*index]);
         let program_folder =
-            header.program_file.as_deref().map(|it| paths::normalize(paths::folder(it)));
+            header.program_file.as_deref().map(|file| paths::normalize(paths::folder(file)));
         let fit = |claim: &&Claim| {
             let is_beside = program_folder
                 .as_ref()
-                .is_some_and(|it| paths::ends_with(it, paths::folder(&claim.key.name)));
+                .is_some_and(|parent| paths::ends_with(parent, paths::folder(&claim.key.name)));
             (claim.key.property.agrees_with(&header.specification), is_beside, claim.wants_log)
         };
         match claims.rev().max_by_key(fit) {
@@ -332,7 +333,7 @@ impl Resolver<'_> {
         let in_file = || {
             let file = self.options.tree.file(&self.find(run.property_file.as_deref()?)?)?;
             Some(Property::from_specification(&file.text).family())
-                .filter(|it| *it != Property::Unknown)
+                .filter(|property| *property != Property::Unknown)
         };
         matches!(run.property, Property::Other(_))
             .then(in_file)

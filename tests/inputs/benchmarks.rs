@@ -33,9 +33,10 @@ fn configurations_are_scored_apart_and_a_missed_bug_is_no_proof() {
     );
     folder.check("--fail-on wrong-verdict").exits(1);
     let diff = folder.diff();
-    let totals = items(&diff["scores"]).filter(|it| it["category"] == "");
-    let totals: Vec<_> =
-        totals.map(|it| json!([it["correct"], it["wrong"], it["unknown"], it["points"]])).collect();
+    let totals = items(&diff["scores"]).filter(|row| row["category"] == "");
+    let totals: Vec<_> = totals
+        .map(|row| json!([row["correct"], row["wrong"], row["unknown"], row["points"]]))
+        .collect();
     assert_eq!(totals, [json!([1, 1, 1, -30]), json!([3, 0, 0, 4])]);
     assert_eq!(diff["counts"]["proofs_new"], 2);
 }

@@ -39,7 +39,7 @@ fn colours_time_stamps_and_the_terse_form_change_nothing() {
         folder.check("").exits(1);
         folder.write("results/kani.log", &other).check("").exits(0);
         assert_eq!(
-            items(&folder.diff()["findings"]).map(|it| &it["state"]).collect::<Vec<_>>(),
+            items(&folder.diff()["findings"]).map(|finding| &finding["state"]).collect::<Vec<_>>(),
             ["unchanged"],
             "{other}"
         );

@@ -59,7 +59,7 @@ impl Validator<'_> {
         for task in &mut diff.tasks {
             let new_proof = task.proof.as_ref().filter(|proof| proof.state == State::New);
             let address =
-                new_proof.and_then(|it| Some(TraceAddress::new(it.witnesses.first()?, 0, 0)));
+                new_proof.and_then(|proof| Some(TraceAddress::new(proof.witnesses.first()?, 0, 0)));
             let is_open = task.run().is_some_and(|run| run.validation.is_none());
             if new_proof.is_some() && is_open {
                 let validation = self.of_task(task, address, deadline);
@@ -114,7 +114,7 @@ impl Validator<'_> {
         let tree = &self.reading.tree;
         let folder = self.reading.folder_in_sources(name);
         let stated = witness.header.program_file.as_ref();
-        let named = stated.and_then(|it| tree.resolve_for_witness(it, &[], folder.as_deref()));
+        let named = stated.and_then(|file| tree.resolve_for_witness(file, &[], folder.as_deref()));
         let file = inputs.first().or(named.as_ref()).and_then(|path| tree.file(path));
         let checked = match file.filter(|file| file.is_c() && inputs.len() < 2) {
             // Such a result depends on options and an entry point that it does not state.

@@ -70,7 +70,10 @@ impl ListedCheck<'_> {
     /// Empty for old versions, whose ids were such as `main.1`.
     fn class_in_id(&self) -> &str {
         let mut parts = self.id.rsplit('.').filter(|part| part.parse::<u32>().is_err());
-        parts.next().filter(|_| parts.next().is_some()).unwrap_or_default()
+        match (parts.next(), parts.next()) {
+            (Some(class), Some(_function)) => class,
+            _ => "",
+        }
     }
 
     /// What tells it from the other checks on its line. The checks of one access have that access
@@ -92,7 +95,7 @@ impl ListedCheck<'_> {
             }
             CheckClass::Frame => {
                 let target = self.description.strip_prefix("Check that ");
-                target.and_then(|it| it.strip_suffix(" is assignable")).unwrap_or_default()
+                target.and_then(|rest| rest.strip_suffix(" is assignable")).unwrap_or_default()
             }
             CheckClass::Clause => "",
             _ => self.description.split_once(" in ").unwrap_or_default().1,
@@ -131,7 +134,7 @@ impl ListedCheck<'_> {
         let words = self.description.split(" in ").next().unwrap_or_default();
         let known = KINDS.iter().find(|kind| words.contains(kind.0)).map(|kind| kind.1);
         // What follows `for` or `of` is a name, as in `Check invariant after step for loop f.0`.
-        let general = || words.split(" for ").next().and_then(|it| it.split(" of ").next());
+        let general = || words.split(" for ").next().and_then(|words| words.split(" of ").next());
         known.or_else(general).map(str::to_owned)
     }
 
@@ -252,8 +255,12 @@ impl ListedCheck<'_> {
             (Property::NoDivisionByZero, &["division by zero"]),
             (Property::UnreachCall, &["assertion "]),
         ];
-        let says = |phrases: &[&str]| phrases.iter().any(|it| self.description.contains(it));
-        PHRASES.into_iter().find(|it| says(it.1)).map_or(Property::CbmcChecks, |it| it.0)
+        let says =
+            |phrases: &[&str]| phrases.iter().any(|phrase| self.description.contains(phrase));
+        PHRASES
+            .into_iter()
+            .find(|entry| says(entry.1))
+            .map_or(Property::CbmcChecks, |entry| entry.0)
     }
 }
 
@@ -261,8 +268,9 @@ impl ListedCheck<'_> {
 pub fn root_faults(mut faults: Vec<String>) -> Vec<String> {
     faults.sort_unstable();
     faults.dedup();
-    if let Some(root) =
-        [NULL_POINTER, INVALID_POINTER].into_iter().find(|root| faults.iter().any(|it| it == root))
+    if let Some(root) = [NULL_POINTER, INVALID_POINTER]
+        .into_iter()
+        .find(|root| faults.iter().any(|fault| fault == root))
     {
         return vec![root.to_owned()];
     }

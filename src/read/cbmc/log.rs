@@ -54,7 +54,7 @@ pub fn recognizes(start: &str) -> bool {
 }
 
 fn unstamped(line: &str) -> &str {
-    let is_stamped = line.starts_with(|it: char| it.is_ascii_digit());
+    let is_stamped = line.starts_with(|letter: char| letter.is_ascii_digit());
     let stamp = is_stamped.then(|| STAMP.find(line)).flatten();
     line[stamp.map_or(0, |stamp| stamp.end())..].trim_end()
 }
@@ -116,7 +116,9 @@ fn traced_check(line: &str) -> Option<&str> {
 impl<'a> Run<'a> {
     fn take(&mut self, line: &'a str, results: &mut Results<'a, '_>) {
         let listed = line.starts_with('[').then(|| CHECK.captures(line)).flatten();
-        if let Some(parts) = listed.filter(|it| self.is_in_list || it.name("status").is_some()) {
+        if let Some(parts) =
+            listed.filter(|parts| self.is_in_list || parts.name("status").is_some())
+        {
             let mut location = self.heading.clone();
             location.line = part(&parts, "line").parse().ok();
             if parts.name("file").is_some() {
@@ -167,8 +169,8 @@ impl<'a> Run<'a> {
     fn end_trace(&mut self, results: &mut Results<'a, '_>) {
         let Some((id, mut path)) = self.trace.take() else { return };
         let listed = self.failed.iter().position(|check| check.id == id);
-        let is_own = |it: &&mut Failure<'_>| {
-            listed.is_none_or(|index| self.failed[index].description == it.description)
+        let is_own = |failure: &&mut Failure<'_>| {
+            listed.is_none_or(|index| self.failed[index].description == failure.description)
         };
         if let Some(failure) = path.failure.as_mut().filter(is_own) {
             failure.id = id.into();

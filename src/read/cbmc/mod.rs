@@ -41,7 +41,7 @@ pub enum Syntax {
 
 pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
     let is_early = |at: usize| at == 0 || !is_prose(name) && is_preamble(&start[..at]);
-    let starts = |pattern: &Regex| pattern.find(start).is_some_and(|it| is_early(it.start()));
+    let starts = |pattern: &Regex| pattern.find(start).is_some_and(|found| is_early(found.start()));
     let is_stump = |extension: &str, beginning: &str| {
         let is_named = matches!(name.strip_suffix(extension), Some("cbmc" | "result"));
         is_named && beginning.starts_with(&start.split_whitespace().collect::<String>())
@@ -72,8 +72,10 @@ fn is_preamble(text: &str) -> bool {
 pub fn read<'a>(text: &'a str, syntax: Syntax, origin: Origin<'_>) -> Result<Document<'a>> {
     let mut results = Results::new(origin);
     match syntax {
-        Syntax::Json => runs(text, &JSON_START).try_for_each(|it| json::read(it, &mut results))?,
-        Syntax::Xml => runs(text, &XML_START).try_for_each(|it| xml::read(it, &mut results))?,
+        Syntax::Json => {
+            runs(text, &JSON_START).try_for_each(|run| json::read(run, &mut results))?
+        }
+        Syntax::Xml => runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?,
         Syntax::Log => log::read(text, &mut results),
         Syntax::Sarif => sarif::read(text, &mut results)?,
         Syntax::StandardError => return Ok(Document::Sides(vec![warnings::read(text)])),

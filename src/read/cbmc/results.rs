@@ -109,7 +109,7 @@ impl<'a, 'o> Results<'a, 'o> {
         self.seen.start_of_search |= text.starts_with("Starting Bounded Model Checking");
         self.seen.conditions |= text.starts_with("Passing problem to")
             || text.starts_with("Generated ") && !text.starts_with("Generated 0 ");
-        let count = text.trim_start().strip_prefix("** ").and_then(|it| it.split_once(" of "));
+        let count = text.trim_start().strip_prefix("** ").and_then(|rest| rest.split_once(" of "));
         if let Some((failed, _)) = count.filter(|parts| parts.1.contains(" failed")) {
             let read = std::mem::take(&mut self.failures);
             self.unread_failures += failed.parse().unwrap_or(0usize).saturating_sub(read);
@@ -135,10 +135,11 @@ impl<'a, 'o> Results<'a, 'o> {
         // A solver that gives up says nothing of any block.
         self.seen.open_check |= !is_reached && !status.eq_ignore_ascii_case("failed");
         let start = Location { line: Some(1), ..place.clone() };
-        let Some(file) = self.places.step(&start).file.filter(|_| !place.is_built_in()) else {
-            return;
-        };
-        self.goals.add(file, lines, is_reached);
+        if let Some(file) = self.places.step(&start).file
+            && !place.is_built_in()
+        {
+            self.goals.add(file, lines, is_reached);
+        }
     }
 
     pub fn end_run(&mut self, word: &str) {
@@ -163,7 +164,8 @@ impl<'a, 'o> Results<'a, 'o> {
     }
 
     pub fn add_check(&mut self, mut check: ListedCheck<'a>, mut path: Path<'a>) {
-        let own_failure = path.failure.take().filter(|it| check.id.is_empty() || it.id == check.id);
+        let own_failure =
+            path.failure.take().filter(|failure| check.id.is_empty() || failure.id == check.id);
         let failing_step = own_failure.map(|failure| {
             (check.id, check.description) = (failure.id, failure.description);
             (check.status, check.location) = ("FAILURE".into(), failure.location);
@@ -286,7 +288,8 @@ impl<'a, 'o> Results<'a, 'o> {
     /// Only the starter kit's file names tell what a run was for that stopped before its output.
     fn is_other_job(&self) -> bool {
         let name = paths::file_name(self.places.origin.name);
-        self.seen.other_job || ["coverage.", "property."].iter().any(|it| name.starts_with(it))
+        self.seen.other_job
+            || ["coverage.", "property."].iter().any(|start| name.starts_with(start))
     }
 
     /// Why there may be more bugs than were found.

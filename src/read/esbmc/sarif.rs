@@ -33,12 +33,15 @@ pub fn read(text: &str) -> Result<Option<VerifierOutput<'static>>> {
                 output.status = Some(format!("bound too small: {message}"));
                 continue;
             }
-            let place =
-                result.locations.iter().flatten().find_map(|it| it.physical_location.as_ref());
-            let file = place.and_then(|it| it.artifact_location.as_ref()?.uri.clone());
+            let place = result
+                .locations
+                .iter()
+                .flatten()
+                .find_map(|place| place.physical_location.as_ref());
+            let file = place.and_then(|place| place.artifact_location.as_ref()?.uri.clone());
             let site = Step {
                 file: file.as_deref().map(|file| files.number(file)),
-                line: place.and_then(|it| it.region.as_ref()?.start_line?.try_into().ok()),
+                line: place.and_then(|place| place.region.as_ref()?.start_line?.try_into().ok()),
                 is_violation: true,
                 ..Step::default()
             };
@@ -55,5 +58,5 @@ pub fn read(text: &str) -> Result<Option<VerifierOutput<'static>>> {
         }
     }
     output.files = files.names;
-    Ok(Some(output).filter(|it| it.status.is_some() || !it.traces.is_empty()))
+    Ok(Some(output).filter(|result| result.status.is_some() || !result.traces.is_empty()))
 }

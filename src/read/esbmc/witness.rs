@@ -20,9 +20,10 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
     let has_hash = || {
         program.as_ref().zip(header.real_program_hash()).is_some_and(|(it, hash)| it.has_hash(hash))
     };
-    if let Some(last_line) = program.as_ref().map(|it| it.line_count()) {
+    if let Some(last_line) = program.as_ref().map(|source| source.line_count()) {
         let is_beyond = |step: &Step<'_>| step.file.is_none() && step.line > Some(last_line);
-        if witness.traces.iter().flat_map(|it| &it.steps).any(is_beyond) && (is_esbmc || has_hash())
+        if witness.traces.iter().flat_map(|trace| &trace.steps).any(is_beyond)
+            && (is_esbmc || has_hash())
         {
             let steps = witness.traces.iter_mut().flat_map(|trace| &mut trace.steps);
             steps.filter(|step| is_beyond(step)).for_each(|step| step.line = None);
@@ -34,8 +35,8 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
     let names_functions = witness
         .traces
         .iter()
-        .flat_map(|it| &it.steps)
-        .any(|it| it.file.is_some() && it.scope.is_some());
+        .flat_map(|trace| &trace.steps)
+        .any(|step| step.file.is_some() && step.scope.is_some());
     let specification = witness.header.specification.clone();
     for trace in &mut witness.traces {
         // The value that an assignment makes is given on the assignment itself, even in YAML.
@@ -59,7 +60,7 @@ fn move_to_its_file(step: &mut Step<'_>, files: &mut Vec<String>, origin: Origin
     };
     let Some(named) = origin.find(&files[named as usize]) else { return };
     let has_it = |path: &&String| {
-        origin.tree.file(path).is_some_and(|it| it.function_name_at(line) == Some(function))
+        origin.tree.file(path).is_some_and(|source| source.function_name_at(line) == Some(function))
     };
     if has_it(&&named) {
         return;
@@ -78,7 +79,10 @@ fn move_to_its_file(step: &mut Step<'_>, files: &mut Vec<String>, origin: Origin
             step.file = Some(known.unwrap_or(files.len()) as u32);
             files.extend(known.is_none().then(|| only.clone()));
         }
-        [] if origin.tree.file(&named).is_some_and(|it| it.function_code(function).is_some()) => {}
+        [] if origin
+            .tree
+            .file(&named)
+            .is_some_and(|source| source.function_code(function).is_some()) => {}
         _ => step.line = None,
     }
 }

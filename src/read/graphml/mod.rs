@@ -35,7 +35,8 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
             witness.traces.push(path::without_goal(&graph));
             witness.caveats.push(NO_GOAL);
         }
-        graph.header.lines_are_mapped = witness.traces.iter().any(|it| it.remainder.is_some());
+        graph.header.lines_are_mapped =
+            witness.traces.iter().any(|trace| trace.remainder.is_some());
         witness.automaton.detours = graph.edges;
         if witness.traces.iter().all(|trace| trace.steps.len() > MAX_SHOWN_STEPS) {
             graph.nodes = Vec::new();

@@ -91,9 +91,9 @@ impl ListedCheck<'_> {
 
     /// The message for a reader, with the library's function that fails. A placeholder says nothing.
     pub fn explanation(&self) -> Option<String> {
-        let message = Some(self.message()).filter(|it| !it.starts_with(PLACEHOLDER));
+        let message = Some(self.message()).filter(|text| !text.starts_with(PLACEHOLDER));
         let function =
-            Some(self.plain_function()).filter(|it| self.is_in_library && !it.is_empty());
+            Some(self.plain_function()).filter(|name| self.is_in_library && !name.is_empty());
         match function {
             Some(function) => {
                 Some(format!("{} (in {function})", message.as_deref().unwrap_or("panic")))

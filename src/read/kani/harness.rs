@@ -74,7 +74,8 @@ struct Placer<'o> {
 impl<'a> HarnessResult<'a> {
     pub fn into_output(mut self, origin: Origin<'_>) -> VerifierOutput<'a> {
         self.find_libraries(origin);
-        let own_files = self.checks.iter().filter(|it| !it.is_in_library).map(|it| &*it.file);
+        let own_files =
+            self.checks.iter().filter(|check| !check.is_in_library).map(|check| &*check.file);
         let harness = origin.tree.harnesses().find(&self.name, self.target, &own_files.collect());
         let mut placer = Placer { origin, name: &self.name, harness, files: Files::default() };
         let traces = self.traces(&mut placer);
@@ -85,11 +86,12 @@ impl<'a> HarnessResult<'a> {
             _ => Verdict::Unknown,
         };
         let listed = self.checks.iter().filter(|check| check.obstacle().is_none());
-        let checks = self.lists_every_check.then(|| listed.map(|it| placer.listed(it)).collect());
+        let checks =
+            self.lists_every_check.then(|| listed.map(|check| placer.listed(check)).collect());
         let mut task = harness
-            .map_or_else(|| self.name.clone(), |it| format!("{}::{}", it.package, self.name));
+            .map_or_else(|| self.name.clone(), |found| format!("{}::{}", found.package, self.name));
         if self.namesakes > 0
-            && !harness.is_some_and(|it| origin.tree.harnesses().is_in(it, self.target))
+            && !harness.is_some_and(|found| origin.tree.harnesses().is_in(found, self.target))
         {
             task += &format!(" ({})", self.namesakes + 1);
         }
@@ -98,7 +100,9 @@ impl<'a> HarnessResult<'a> {
                 task: Some(task),
                 harness: Some(self.name.clone()),
                 program_file: harness.map(|harness| harness.file.clone()),
-                producer: Some(self.version.map_or("Kani".to_owned(), |it| format!("Kani {it}"))),
+                producer: Some(
+                    self.version.map_or("Kani".to_owned(), |version| format!("Kani {version}")),
+                ),
                 specification: Property::KaniChecks,
                 ..Header::default()
             },
@@ -281,7 +285,9 @@ impl Placer<'_> {
         let ((class, property), is_in_library) = (check.kind(), check.is_in_library);
         let (function, subject, position) = if is_in_library {
             let callee = check.plain_function();
-            let place = self.harness.map(|it| rust::call_that_fits(self.origin.tree, it, &callee));
+            let place = self
+                .harness
+                .map(|harness| rust::call_that_fits(self.origin.tree, harness, &callee));
             (
                 self.name.to_owned(),
                 // With no position at all, only its words tell it from the harness's other checks.

@@ -89,12 +89,12 @@ pub fn read_export(text: &str) -> Result<Vec<HarnessResult<'_>>> {
     let troubles: FxHashMap<&str, &str> = export
         .error_details
         .iter()
-        .filter_map(|it| Some((&*it.harness_id, it.exit_status.as_deref()?)))
+        .filter_map(|detail| Some((&*detail.harness_id, detail.exit_status.as_deref()?)))
         .collect();
     let expects_panic: FxHashMap<&str, bool> = export
         .harness_metadata
         .iter()
-        .map(|it| (&*it.pretty_name, it.attributes.should_panic))
+        .map(|harness| (&*harness.pretty_name, harness.attributes.should_panic))
         .collect();
     let mut seen: FxHashMap<String, usize> = FxHashMap::default();
     let mut all = Vec::new();
@@ -107,7 +107,7 @@ pub fn read_export(text: &str) -> Result<Vec<HarnessResult<'_>>> {
             other => checks.is_empty().then(|| format!("error: {}", other.unwrap_or("no checks"))),
         };
         let namesakes =
-            seen.entry(outcome.harness_id.clone()).and_modify(|it| *it += 1).or_default();
+            seen.entry(outcome.harness_id.clone()).and_modify(|count| *count += 1).or_default();
         all.push(HarnessResult {
             ending: match expects_panic.get(&*outcome.harness_id) {
                 _ if outcome.status.eq_ignore_ascii_case("success") => Ending::Successful,
@@ -118,7 +118,7 @@ pub fn read_export(text: &str) -> Result<Vec<HarnessResult<'_>>> {
             name: outcome.harness_id,
             namesakes: *namesakes,
             version: export.metadata.kani_version,
-            seconds: outcome.duration_ms.map(|it| it / 1000.0),
+            seconds: outcome.duration_ms.map(|milliseconds| milliseconds / 1000.0),
             lists_every_check: !checks.is_empty(),
             checks,
             trouble,
@@ -126,11 +126,12 @@ pub fn read_export(text: &str) -> Result<Vec<HarnessResult<'_>>> {
         });
     }
     // `--fail-fast` drops the results of the others.
-    let dropped = export.harness_metadata.iter().filter(|it| !seen.contains_key(&it.pretty_name));
-    all.extend(
-        dropped
-            .map(|it| HarnessResult { name: it.pretty_name.clone(), ..HarnessResult::default() }),
-    );
+    let dropped =
+        export.harness_metadata.iter().filter(|harness| !seen.contains_key(&harness.pretty_name));
+    all.extend(dropped.map(|harness| HarnessResult {
+        name: harness.pretty_name.clone(),
+        ..HarnessResult::default()
+    }));
     Ok(all)
 }
 
@@ -169,10 +170,11 @@ pub fn read_sarif(text: &str) -> Result<Vec<HarnessResult<'_>>> {
             ..HarnessResult::default()
         });
         let class = result.rule_id.as_deref().unwrap_or_default().trim_start_matches("kani.cbmc.");
-        let place = result.locations.iter().flatten().find_map(|it| it.physical_location.as_ref());
+        let place =
+            result.locations.iter().flatten().find_map(|place| place.physical_location.as_ref());
         let region = place.and_then(|place| place.region.as_ref());
         let message = result.message.text.as_deref().unwrap_or_default();
-        let is_error = result.level.as_ref().is_none_or(|it| it.to_string() == "error");
+        let is_error = result.level.as_ref().is_none_or(|level| level.to_string() == "error");
         match class {
             "timeout" => harness.trouble = Some("TIMEOUT".to_owned()),
             "oom" => harness.trouble = Some("OUT OF MEMORY".to_owned()),
@@ -186,11 +188,11 @@ pub fn read_sarif(text: &str) -> Result<Vec<HarnessResult<'_>>> {
                     .to_owned()
                     .into(),
                 file: place
-                    .and_then(|it| it.artifact_location.as_ref()?.uri.clone())
+                    .and_then(|place| place.artifact_location.as_ref()?.uri.clone())
                     .unwrap_or_default()
                     .into(),
-                line: region.and_then(|it| it.start_line?.try_into().ok()),
-                column: region.and_then(|it| it.start_column?.try_into().ok()),
+                line: region.and_then(|region| region.start_line?.try_into().ok()),
+                column: region.and_then(|region| region.start_column?.try_into().ok()),
                 function: split_name(property("propertyName").unwrap_or_default())
                     .0
                     .to_owned()

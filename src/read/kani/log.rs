@@ -46,14 +46,14 @@ pub fn recognizes(start: &str) -> bool {
         line.starts_with("Kani Rust Verifier ")
             || line.starts_with("VERIFICATION:- ")
             || harness_in(line).is_some()
-            || line
-                .strip_prefix("Check 1: ")
-                .is_some_and(|it| it.ends_with(char::is_numeric) && start.contains("- Status: "))
+            || line.strip_prefix("Check 1: ").is_some_and(|name| {
+                name.ends_with(char::is_numeric) && start.contains("- Status: ")
+            })
     })
 }
 
 fn unstamped(line: &str) -> &str {
-    let may_be_stamped = line.starts_with(|it: char| !it.is_whitespace())
+    let may_be_stamped = line.starts_with(|letter: char| !letter.is_whitespace())
         && line.contains('T')
         && line.contains('-');
     let stamp = may_be_stamped.then(|| STAMP.find(line)).flatten();
@@ -81,7 +81,9 @@ fn harness_in(line: &str) -> Option<&str> {
             line.strip_prefix("Autoharness: Checking function ")?.split_once(" against all")?.0;
         Some(name.trim_end_matches("'s contract"))
     };
-    line.strip_prefix("Checking harness ").and_then(|it| it.strip_suffix("...")).or_else(automatic)
+    line.strip_prefix("Checking harness ")
+        .and_then(|name| name.strip_suffix("..."))
+        .or_else(automatic)
 }
 
 #[derive(Default)]
@@ -111,7 +113,9 @@ pub fn read<'a>(text: &'a str, file: &str) -> Vec<HarnessResult<'a>> {
     }
     reader.end_run();
     let is_alone = reader.results.len() == 1 && reader.version.is_none();
-    for (result, number) in reader.results.iter_mut().filter(|it| it.name.is_empty()).zip(1..) {
+    for (result, number) in
+        reader.results.iter_mut().filter(|result| result.name.is_empty()).zip(1..)
+    {
         result.name = match is_alone {
             true => paths::file_name(paths::uncompressed(file)).to_owned(),
             false => format!("unnamed harness {number}"),
@@ -145,7 +149,8 @@ impl<'a> Reader<'a> {
             {
                 self.error.get_or_insert(line);
             }
-            self.current = thread.and_then(|it| self.by_thread.get(&it).copied()).or(self.current);
+            self.current =
+                thread.and_then(|number| self.by_thread.get(&number).copied()).or(self.current);
             self.take_result(line, rest);
         }
     }
@@ -208,8 +213,9 @@ impl<'a> Reader<'a> {
         } else if let Some(count) =
             trimmed.starts_with("** ").then(|| COUNT.captures(trimmed)).flatten()
         {
-            let number =
-                |group| count.get(group).and_then(|it| it.as_str().parse().ok()).unwrap_or(0u32);
+            let number = |group| {
+                count.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0u32)
+            };
             let result = self.open();
             let tally = result.premises.tally.get_or_insert(CheckTally::default());
             if &count[3] == "failed" {
@@ -233,7 +239,8 @@ fn is_fatal(line: &str) -> bool {
         "Failed to match the following",
         "aborting due to",
     ];
-    line.strip_prefix("error: ").is_some_and(|error| STARTS.iter().any(|it| error.starts_with(it)))
+    line.strip_prefix("error: ")
+        .is_some_and(|error| STARTS.iter().any(|start| error.starts_with(start)))
 }
 
 fn ending(verdict: &str) -> Ending {
@@ -253,7 +260,8 @@ fn add_remark<'a>(
     rest: &mut impl Iterator<Item = &'a str>,
 ) {
     if let Some(time) = line.strip_prefix("Verification Time: ") {
-        result.seconds = time.trim_end_matches('s').parse().ok().filter(|it: &f64| it.is_finite());
+        result.seconds =
+            time.trim_end_matches('s').parse().ok().filter(|seconds: &f64| seconds.is_finite());
     } else if let Some(path) = line.strip_prefix("Reading GOTO program from ") {
         // The file is called `TARGET-HASH_HARNESS.out`.
         result.target = paths::file_name(path).split_once('-').map(|parts| parts.0);
@@ -284,7 +292,7 @@ fn add_remark<'a>(
 
 fn numbered_check(line: &str) -> Option<&str> {
     let (number, name) = line.strip_prefix("Check ")?.split_once(": ")?;
-    let is_check = number.bytes().all(|it| it.is_ascii_digit())
+    let is_check = number.bytes().all(|digit| digit.is_ascii_digit())
         && name.contains('.')
         && name.ends_with(char::is_numeric);
     is_check.then_some(name)
@@ -314,8 +322,8 @@ fn listed_check<'a>(
         let text = |name| parts.name(name).map(|part| part.as_str());
         check.file =
             text("file").filter(|file| !file.starts_with("Unknown ")).unwrap_or_default().into();
-        check.line = text("line").and_then(|it| it.parse().ok());
-        check.column = text("column").and_then(|it| it.parse().ok());
+        check.line = text("line").and_then(|digits| digits.parse().ok());
+        check.column = text("column").and_then(|digits| digits.parse().ok());
         check.function = text("function").unwrap_or(function).into();
     }
     check
@@ -331,7 +339,7 @@ fn failed_check<'a>(
     let mut check = ListedCheck { status: "FAILURE".into(), description, ..ListedCheck::default() };
     if let Some(parts) = rest
         .next_if(|line| is_position(line))
-        .and_then(|it| TERSE_POSITION.captures(it.trim_start()))
+        .and_then(|position| TERSE_POSITION.captures(position.trim_start()))
     {
         let text = |name| parts.name(name).map_or("", |part| part.as_str());
         (check.file, check.function) = (text("file").into(), text("function").into());
@@ -343,7 +351,7 @@ fn failed_check<'a>(
 fn is_own_line(line: &str) -> bool {
     ["Failed Checks: ", "VERIFICATION", "Check", "Thread ", "SUMMARY:"]
         .iter()
-        .any(|it| line.starts_with(it))
+        .any(|start| line.starts_with(start))
 }
 
 /// A message may span lines.

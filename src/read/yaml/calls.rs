@@ -87,14 +87,15 @@ pub fn look_up(
 fn verified(file: &str, header: &Header, origin: Origin<'_>) -> Option<Arc<SourceFile>> {
     let path = origin.find(file)?;
     let program = header.program_file.as_deref().and_then(|program| origin.find(program));
-    let hash = header.real_program_hash().filter(|_| program.as_ref() == Some(&path));
-    origin.tree.file(&path).filter(|source| hash.is_none_or(|it| source.has_hash(it)))
+    let hash = if program.as_ref() == Some(&path) { header.real_program_hash() } else { None };
+    origin.tree.file(&path).filter(|source| hash.is_none_or(|hash| source.has_hash(hash)))
 }
 
 /// The function whose call ends at `column`. Some producers point at its name or statement instead,
 /// and then it is the call that ends next; with no column, the first one on the line.
 fn callee_at(source: &SourceFile, line: u32, column: Option<u32>) -> Option<String> {
-    let above = (line.saturating_sub(MAX_CALL_LINES)..line).filter_map(|it| source.line(it));
+    let above =
+        (line.saturating_sub(MAX_CALL_LINES)..line).filter_map(|number| source.line(number));
     let mut code: String = above.flat_map(|line| [line, "\n"]).collect();
     let line_start = code.len();
     code.push_str(source.line(line)?);

@@ -105,12 +105,14 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>>
 
 /// The first entry that says something counts.
 fn describe(header: &mut Header, metadata: &Metadata<'_>) {
-    if let Some(producer) = metadata.producer.as_ref().filter(|_| header.producer.is_none()) {
+    if let Some(producer) = &metadata.producer
+        && header.producer.is_none()
+    {
         let words: Vec<_> =
             [&producer.name, &producer.version].map(schema::text).into_iter().flatten().collect();
-        header.producer = Some(words.join(" ")).filter(|it| !it.is_empty());
+        header.producer = Some(words.join(" ")).filter(|producer| !producer.is_empty());
     }
-    let Some(task) = metadata.task.as_ref().filter(|_| header.program_file.is_none()) else {
+    let (Some(task), None) = (&metadata.task, &header.program_file) else {
         return;
     };
     specification::read_into(header, &task.specification.joined("\n"));
@@ -121,11 +123,11 @@ fn describe(header: &mut Header, metadata: &Metadata<'_>) {
         other => other.map(str::to_owned),
     };
     let hashes = || task.input_file_hashes.entries();
-    let mut files = task.input_files.texts().chain(hashes().filter_map(|it| it.0));
+    let mut files = task.input_files.texts().chain(hashes().filter_map(|entry| entry.0));
     let Some(program) = files.next() else { return };
     let is_alike = |file: &str| paths::file_name(file) == paths::file_name(program);
-    let exact = hashes().find(|it| it.0 == Some(program));
-    let hash = exact.or_else(|| hashes().find(|it| it.0.is_none_or(is_alike)));
-    header.program_hash = hash.map(|it| it.1.to_owned()).filter(|it| !it.is_empty());
+    let exact = hashes().find(|entry| entry.0 == Some(program));
+    let hash = exact.or_else(|| hashes().find(|entry| entry.0.is_none_or(is_alike)));
+    header.program_hash = hash.map(|entry| entry.1.to_owned()).filter(|hash| !hash.is_empty());
     header.program_file = Some(program.to_owned());
 }

@@ -50,7 +50,9 @@ pub fn add(entry: Entry<'_>, witness: &mut VerifierOutput<'_>) {
 fn contract(claim: &Claim<'_>) -> Option<Invariant> {
     let clauses: Vec<String> = [("requires", &claim.requires), ("ensures", &claim.ensures)]
         .into_iter()
-        .flat_map(|(keyword, clauses)| clauses.texts().map(move |it| format!("{keyword} {it}")))
+        .flat_map(|(keyword, clauses)| {
+            clauses.texts().map(move |clause| format!("{keyword} {clause}"))
+        })
         .collect();
     (!clauses.is_empty()).then(|| located(&claim.location, clauses.join("; ")))
 }
@@ -62,9 +64,9 @@ fn value<'t>(expression: &'t Option<Expression<'_>>) -> Option<&'t str> {
 fn located(location: &Option<Location<'_>>, claim: String) -> Invariant {
     let location = location.as_ref();
     Invariant {
-        scope: location.and_then(|it| text(&it.function)).map(str::to_owned),
-        file: location.and_then(|it| text(&it.file_name)).map(str::to_owned),
-        line: location.and_then(|it| position(&it.line)),
+        scope: location.and_then(|location| text(&location.function)).map(str::to_owned),
+        file: location.and_then(|location| text(&location.file_name)).map(str::to_owned),
+        line: location.and_then(|location| position(&location.line)),
         text: claim,
     }
 }

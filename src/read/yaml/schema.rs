@@ -203,12 +203,12 @@ impl<'de: 'a, 'a> Visitor<'de> for Content<'a> {
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
         let mut is_empty = true;
         while let Some(item) = items.next_element::<Item<'a>>()? {
-            for waypoint in item.segment.into_iter().flatten().filter_map(|it| it.waypoint) {
+            for waypoint in item.segment.into_iter().flatten().filter_map(|item| item.waypoint) {
                 self.sequence.add(waypoint);
             }
             self.claims.extend(item.invariant);
             self.lemmas.extend(item.lemma);
-            if text(&item.r#type).is_some_and(|it| !it.starts_with("ghost")) {
+            if text(&item.r#type).is_some_and(|kind| !kind.starts_with("ghost")) {
                 let Item { r#type, location, value, requires, ensures, .. } = item;
                 self.claims.push(Claim { r#type, location, value, requires, ensures });
             }

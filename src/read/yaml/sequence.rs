@@ -39,26 +39,29 @@ impl<'a> Sequence<'a> {
             scope: location
                 .function
                 .map(|name| uncloned(name.0))
-                .filter(|it| !it.is_empty())
+                .filter(|name| !name.is_empty())
                 .map(Into::into),
             loop_head: action == Some("cycle") && !std::mem::replace(&mut self.has_cycle, true),
             ..Step::default()
         };
-        let value = waypoint.constraint.and_then(|it| it.value).map(|value| value.0);
+        let value =
+            waypoint.constraint.and_then(|constraint| constraint.value).map(|value| value.0);
         let mut mention =
             |what| self.mentions.push(Mention { step: self.steps.len(), column, what });
         match text(&waypoint.r#type).unwrap_or_default() {
             "assumption" => {
                 step.assumption = value
-                    .filter(|it| !matches!(it.trim(), "" | "1" | "true"))
+                    .filter(|text| !matches!(text.trim(), "" | "1" | "true"))
                     .map(facts)
                     .map(Assumption::Text)
                     .map(Box::new);
                 step.assumes_before = step.assumption.is_some();
             }
             "branching" => {
-                step.branch = value.as_ref().and_then(|it| it.to_ascii_lowercase().parse().ok());
-                match value.filter(|_| step.branch.is_none()) {
+                step.branch =
+                    value.as_ref().and_then(|text| text.to_ascii_lowercase().parse().ok());
+                match value {
+                    _ if step.branch.is_some() => mention(Mentioned::Condition),
                     Some(label) if label == "default" => step.hints.push(detail(label)),
                     Some(label) => step.hints.push(detail(format!("case {label}").into())),
                     None => mention(Mentioned::Condition),
@@ -67,9 +70,9 @@ impl<'a> Sequence<'a> {
             "function_enter" => mention(Mentioned::Call),
             "function_return" => {
                 // Version 0.1 calls it `\return`.
-                let renamed = |it: Cow<'a, str>| match it.contains("\\return") {
-                    true => it.replace("\\return", "\\result").into(),
-                    false => it,
+                let renamed = |text: Cow<'a, str>| match text.contains("\\return") {
+                    true => text.replace("\\return", "\\result").into(),
+                    false => text,
                 };
                 step.assumption = value.map(renamed).map(facts).map(Assumption::Text).map(Box::new);
                 mention(Mentioned::Return);
@@ -141,7 +144,7 @@ fn facts(condition: Cow<'_, str>) -> Cow<'_, str> {
 /// Without a pair of parentheses around all of it.
 fn unwrapped(expression: &str) -> &str {
     let expression = expression.trim();
-    let inner = expression.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let inner = expression.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let stays_inside = |inner: &&str| {
         let deeper = |depth: i64, byte| Some(depth + nesting(byte)).filter(|depth| *depth >= 0);
         inner.bytes().try_fold(0, deeper).is_some()

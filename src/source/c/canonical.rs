@@ -25,15 +25,16 @@ fn nested(words: &[&str], depth: usize) -> String {
         return nested(&[variable, &["="], variable, &[&step[..1], "1"]].concat(), 1);
     }
     let split = OPERATORS.into_iter().map(|operator| (operator, split_at_top(words, operator)));
-    let Some((operator, parts)) =
-        split.into_iter().find(|it| it.1.len() > 1 && it.1.iter().all(|part| !part.is_empty()))
+    let Some((operator, parts)) = split
+        .into_iter()
+        .find(|split| split.1.len() > 1 && split.1.iter().all(|part| !part.is_empty()))
     else {
         return flat(words, depth);
     };
     let is_simple = |part: &&[&str]| {
         ["-", "/", "%", "<<", ">>", "&", "|", "^"]
             .iter()
-            .all(|it| split_at_top(part, it).len() == 1)
+            .all(|operator| split_at_top(part, operator).len() == 1)
     };
     match (operator, &parts[..]) {
         // The target is written twice, so one that assigns too would double at each level.
@@ -73,7 +74,9 @@ fn flat(words: &[&str], depth: usize) -> String {
     while let Some(word) = words.get(index) {
         let close = if *word == "(" { closing[index] } else { None };
         parts.push(match close.map(|close| &words[index + 1..close]) {
-            Some(inner) if inner.iter().skip(1).step_by(2).all(|it| matches!(*it, "->" | ".")) => {
+            Some(inner)
+                if inner.iter().skip(1).step_by(2).all(|word| matches!(*word, "->" | ".")) =>
+            {
                 inner.join(" ")
             }
             Some(inner) => format!("({})", nested(inner, depth + 1)),

@@ -40,7 +40,7 @@ fn cast_length(words: &[&str]) -> Option<usize> {
     let is_part = |word: &&&str| is_identifier(word) || TYPE_WORDS.contains(word) || **word == "*";
     let inner = &words[1..=words[1..].iter().take_while(is_part).count()];
     let [")", next, ..] = words[inner.len() + 1..] else { return None };
-    let starts_operand = next.starts_with(|it: char| it.is_alphanumeric() || it == '_');
+    let starts_operand = next.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_');
     let is_type = match inner {
         [] => false,
         [.., "*"] => true,
@@ -93,19 +93,23 @@ pub fn call_at_start<'a, 't>(words: &'a [&'t str]) -> Option<(&'t str, &'a [&'t 
     let is_path = |word: &&&str| is_identifier(word) || matches!(**word, ":" | "!");
     let open = words.iter().take_while(is_path).count();
     let name = words[..open].iter().rfind(|word| is_identifier(word))?;
-    let close = closing_bracket(words, open).filter(|_| words.get(open) == Some(&"("))?;
-    Some((name, &words[open + 1..close]))
+    if words.get(open) != Some(&"(") {
+        return None;
+    }
+    Some((name, &words[open + 1..closing_bracket(words, open)?]))
 }
 
 /// Tokens as a person would space them: `p->a[i] < f(x)` for `p -> a [ i ] < f ( x )`.
 pub fn tidy(text: &str) -> String {
     let words = tokens::split(text);
-    let is_word =
-        |word: &str| word.starts_with(|it: char| it.is_alphanumeric() || "_\"'".contains(it));
+    let is_word = |word: &str| {
+        word.starts_with(|letter: char| letter.is_alphanumeric() || "_\"'".contains(letter))
+    };
     let ends_operand = |word: &str| word != "return" && is_word(word) || matches!(word, ")" | "]");
     let mut spelled = String::new();
     for (index, word) in words.iter().enumerate() {
-        let before = |distance: usize| index.checked_sub(distance).map_or("", |it| words[it]);
+        let before =
+            |distance: usize| index.checked_sub(distance).map_or("", |earlier| words[earlier]);
         let is_path = |colon: &str, other: &str| colon == ":" && other == ":";
         let follows_prefix = matches!(before(1), "" | "(" | "[" | "." | "->" | "!" | "~")
             || matches!(before(1), "*" | "&" | "-" | "++" | "--") && !ends_operand(before(2))

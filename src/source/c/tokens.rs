@@ -35,7 +35,10 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
 
 /// The tokens of `text` as strings, without preprocessor lines.
 pub fn split(text: &str) -> Vec<&str> {
-    tokens(text).filter(|token| token.kind != TokenKind::Directive).map(|it| it.text).collect()
+    tokens(text)
+        .filter(|token| token.kind != TokenKind::Directive)
+        .map(|token| token.text)
+        .collect()
 }
 
 /// One spelling for a statement: single spaces, no final `;`, no outer parentheses.
@@ -188,7 +191,10 @@ fn operator_length(rest: &[u8]) -> usize {
     if matches!(rest[0], b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',') {
         return 1;
     }
-    OPERATORS.iter().find(|it| rest.starts_with(it.as_bytes())).map_or(1, |it| it.len())
+    OPERATORS
+        .iter()
+        .find(|operator| rest.starts_with(operator.as_bytes()))
+        .map_or(1, |operator| operator.len())
 }
 
 fn comment_length(rest: &[u8]) -> usize {
