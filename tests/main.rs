@@ -5,6 +5,8 @@ mod check;
 mod cooperate;
 mod forge;
 mod inputs;
+#[cfg(unix)]
+mod record;
 mod replay;
 mod report;
 mod support;

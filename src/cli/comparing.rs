@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::workspace::{TodayArguments, Workspace};
@@ -69,12 +69,13 @@ impl CompareArguments {
         let template = self.summary_template.as_ref().or(config.summary_template.as_ref());
         let real = |path: &Path| path.canonicalize().ok();
         let replaced = [real(&self.out), real(&self.out.join("snapshot.json"))];
+        let baseline = self.baseline.as_deref().and_then(real);
+        ensure!(
+            baseline.is_none() || !replaced.contains(&baseline),
+            "the baseline is in {}, where this run would replace it, and a second run would pass on the bugs that fail this one; copy it elsewhere, or pass another --out",
+            self.out.display()
+        );
         Ok(CompareOptions {
-            replaces_baseline: self
-                .baseline
-                .as_deref()
-                .and_then(real)
-                .is_some_and(|baseline| replaced.contains(&Some(baseline))),
             baseline: self
                 .baseline
                 .as_deref()

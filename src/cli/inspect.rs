@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use super::workspace::{ReadArguments, WorkspaceArguments};
 use super::{Exit, print};
 use crate::locate::{LocatedTrace, locate};
+use crate::output::Written;
 use crate::output::inspect::{InspectedTrace, Inspection};
-use crate::output::write_atomically;
 use crate::pipeline;
 use crate::read;
 
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             if arguments.html {
                 let page = pipeline::html::witness(name, outputs, &read_options)?;
                 return match &arguments.out {
-                    Some(file) => write_atomically(file, &page),
+                    Some(file) => Written::Page.write(file, &page),
                     None => print(page),
                 };
             }

@@ -40,8 +40,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run one verifier command, and save all that a check needs of it
+    /// Run your proofs with your own command, and save all that a check needs of them
     Run(run::Arguments),
+    /// What `run` puts in place of a verifier's programs
+    #[cfg(unix)]
+    #[command(hide = true)]
+    StandIn(run::build::StandInArguments),
     /// Read verifier results, compare them with a baseline and write the reports
     Check(Box<check::Arguments>),
     /// Join the snapshots of shards, compare them with a baseline and write the reports
@@ -75,15 +79,20 @@ enum Command {
 
 #[derive(Clone, Copy)]
 enum Exit {
-    Passed = 0,
-    Regression = 1,
-    CouldNotCheck = 2,
+    Passed,
+    Regression,
+    CouldNotCheck,
+    /// The exit code of the user's own command.
+    #[cfg(unix)]
+    OfCommand(u8),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(arguments) => run::run(&arguments),
+        #[cfg(unix)]
+        Command::StandIn(arguments) => run::build::stand_in(&arguments),
         Command::Scope(arguments) => scope::run(&arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
@@ -103,7 +112,13 @@ pub fn run() -> ExitCode {
         print_error(&error);
         Exit::CouldNotCheck
     });
-    ExitCode::from(exit as u8)
+    ExitCode::from(match exit {
+        Exit::Passed => 0,
+        Exit::Regression => 1,
+        Exit::CouldNotCheck => 2,
+        #[cfg(unix)]
+        Exit::OfCommand(code) => code,
+    })
 }
 
 fn print_error(error: &anyhow::Error) {

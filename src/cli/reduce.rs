@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Exit, print};
 use crate::cooperate::reduce;
+use crate::output::Written;
 use crate::output::terminal::{BOLD, DIM, Screen, YELLOW};
-use crate::output::write_atomically;
 use crate::read::{self, Document, InputFile, Limits};
 use crate::source::{SourceFile, SourceTree};
 
@@ -41,11 +41,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let residual = opened
         .and_then(|()| residual.context("it is empty")?)
         .with_context(|| format!("cannot use {}", arguments.condition.display()))?;
-    write_atomically(&arguments.out, residual.program.as_bytes())?;
+    Written::Residual.write(&arguments.out, residual.program.as_bytes())?;
     let mut screen = Screen::default();
     if !residual.unmatched.is_empty() {
         screen.row(YELLOW, "warning:", "These operations could not be matched for certain, so all paths on from them are kept.");
-        residual.unmatched.iter().take(MAX_UNMATCHED).for_each(|it| screen.row(DIM, "  -", it));
+        residual
+            .unmatched
+            .iter()
+            .take(MAX_UNMATCHED)
+            .for_each(|operation| screen.row(DIM, "  -", operation));
     }
     screen.row(BOLD, "Wrote", &arguments.out.display().to_string());
     print(screen.into_text()).map(|()| Exit::Passed)

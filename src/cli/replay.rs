@@ -12,7 +12,7 @@ use super::workspace::{ReadArguments, WorkspaceArguments, default_snapshot};
 use super::{Exit, print};
 use crate::model::replay::{Obstacle, Outcome};
 use crate::output::terminal::{BLUE, BOLD, DIM, Screen};
-use crate::output::{replay as shown, write_atomically};
+use crate::output::{Written, replay as shown, write_atomically};
 use crate::pipeline::replay::{ReplayOptions, Replayer};
 use crate::replay::{Answer, Compiler, DataModel, Limits, TestRun};
 use crate::store::load_snapshot;
@@ -110,6 +110,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         test_run.test(&replay_options.compiler, &read_options.tree.root().to_string_lossy())?;
     let suite = test_run.suite()?;
     let folder = arguments.out.join("test-suite");
+    Written::TestSuite.may_replace(&folder.join("metadata.xml"))?;
     shown::write_test(&test, &arguments.out)?;
     for (name, text) in suite {
         write_atomically(&folder.join(name), text.as_bytes())?;

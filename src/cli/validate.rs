@@ -13,7 +13,7 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::validation::{Outcome, Validation};
 use crate::output::terminal::{DIM, GREEN, RED, Screen, YELLOW};
-use crate::output::{json, words, write_atomically};
+use crate::output::{Written, json, words};
 use crate::pipeline::validate::{Checked, SECONDS_FOR_A_WITNESS, ValidateOptions, Validator};
 use crate::read::{self, InputFile};
 use crate::source::SourceTree;
@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             Ok(validator.validate(name, witness, &programs, &Property::Unknown, deadline))
         })?;
     if let Some((file, execution)) = arguments.save_trace.zip(execution.as_ref()) {
-        write_atomically(&file, &execution.trace)?;
+        Written::Signed.write(&file, signed(&execution.trace).as_bytes())?;
     }
     let steps = execution.map(|execution| execution.steps);
     if arguments.json {
@@ -88,6 +88,13 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         print(in_words(&validation, &steps.unwrap_or_default()))?;
     }
     Ok(if validation.outcome == Outcome::Refuted { Exit::Regression } else { Exit::Passed })
+}
+
+/// CBMC's JSON with a message of ours after its first entry, so that we may replace the file.
+fn signed(trace: &[u8]) -> String {
+    const MESSAGE: &str =
+        r#"{ "messageText": "Written by proofwatch", "messageType": "STATUS-MESSAGE" }"#;
+    String::from_utf8_lossy(trace).replacen("},", &format!("}},\n  {MESSAGE},"), 1)
 }
 
 impl CheckArguments {
@@ -101,7 +108,7 @@ impl CheckArguments {
 impl ToolArguments {
     fn resolve(self, seconds: u32) -> Result<ValidateOptions> {
         let split = |text: String| {
-            let words = shlex::split(&text).filter(|_| text.contains("{witness}"));
+            let words = if text.contains("{witness}") { shlex::split(&text) } else { None };
             words.context("--validator needs a command with {witness} in it and balanced quotes")
         };
         Ok(ValidateOptions {

@@ -3,6 +3,7 @@
 pub mod account;
 pub mod check;
 pub mod code;
+pub mod command;
 pub mod coverage;
 pub mod criteria;
 pub mod description;
@@ -10,6 +11,7 @@ pub mod diff;
 pub mod digest;
 pub mod finding;
 pub mod finding_name;
+pub mod lines;
 pub mod mark;
 pub mod mark_target;
 pub mod names;

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::check::Check;
+use super::command::Tool;
 use super::finding::TraceAddress;
 use super::property::Property;
 use super::task::{Resources, Thoroughness, Verdict};
@@ -72,17 +73,31 @@ pub struct SideOutput {
     /// Whether some execution gets there, by the file as the verifier spelled it and the line.
     pub reach: BTreeMap<String, BTreeMap<u32, bool>>,
     pub premises: Premises,
-    pub resources: Resources,
-    /// The verifier's options, without the names of its files.
-    pub options: Option<String>,
-    /// Why there is no result to rely on, such as `TIMEOUT`.
-    pub failure: Option<String>,
-    /// The sources have changed since, so the result says nothing about them.
-    pub is_stale: bool,
-    /// The sources that the command named.
+    pub job: Option<Job>,
+    /// The files of the sources that went into the program, headers included where they are known.
     pub inputs: Vec<String>,
     /// Where the compiler looked for headers, in its order and as the command spelled them.
     pub include_folders: Vec<String>,
+}
+
+/// How a verifier was run, and how that ended.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Job {
+    /// The folder whose results all come from it. litani's jobs have none.
+    pub folder: Option<String>,
+    /// The last program of the job that we know.
+    pub tool: Option<Tool>,
+    /// Those that bear on the verdict, in the form that may be published.
+    pub options: String,
+    pub resources: Resources,
+    /// Why there is no result to rely on, such as `TIMEOUT`.
+    pub failure: Option<String>,
+    /// Set for an exit code other than 0, which a verifier also gives for a bug.
+    pub exit_error: Option<String>,
+    /// The end of what a compiler printed when it failed.
+    pub log_tail: Option<String>,
+    /// The sources have changed since, so the result says nothing about them.
+    pub is_stale: bool,
 }
 
 /// What a verifier says of the limits of its verdict.

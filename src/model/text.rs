@@ -37,3 +37,10 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// The first error among a compiler's `lines`, as in `buf.c:3:1: expected ';'`.
+pub fn compiler_error<'a>(mut lines: impl Iterator<Item = &'a str>) -> Option<String> {
+    const MAX_CHARS: usize = 180;
+    let (place, error) = lines.find_map(|line| line.split_once(" error: "))?;
+    Some(shorten(&format!("{} {error}", super::paths::file_name(place)), MAX_CHARS))
+}

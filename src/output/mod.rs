@@ -11,6 +11,7 @@ pub mod inspect;
 pub mod json;
 mod junit;
 pub mod marks;
+mod ownership;
 pub mod replay;
 mod sarif;
 mod scope;
@@ -26,6 +27,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 pub use self::folder::{FolderLock, write_atomically};
+pub use self::ownership::Written;
 pub use self::sarif::AlertIdentity;
 pub use self::summary::Template;
 use crate::compare::FailOn;
@@ -70,8 +72,23 @@ pub fn write_all(report: &Report, page: Option<Vec<u8>>, out: &Path) -> Result<(
     let mut files: Vec<(String, Vec<u8>)> =
         OUTPUTS.par_iter().map(render).collect::<Result<_>>()?;
     files.extend(page.map(|page| (html::FILE_NAME.to_owned(), page)));
+    files
+        .iter()
+        .try_for_each(|(name, _)| ownership::may_replace(&out.join(name), is_ours(out, name)))?;
     files.extend(replay::test_files(&report.diff));
     // They would pass for this run's.
     let outdated = || html::earlier_page(out).into_iter().chain(replay::earlier_tests(out));
     folder::replace_together(out, &files, || outdated().collect())
+}
+
+fn is_ours(out: &Path, name: &str) -> bool {
+    let written = match name {
+        "snapshot.json" | "diff.json" => Written::Data,
+        "results.sarif" | "code-scanning.sarif" => Written::Sarif,
+        "junit.xml" => Written::Junit,
+        html::FILE_NAME => Written::Page,
+        // Nothing in a summary from a user's template, or in an empty list of findings, is ours.
+        _ => return ["diff.json", "results.sarif"].iter().any(|other| is_ours(out, other)),
+    };
+    written.is_at(&out.join(name))
 }

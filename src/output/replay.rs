@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::terminal::{DIM, RED, Screen, YELLOW};
-use super::{text, write_atomically};
+use super::{Written, text, write_atomically};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::replay::{Outcome, Replay, Test};
@@ -107,6 +107,7 @@ pub fn earlier_tests(out: &Path) -> Vec<String> {
 }
 
 pub fn write_test(test: &Test, folder: &Path) -> Result<()> {
+    files_of(test).try_for_each(|(name, _)| Written::Signed.may_replace(&folder.join(name)))?;
     files_of(test)
         .try_for_each(|(name, text)| write_atomically(&folder.join(name), text.as_bytes()))
 }

@@ -3,7 +3,6 @@
 pub mod html;
 pub mod replay;
 pub mod validate;
-pub mod verify;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -21,14 +20,9 @@ use crate::model::run::{Run, TaskResult};
 use crate::output::{self, Presentation, Report};
 use crate::run::{self, ReadOptions};
 
-const REPLACES_BASELINE: &str = "The baseline is in the output folder, so each check replaces it, \
-    and one that is run again passes on the bugs that failed it. Keep the baseline in another folder.";
-
 /// How a run is compared and reported.
 pub struct CompareOptions {
     pub baseline: Option<Diff>,
-    /// The baseline is the snapshot that this run will write over.
-    pub replaces_baseline: bool,
     pub marks: Vec<Mark>,
     pub today: Date,
     pub commit: Option<String>,
@@ -75,10 +69,7 @@ pub fn merge(
     render(diff, options, &[], reading)
 }
 
-fn compare(mut run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
-    if options.replaces_baseline {
-        run.warnings.add(REPLACES_BASELINE, []);
-    }
+fn compare(run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
     let commit = options.commit.clone().or(run.commit);
     let branch = options.branch.clone().or(run.branch);
     let policy = Policy {

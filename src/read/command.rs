@@ -1,38 +1,60 @@
-//! The part of a verifier's command that bears on its verdict.
+//! What the commands that built and verified a task say about it.
 
-use crate::model::output::SideOutput;
-use crate::model::paths;
+use std::collections::BTreeMap;
 
-/// These only say how the result is written.
-const OUTPUT_OPTIONS: [&str; 5] =
-    ["--flush", "--json-ui", "--show-stacktrace", "--trace", "--xml-ui"];
-const FILE_EXTENSIONS: [&str; 6] = [".c", ".cpp", ".gb", ".goto", ".i", ".rs"];
+use super::origin::Origin;
+use crate::model::command::{self, Argument, Tool};
+use crate::model::output::{Job, SideOutput};
+use crate::model::{options, paths};
 
-/// The words after the program, without files and without paths, which differ between machines.
-pub fn options<'a>(command: impl Iterator<Item = &'a str>) -> String {
-    let is_file =
-        |word: &str| word.starts_with('/') || FILE_EXTENSIONS.iter().any(|it| word.ends_with(it));
-    let kept = command.skip(1).filter(|word| !is_file(word) && !OUTPUT_OPTIONS.contains(word));
-    kept.collect::<Vec<_>>().join(" ")
+/// Each command comes with the folder that it ran in. Those of unknown programs say nothing, since
+/// a wrapper's arguments may be anything.
+pub fn side_of<'a>(
+    commands: impl IntoIterator<Item = (&'a str, &'a [String])>,
+    mut job: Job,
+    origin: Origin<'_>,
+) -> SideOutput {
+    let mut side = SideOutput::default();
+    let mut options: Vec<String> = Vec::new();
+    let mut definitions = BTreeMap::new();
+    for (folder, command) in commands {
+        let Some((tool, arguments)) = Tool::in_command(command) else { continue };
+        job.tool = Some(tool);
+        options.extend(options::bearing(arguments));
+        side.premises.cuts_paths |= cuts_paths(arguments);
+        for argument in command::arguments(arguments) {
+            match argument {
+                Argument::Define { name, value } => {
+                    definitions.insert(name, value.unwrap_or("1"));
+                }
+                Argument::Undefine(name) => drop(definitions.remove(name)),
+                Argument::Path { flag: "-include", path } => {
+                    side.inputs.extend(origin.find(&paths::join(folder, path)));
+                }
+                Argument::Path { path, .. } => {
+                    side.include_folders.push(paths::without_parents(&paths::join(folder, path)));
+                }
+                _ => {}
+            }
+        }
+    }
+    for (name, value) in &definitions {
+        // `-DMAX=2*N` hides nothing if `N` is defined too.
+        let mut words = value.split(|letter: char| " ()+-*/<>|&".contains(letter));
+        let is_open =
+            words.all(|word| definitions.contains_key(word) || options::shown(name, word) == word);
+        let value = if is_open { (*value).to_owned() } else { options::shown(name, value) };
+        side.premises.constants.insert((*name).to_owned(), value);
+    }
+    // A build gives the same definitions to each of its files.
+    let mut seen = rustc_hash::FxHashSet::default();
+    options.retain(|option| seen.insert(option.clone()));
+    job.options = options.join(" ");
+    SideOutput { job: Some(job), ..side }
 }
 
 /// Whether CBMC or ESBMC was told to cut paths off without testing that they end there.
-pub fn cuts_paths(command: &[String]) -> bool {
-    let has = |option: &str| command.iter().any(|word| word == option);
+fn cuts_paths(arguments: &[String]) -> bool {
+    let has = |option: &str| arguments.iter().any(|word| word == option);
     has("--depth") || has("--partial-loops") || has("--no-unwinding-assertions") && has("--unwind")
-}
-
-/// Adds what a command tells the preprocessor: where headers are, and what macros are.
-pub fn note_preprocessor_flags(command: &[String], side: &mut SideOutput) {
-    side.include_folders.extend(values_of("-I", command).map(paths::without_parents));
-    let definitions = values_of("-D", command).filter_map(|it| it.split_once('='));
-    side.premises.constants.extend(definitions.map(|(name, it)| (name.to_owned(), it.to_owned())));
-}
-
-/// A flag's value may be joined to it, as in `-Iinclude`.
-fn values_of<'a>(flag: &'a str, command: &'a [String]) -> impl Iterator<Item = &'a str> {
-    command.iter().enumerate().filter_map(move |(index, word)| match word.strip_prefix(flag)? {
-        "" => command.get(index + 1).map(String::as_str),
-        joined => Some(joined),
-    })
 }

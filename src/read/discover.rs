@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use crate::model::run::Problem;
+use crate::store::record::WORK_FOLDER;
 
 pub struct InputFile {
     /// As found under the given path, with forward slashes.
@@ -35,7 +36,7 @@ pub fn discover(
     let (mut files, mut problems) = (Vec::new(), Vec::new());
     for argument in arguments {
         // A pipe has no real path, and is read only if the user names it.
-        if argument.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file()) {
+        if argument.metadata().is_ok_and(|file| !file.is_dir() && !file.is_file()) {
             files.push(InputFile::new(argument));
             continue;
         }
@@ -50,7 +51,11 @@ pub fn discover(
             _ => real_root.clone(),
         };
         let walk = WalkDir::new(argument).follow_links(true).into_iter().filter_entry(|entry| {
-            let is_ours = || entry.file_name() == ".git" || Some(real(entry.path())) == skipped;
+            let is_ours = || {
+                entry.file_name() == ".git"
+                    || entry.file_name() == WORK_FOLDER
+                    || Some(real(entry.path())) == skipped
+            };
             entry.depth() == 0 || !(entry.file_type().is_dir() && is_ours())
         });
         for entry in walk {

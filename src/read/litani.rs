@@ -3,12 +3,13 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::model::output::SideOutput;
+use super::command;
+use super::origin::Origin;
+use crate::model::command::Tool;
+use crate::model::output::{self, SideOutput};
 use crate::model::paths;
 use crate::model::task::{CUT_SHORT, Resources};
-use crate::model::text::shorten;
-
-const MAX_FAILURE_CHARS: usize = 200;
+use crate::model::text::compiler_error;
 
 #[derive(Deserialize)]
 struct Run {
@@ -63,14 +64,14 @@ pub fn recognizes(name: &str, start: &str) -> bool {
         && ["\"pools\"", "\"ci_stages\""].iter().any(|key| start.contains(key))
 }
 
-pub fn read(text: &str) -> Result<Vec<SideOutput>> {
+pub fn read(text: &str, origin: Origin<'_>) -> Result<Vec<SideOutput>> {
     let run: Run = serde_json::from_str(text)
         .context("litani's record is cut short or damaged; run the proofs again, or remove it")?;
-    Ok(run.pipelines.iter().filter_map(Pipeline::account).collect())
+    Ok(run.pipelines.iter().filter_map(|pipeline| pipeline.side(origin)).collect())
 }
 
 impl Pipeline {
-    fn account(&self) -> Option<SideOutput> {
+    fn side(&self, origin: Origin<'_>) -> Option<SideOutput> {
         let jobs = || self.ci_stages.iter().flat_map(|stage| &stage.jobs);
         let check = jobs().find(|job| job.writes_result())?;
         let has_failed = |job: &&Job| job.outcome.as_deref() == Some("fail");
@@ -79,41 +80,42 @@ impl Pipeline {
             Some(_) => None,
             None => Some(jobs().find(has_failed).map_or(CUT_SHORT.to_owned(), Job::failure)),
         };
-        let mut side = SideOutput {
-            result_file: check.wrapper_arguments.stdout_file.clone(),
-            options: Some(super::command::options(check.words())),
-            resources: Resources {
-                wall_seconds: check.duration,
-                memory_bytes: check.memory_trace.peak.as_ref().map(|peak| peak.rss),
-                ..Resources::default()
-            },
-            failure,
-            ..SideOutput::default()
+        let resources = Resources {
+            wall_seconds: check.duration,
+            memory_bytes: check.memory_trace.peak.as_ref().map(|peak| peak.rss),
+            ..Resources::default()
         };
-        for command in jobs().filter_map(|job| shlex::split(&job.wrapper_arguments.command)) {
-            super::command::note_preprocessor_flags(&command, &mut side);
-        }
-        Some(side)
+        // The other calls of the verifier are for coverage and for the list of checks.
+        let builds = |words: &Vec<String>| {
+            matches!(Tool::in_command(words), Some((Tool::GotoCc | Tool::GotoInstrument, _)))
+        };
+        let commands: Vec<_> =
+            jobs().map(Job::words).filter(builds).chain([check.words()]).collect();
+        let job = output::Job { resources, failure, ..output::Job::default() };
+        let side = command::side_of(commands.iter().map(|words| ("", &words[..])), job, origin);
+        Some(SideOutput { result_file: check.wrapper_arguments.stdout_file.clone(), ..side })
     }
 }
 
 impl Job {
     fn writes_result(&self) -> bool {
-        self.wrapper_arguments.stdout_file.as_deref().is_some_and(|it| paths::stem(it) == "result")
+        self.wrapper_arguments
+            .stdout_file
+            .as_deref()
+            .is_some_and(|file| paths::stem(file) == "result")
     }
 
-    fn words(&self) -> impl Iterator<Item = &str> {
-        self.wrapper_arguments.command.split_whitespace()
+    fn words(&self) -> Vec<String> {
+        shlex::split(&self.wrapper_arguments.command).unwrap_or_default()
     }
 
     fn failure(&self) -> String {
-        let program = paths::file_name(self.words().next().unwrap_or_default());
-        let error = self.stderr.iter().flatten().find_map(|line| line.split_once(" error: "));
-        match error {
-            Some((place, error)) => {
-                let place = paths::file_name(place);
-                shorten(&format!("{program} fails at {place} {error}"), MAX_FAILURE_CHARS)
-            }
+        let words = self.words();
+        // A shell's command may start with variables, as in `TOKEN=x goto-cc`.
+        let program = words.iter().find(|word| !word.contains('='));
+        let program = program.map_or("", |program| paths::file_name(program));
+        match compiler_error(self.stderr.iter().flatten().map(String::as_str)) {
+            Some(error) => format!("{program} fails at {error}"),
             None => format!("error: {program} exits with {}", self.command_return_code),
         }
     }

@@ -47,8 +47,10 @@ use self::format::{Format, is_prose};
 use self::origin::Origin;
 use crate::model::finding::TraceAddress;
 use crate::model::output::{SideOutput, VerifierOutput};
+use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
+use crate::store::record::{BUILD_LOG, WORK_FOLDER};
 
 const NO_WITNESS: &str =
     "it is not a witness; use `proofwatch check` for folders and BenchExec results";
@@ -72,6 +74,9 @@ pub fn read<T>(
     visit: impl FnOnce(Document<'_>) -> Result<T>,
 ) -> Result<T> {
     let name = entry.name();
+    if paths::file_name(name) == BUILD_LOG || name.split('/').any(|part| part == WORK_FOLDER) {
+        return visit(Document::Unrelated);
+    }
     let mut format = Ok(None);
     let bytes = entry.bytes_if(|start| {
         format = Format::of(name, start);
@@ -122,7 +127,7 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::Record => {
             return record::read(text, origin).map(|side| Document::Sides(vec![side]));
         }
-        Format::Litani => return litani::read(text).map(Document::Sides),
+        Format::Litani => return litani::read(text, origin).map(Document::Sides),
     };
     let mended = |output| klever::mended(esbmc::mended(output, origin), origin);
     Ok(Document::of(witness.into_iter().map(mended).collect()))

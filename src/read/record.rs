@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::command;
 use super::origin::Origin;
-use crate::model::output::SideOutput;
+use crate::model::output::{Job, SideOutput};
 use crate::model::paths;
 use crate::model::task::Resources;
 use crate::store::record::{Ending, Record, VERSION};
@@ -13,34 +13,80 @@ pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
     let record: Record = serde_json::from_str(text)
         .context("the record is cut short or damaged; use `proofwatch run` again")?;
     ensure!(record.version <= VERSION, "the record is from a newer proofwatch; upgrade this one");
-    let mut side = SideOutput {
-        result_file: Some(paths::join(paths::folder(origin.name), "result.json")),
-        options: Some(command::options(record.command.iter().map(String::as_str))),
+    let mut job = job_of(&record, origin);
+    let locator = Locator::new(&record, origin);
+    let mut inputs = Vec::new();
+    for (name, hash) in &record.inputs.sources {
+        let Some(file) = locator.find(name).and_then(|path| origin.tree.file(&path)) else {
+            continue;
+        };
+        if !file.has_hash(hash) {
+            job.failure = Some(format!("a result older than {}", file.path));
+            job.is_stale = true;
+        }
+        // A record of `cargo kani` lists a whole workspace, and not what one harness uses.
+        if !matches!(paths::file_name(name).rsplit('.').next(), Some("rs" | "toml")) {
+            inputs.push(file.path.clone());
+        }
+    }
+    let commands = record.steps().map(|step| (step.folder.as_str(), &step.command[..]));
+    let mut side = command::side_of(commands, job, origin);
+    side.result_file = Some(paths::join(paths::folder(origin.name), "result.json"));
+    side.inputs.append(&mut inputs);
+    Ok(side)
+}
+
+fn job_of(record: &Record, origin: Origin<'_>) -> Job {
+    let program = paths::file_name(record.step.command.first().map_or("", String::as_str));
+    let (failure, exit_error) = match (record.ending, &record.error) {
+        (Ending::Exited(0), _) => (None, None),
+        (Ending::Exited(_), Some(error)) => (None, Some(format!("{program} fails at {error}"))),
+        (Ending::Exited(code), None) => (None, Some(format!("error: {program} exits with {code}"))),
+        (Ending::Killed, _) => (Some("killed".to_owned()), None),
+        (Ending::TimedOut, _) => (Some("TIMEOUT".to_owned()), None),
+    };
+    Job {
+        folder: Some(paths::folder(origin.name).to_owned()),
         resources: Resources {
             // The time of a child that was stopped with the verifier is not counted.
-            cpu_seconds: matches!(record.ending, Ending::Exited(_)).then_some(record.cpu_seconds),
+            cpu_seconds: failure.is_none().then_some(record.cpu_seconds),
             wall_seconds: Some(record.wall_seconds),
             memory_bytes: Some(record.memory_bytes),
             disk_bytes: None,
         },
-        failure: match record.ending {
-            Ending::Exited(_) => None,
-            Ending::Killed => Some("killed".to_owned()),
-            Ending::TimedOut => Some("TIMEOUT".to_owned()),
-        },
-        ..SideOutput::default()
-    };
-    side.premises.cuts_paths = command::cuts_paths(&record.command);
-    command::note_preprocessor_flags(&record.command, &mut side);
-    for (name, hash) in &record.sources {
-        let Some(file) = origin.find(name).and_then(|path| origin.tree.file(&path)) else {
-            continue;
-        };
-        if !file.has_hash(hash) {
-            side.failure = Some(format!("a result older than {}", file.path));
-            side.is_stale = true;
-        }
-        side.inputs.push(file.path.clone());
+        failure,
+        exit_error,
+        log_tail: record.log_tail.clone(),
+        ..Job::default()
     }
-    Ok(side)
+}
+
+/// Finds the files of a record in the sources.
+struct Locator<'a> {
+    origin: Origin<'a>,
+    /// The record's paths start at our source root. One that is not there is then gone, as a
+    /// generated file may be, and no namesake stands in for it.
+    shares_root: bool,
+}
+
+impl<'a> Locator<'a> {
+    fn new(record: &Record, origin: Origin<'a>) -> Self {
+        let mut names = record.inputs.sources.keys();
+        Self {
+            origin,
+            shares_root: record.version > 1 && names.any(|name| origin.tree.contains(name)),
+        }
+    }
+
+    fn find(&self, name: &str) -> Option<String> {
+        if !self.shares_root {
+            return self.origin.find(name);
+        }
+        let tree = self.origin.tree;
+        if paths::is_absolute(name) {
+            let folder = tree.relative(paths::folder(name))?;
+            return Some(paths::join(&folder, paths::file_name(name)));
+        }
+        tree.contains(name).then(|| name.to_owned())
+    }
 }

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
 use super::case::TestCase;
-use super::confine::{self, Bounds, End};
 use super::harness;
 use super::inputs::Input;
 use super::observe::Execution;
@@ -22,13 +21,14 @@ use crate::model::digest;
 use crate::model::property::Property;
 use crate::model::replay::Obstacle;
 use crate::model::text::{decode, shorten};
+use crate::process::{self, Bounds, End, Isolation};
 
 const PROBE: &str = include_str!("../../templates/replay/probe.c");
 /// The name of the executable.
 pub const TEST: &str = "proofwatch-test";
 pub const MAX_OUTPUT_MEGABYTES: u64 = 16;
-const COMPILER_BOUNDS: Bounds =
-    Bounds { time: Duration::from_secs(300), memory_bytes: Some(8 << 30), file_bytes: 2 << 30 };
+const COMPILER_TIME: Duration = Duration::from_secs(300);
+const COMPILER_BOUNDS: Bounds = Bounds { memory_bytes: Some(8 << 30), file_bytes: 2 << 30 };
 /// At a fixed address, the addresses in a stack trace are those in the file.
 const FIXED_ADDRESS: [&str; 2] = ["-fno-pie", "-no-pie"];
 /// All that a compiler and a test get of our environment: where tools and libraries are.
@@ -97,8 +97,7 @@ impl<'a> BuildDir<'a> {
     pub(super) fn output_of(&self, program: &str, arguments: &[&str]) -> Option<String> {
         let output = self.scratch.path().join("printed");
         let mut command = self.command(program, self.root, &output).ok()?;
-        let end =
-            confine::run(command.args(arguments).stderr(Stdio::null()), COMPILER_BOUNDS).ok()?;
+        let end = run_compiler(command.args(arguments).stderr(Stdio::null())).ok()?;
         matches!(end, End::Exited(0)).then_some(decode(&fs::read(output).ok()?).into_owned())
     }
 
@@ -142,12 +141,13 @@ impl<'a> BuildDir<'a> {
             .env("UBSAN_OPTIONS", format!("symbolize=0:log_path='{}/report'", reports.display()));
         let memory = self.limits.megabytes.saturating_mul(1 << 20);
         let bounds = Bounds {
-            time: self.limits.time,
-            memory_bytes: Some(memory).filter(|_| !recipe::checks_addresses(case)),
+            memory_bytes: (!recipe::checks_addresses(case)).then_some(memory),
             file_bytes: MAX_OUTPUT_MEGABYTES << 20,
         };
-        let end = confine::run(&mut command, bounds).map_err(|error| cannot_start(case, &error))?;
-        Execution::read(end, &events, &reports, &symbols)
+        let finished =
+            process::run(&mut command, Isolation::Confined(bounds), Some(self.limits.time))
+                .map_err(|error| cannot_start(case, &error))?;
+        Execution::read(finished.end, &events, &reports, &symbols)
     }
 
     /// The run goes on after a fault, as a verifier's trace may.
@@ -207,7 +207,7 @@ impl<'a> BuildDir<'a> {
             self.compiler.command.split_first().context("the compiler is empty")?;
         let log = self.scratch.path().join("compiler.log");
         let mut command = self.command(program, self.root, &log)?;
-        let why = match confine::run(command.args(own).args(arguments), COMPILER_BOUNDS) {
+        let why = match run_compiler(command.args(own).args(arguments)) {
             Ok(End::Exited(0)) => return Ok(()),
             Ok(End::OutOfTime) => "the compiler did not finish".to_owned(),
             Ok(_) => self.first_error(&decode(&fs::read(log)?)),
@@ -278,6 +278,10 @@ impl<'a> BuildDir<'a> {
     fn file(&self, name: &str) -> String {
         self.scratch.path().join(name).to_string_lossy().into_owned()
     }
+}
+
+fn run_compiler(command: &mut Command) -> std::io::Result<End> {
+    Ok(process::run(command, Isolation::Confined(COMPILER_BOUNDS), Some(COMPILER_TIME))?.end)
 }
 
 fn cannot_start(case: &TestCase, error: &std::io::Error) -> Blocked {

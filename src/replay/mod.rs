@@ -4,7 +4,6 @@ mod align;
 mod attempt;
 mod build_dir;
 mod case;
-pub mod confine;
 mod copy;
 mod facts;
 mod harness;

@@ -8,11 +8,11 @@ use anyhow::Result;
 
 use super::build_dir::TEST;
 use super::case::Place;
-use super::confine::End;
 use super::symbols::{Frame, Symbols};
 use super::verdict::Blocked;
 use crate::model::property::Property;
 use crate::model::replay::Obstacle;
+use crate::process::End;
 
 const MAX_FAULTS: usize = 1000;
 /// The probe's words: its own two, and UndefinedBehaviorSanitizer's.

@@ -3,14 +3,13 @@
 use serde::Deserialize;
 
 use super::build_dir::BuildDir;
+use crate::model::command::{self, Argument};
 use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
 use crate::store::record::{self, Record};
 
 const DATABASES: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
-const PATH_FLAGS: [&str; 4] = ["-I", "-isystem", "-iquote", "-include"];
-const MACRO_FLAGS: [&str; 2] = ["-D", "-U"];
 /// The variables that the starter kit's `Makefile.common` passes to `goto-cc`.
 const PRINT_BUILD: &str = "proofwatch-build: ; @printf '%s\\n' \
     $(COMPILE_FLAGS) $(INCLUDES) $(DEFINES) $(PROOF_SOURCES) $(PROJECT_SOURCES)";
@@ -39,7 +38,13 @@ impl Build {
     pub fn recorded(result: &str, tree: &SourceTree) -> Option<Self> {
         let bytes = std::fs::read(paths::join(paths::folder(result), record::FILE_NAME)).ok()?;
         let record: Record = serde_json::from_str(&decode(&bytes)).ok()?;
-        Some(Self::of_words(record.command.get(1..)?, "", tree))
+        let mut whole = Self::default();
+        for step in record.steps() {
+            let part = Self::of_words(step.command.get(1..)?, &step.folder, tree);
+            whole.files.extend(part.files);
+            whole.flags.extend(part.flags);
+        }
+        Some(whole)
     }
 
     /// Asks the Makefile beside a `harness` of the CBMC starter kit. That runs the project's code.
@@ -63,7 +68,8 @@ impl Build {
         let is_about = |entry: &Entry, file| {
             paths::ends_with(&paths::join(&entry.directory, &entry.file), file)
         };
-        let entry = files.iter().find_map(|file| entries.iter().find(|it| is_about(it, file)))?;
+        let entry =
+            files.iter().find_map(|file| entries.iter().find(|entry| is_about(entry, file)))?;
         let words = [entry.arguments.clone(), shlex::split(&entry.command)?].concat();
         Some(Self { files: Vec::new(), ..Self::of_words(&words, &entry.directory, tree) })
     }
@@ -74,22 +80,13 @@ impl Build {
         let in_root = |path: &str| {
             let path = paths::join(folder, path);
             let relative = format!("{path}/").strip_prefix(&root).map(paths::normalize);
-            Some(relative.unwrap_or(path)).filter(|it| !it.is_empty()).unwrap_or(".".to_owned())
+            Some(relative.unwrap_or(path)).filter(|path| !path.is_empty()).unwrap_or(".".to_owned())
         };
         let mut build = Self::default();
-        let mut words = words.iter();
-        while let Some(word) = words.next() {
-            let flag = PATH_FLAGS.iter().chain(&MACRO_FLAGS).find(|flag| word.starts_with(**flag));
-            if let Some(flag) = flag {
-                let joined = Some(&word[flag.len()..]).filter(|value| !value.is_empty());
-                let value = joined.or_else(|| words.next().map(String::as_str)).unwrap_or_default();
-                let value =
-                    if PATH_FLAGS.contains(flag) { in_root(value) } else { value.to_owned() };
-                build.flags.extend([(*flag).to_owned(), value]);
-            } else if word.starts_with("-std=") {
-                build.flags.push(word.clone());
-            } else if word.ends_with(".c") || word.ends_with(".i") {
-                build.files.extend(tree.resolve(&in_root(word), &[]));
+        for argument in command::arguments(words) {
+            build.flags.extend(argument.for_preprocessor(in_root));
+            if let Argument::Source(file) = argument {
+                build.files.extend(tree.resolve(&in_root(file), &[]));
             }
         }
         build

@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::build_dir::{Limits, MAX_OUTPUT_MEGABYTES};
 use super::case::TestCase;
-use super::confine::End;
 use super::inputs::{Input, Origin};
 use super::interface::is_allocator;
 use super::observe::{Execution, FAILED_ASSERTION, Fault};
@@ -13,6 +12,7 @@ use super::symbols::Frame;
 use crate::model::property::Property;
 use crate::model::replay::{Obstacle, Outcome, Replay};
 use crate::output::words::count;
+use crate::process::End;
 
 /// How many places with uninitialized memory are named.
 const MAX_NAMED: usize = 3;

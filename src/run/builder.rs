@@ -11,6 +11,7 @@ use super::sides::{self, Side};
 use super::task_builder::TaskBuilder;
 use crate::locate::CompiledCriteria;
 use crate::model::coverage::Coverage;
+use crate::model::options;
 use crate::model::property::Property;
 use crate::model::run::{Run, Warning};
 use crate::model::task::TaskKey;
@@ -64,6 +65,9 @@ impl RunBuilder {
         let shared = std::mem::take(&mut *self.tasks.lock());
         let tasks = shared.into_values().map(|task| std::mem::take(&mut *task.lock()));
         let mut tasks = join_unspecified(tasks);
+        for task in &mut tasks {
+            task.key.variant = options::public_variant(&task.key.variant);
+        }
         let sides = std::mem::take(&mut *self.sides.lock());
         sides::attach(sides, &mut tasks)
             .into_iter()

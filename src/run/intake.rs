@@ -6,7 +6,8 @@ use super::benchexec::{self, BenchExecRuns, Owner};
 use super::builder::RunBuilder;
 use super::naming::{Naming, own_name};
 use super::sides::{self, Side};
-use super::task_builder::{TaskBuilder, Violation};
+use super::task_builder::TaskBuilder;
+use super::traces::Violation;
 use super::{ReadOptions, coverage};
 use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate, reach};
@@ -104,7 +105,7 @@ impl<'a> Intake<'a> {
     pub fn add_log(&self, file: &str, task: &TaskKey, text: &str) {
         let log = Log::read(text);
         let is_only_result = self.builder.update(task, |task| {
-            task.add_log(file, log);
+            task.verdicts.add_log(file, log);
             task.benchmark.as_ref().is_some_and(benchexec::writes_only_a_log)
         });
         if is_only_result && let Some(output) = Log::vvt_result(text) {
@@ -174,14 +175,13 @@ impl<'a> Intake<'a> {
             self.own_task(file, &header)
         });
         self.builder.update(&key, |task| {
+            task.result_folders.insert(paths::folder(file).to_owned());
             if owner.is_none() && unverified.extent != Extent::Nothing {
-                task.add_account(VerifierRun {
-                    verdict: Verdict::Unknown,
-                    ..VerifierRun::default()
-                });
+                task.verdicts
+                    .add(VerifierRun { verdict: Verdict::Unknown, ..VerifierRun::default() });
             }
-            task.add_unverified(Some(unverified));
-            task.residuals.extend(residuals);
+            task.handover.add_unverified(Some(unverified));
+            task.handover.residuals.extend(residuals);
         });
     }
 
@@ -191,20 +191,23 @@ impl<'a> Intake<'a> {
         let paths: Vec<_> =
             names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
         let explored = self.explored(arrival, &output);
+        let folder = paths::folder(arrival.file).to_owned();
+        self.builder.update(&arrival.task, |task| task.result_folders.insert(folder));
         let reported = self.update(arrival, |task| {
             task.scope.add_output(&output, &paths);
             task.scope.add_side(&explored);
             if output.is_unconfirmed {
-                task.unconfirmed = Some(account(&output));
+                task.verdicts.unconfirmed = Some(stated_run(&output));
             } else {
-                task.add_account(account(&output));
+                task.verdicts.add(stated_run(&output));
             }
-            task.is_inconclusive |= output.traces.iter().any(|trace| trace.is_inconclusive);
+            task.verdicts.is_inconclusive |=
+                output.traces.iter().any(|trace| trace.is_inconclusive);
             task.add_proof(proof.unwrap_or_default());
             Reported::for_first_trace(task)
         });
         for caveat in &output.caveats {
-            self.update(arrival, |task| task.caveats.insert(caveat));
+            self.update(arrival, |task| task.caveats.insert((caveat, None)));
         }
         if output.verdict != Verdict::False || output.traces.is_empty() {
             return;
@@ -224,14 +227,16 @@ impl<'a> Intake<'a> {
         for (fallback, file) in &located.files.fallbacks {
             if !(is_script && *fallback == Fallback::NotC) {
                 self.update(arrival, |task| {
-                    task.source_warnings.insert((explanation(*fallback), file.clone()))
+                    task.caveats.insert((explanation(*fallback), Some(file.clone())))
                 });
             }
         }
-        let conclusive = located.traces().enumerate().filter(|(_, it)| !it.trace.is_inconclusive);
+        let conclusive =
+            located.traces().enumerate().filter(|(_, located)| !located.trace.is_inconclusive);
         for (index, trace) in conclusive {
             self.update(arrival, |task| {
-                let classes = task.classes_for(Violation::of(output, trace.trace), output.is_log);
+                let classes =
+                    task.traces.classes_for(Violation::of(output, trace.trace), output.is_log);
                 classes.add(&trace, TraceAddress::new(arrival.file, arrival.number, index));
                 for file in located.files.program.files() {
                     if !task.sources.contains(&file.path) {
@@ -263,7 +268,7 @@ impl<'a> Intake<'a> {
         let located = locate(&output, self.options.task(arrival.file, &arrival.inputs, property));
         let mut classes = Classes::default();
         located.traces().for_each(|trace| classes.add(&trace, address.clone()));
-        self.update(arrival, |task| task.only_trace = Some(classes));
+        self.update(arrival, |task| task.traces.only_trace = Some(classes));
     }
 
     /// What a correctness witness's branches tell of the lines that its proof reaches.
@@ -351,14 +356,15 @@ impl Reported {
         if task.has_traces() {
             return None;
         }
-        let logged = task.log().map(|log| &log.violations).filter(|sites| sites.len() == 1);
+        let logged =
+            task.verdicts.log().map(|log| &log.violations).filter(|sites| sites.len() == 1);
         let site = logged.and_then(|sites| sites.first()).cloned();
         Some(Self { property: task.benchmark.as_ref()?.violated(), site })
     }
 }
 
-/// How the run ended, by this output's account.
-fn account(output: &VerifierOutput<'_>) -> VerifierRun {
+/// How the run ended, as this output tells it.
+fn stated_run(output: &VerifierOutput<'_>) -> VerifierRun {
     let header = &output.header;
     VerifierRun {
         verdict: output.verdict,

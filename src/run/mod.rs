@@ -12,7 +12,9 @@ mod scope;
 mod shards;
 mod sides;
 mod task_builder;
+mod traces;
 mod validations;
+mod verdicts;
 
 pub use self::collect::from_results;
 pub use self::options::ReadOptions;

@@ -84,16 +84,19 @@ impl<'a> Naming<'a> {
             return (name.clone(), self.tree.has_task(name));
         }
         let below = self.below_results(witness);
-        let own_name = own_name(witness).filter(|_| header.is_named_by_file);
+        let own_name = if header.is_named_by_file { own_name(witness) } else { None };
         let own_name =
-            own_name.filter(|it| !header.names_last_file_only || !is_numbered_witness(it));
+            own_name.filter(|name| !header.names_last_file_only || !is_numbered_witness(name));
         let is_told_apart =
             header.names_last_file_only && (own_name.is_some() || !below.is_empty());
-        if let Some(program) = header.program_file.as_ref().filter(|_| !is_told_apart) {
+        if let Some(program) = &header.program_file
+            && !is_told_apart
+        {
             let found = self.tree.resolve_for_witness(program, &[], folder);
-            return found.map_or_else(|| self.unplaced(program, witness), |it| (it, true));
+            return found.map_or_else(|| self.unplaced(program, witness), |file| (file, true));
         }
-        let around = folder.map(paths::without_logs).filter(|it| self.tree.is_proof_folder(it));
+        let around =
+            folder.map(paths::without_logs).filter(|folder| self.tree.is_proof_folder(folder));
         // The folder that was given may be that of one proof.
         let own_folder = if below.is_empty() {
             paths::file_name(paths::without_logs(&self.results_folder))
@@ -136,7 +139,7 @@ impl<'a> Naming<'a> {
             return (program, false);
         }
         let name = paths::join(&self.below_results(witness), &program);
-        self.tree.resolve(&name, &[]).map_or((name, false), |it| (it, true))
+        self.tree.resolve(&name, &[]).map_or((name, false), |file| (file, true))
     }
 
     /// The folder of `witness` below the arguments, with archives as if they were unpacked.
@@ -144,7 +147,8 @@ impl<'a> Naming<'a> {
         let witness = paths::normalize(witness);
         let folder = paths::folder(&witness);
         let below = folder.strip_prefix(&self.results_folder).unwrap_or(folder);
-        let parts: Vec<&str> = below.split('/').map(|it| unpacked(it).unwrap_or(it)).collect();
+        let parts: Vec<&str> =
+            below.split('/').map(|part| unpacked(part).unwrap_or(part)).collect();
         let name =
             paths::normalize(TIME_STAMP.replace_all(&parts.join("/"), "").trim_start_matches('/'));
         match name.rsplit('/').collect::<Vec<_>>()[..] {
@@ -170,7 +174,10 @@ impl<'a> Naming<'a> {
             paths::ends_with(proof, folder)
                 || proof.contains('/') && paths::ends_with(folder, proof)
         });
-        fitting.next().filter(|_| fitting.next().is_none()).cloned()
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Some(only.clone()),
+            _ => None,
+        }
     }
 }
 

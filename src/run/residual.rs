@@ -5,8 +5,32 @@ use std::collections::BTreeMap;
 use super::task_builder::TaskBuilder;
 use crate::model::property::Property;
 use crate::model::task::{Expected, PROVED_TOGETHER, Verdict, VerifierRun};
+use crate::model::unverified::Unverified;
 use crate::source::SourceTree;
 use crate::source::c::residual;
+
+/// What one verifier leaves of a task for another.
+#[derive(Default)]
+pub struct Handover {
+    pub unverified: Option<Unverified>,
+    /// The labels of the residuals that would finish the task, each with its program.
+    pub residuals: BTreeMap<String, String>,
+    /// Set if the task's result is that of such a residual.
+    pub first_run: Option<FirstRun>,
+}
+
+impl Handover {
+    /// Of several automata, the one that leaves most unverified counts.
+    pub fn add_unverified(&mut self, other: Option<Unverified>) {
+        let rank = |automaton: &Unverified| (automaton.extent, automaton.automaton.clone());
+        self.unverified = self.unverified.take().into_iter().chain(other).max_by_key(rank);
+    }
+
+    pub fn absorb(&mut self, mut other: Self) {
+        self.add_unverified(other.unverified);
+        self.residuals.append(&mut other.residuals);
+    }
+}
 
 /// The part that the first verifier had in a task.
 pub struct FirstRun {
@@ -21,7 +45,10 @@ pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> 
     let mut waiting = BTreeMap::new();
     for (index, task) in tasks.iter().enumerate() {
         waiting.extend(
-            task.residuals.iter().map(|(label, program)| (label.clone(), (index, program.clone()))),
+            task.handover
+                .residuals
+                .iter()
+                .map(|(label, program)| (label.clone(), (index, program.clone()))),
         );
     }
     if waiting.is_empty() {
@@ -52,7 +79,7 @@ impl FirstRun {
     pub fn with(&self, mut run: VerifierRun, property: &Property) -> VerifierRun {
         run.expected.clone_from(&self.expected);
         let checks_it =
-            property.is_open() || run.checks.as_ref().is_none_or(|it| it.cover(property));
+            property.is_open() || run.checks.as_ref().is_none_or(|checks| checks.cover(property));
         match run.verdict {
             Verdict::True if checks_it => PROVED_TOGETHER.clone_into(&mut run.status),
             Verdict::True => {

@@ -45,13 +45,14 @@ pub fn load_snapshot(path: &Path) -> Result<Diff> {
 }
 
 fn parse(text: &str, version: u32) -> Result<Diff> {
-    let diff: Diff = match version {
+    let mut diff: Diff = match version {
         1 => serde_json::from_str::<v1::Snapshot>(text)?.convert(),
         2 => serde_json::from_str::<Snapshot>(text)?
             .to_model()
             .context("a scope refers to code that is not there")?,
         _ => bail!("there is no format version {version}"),
     };
+    crate::model::options::make_public(&mut diff);
     let mut ids = FxHashSet::default();
     if let Some((_, twin)) = diff.findings().find(|(_, finding)| !ids.insert(&finding.id)) {
         bail!("two findings have the id {}", twin.id);

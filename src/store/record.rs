@@ -1,23 +1,90 @@
 //! `proofwatch-run.json`: what `proofwatch run` knows of one command. It holds no environment.
+//!
+//! Version 2 only adds fields, so a record of version 1 is read with their defaults. Its paths are
+//! as the command spelled them, and those of version 2 start at the source root.
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub const FILE_NAME: &str = "proofwatch-run.json";
-pub const VERSION: u32 = 1;
+use super::is_default;
 
-#[derive(Serialize, Deserialize)]
+pub const FILE_NAME: &str = "proofwatch-run.json";
+/// In the results folder, it holds what `run` needs for itself.
+pub const WORK_FOLDER: &str = ".proofwatch-run";
+/// A script's whole output. It is not read, since it repeats the results that were recorded.
+pub const BUILD_LOG: &str = "proofwatch-build.log";
+pub const VERSION: u32 = 2;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     pub version: u32,
-    /// As it was run, with the options that were added.
-    pub command: Vec<String>,
+    #[serde(flatten)]
+    pub step: Step,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verifier_version: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub started: Option<Timestamp>,
     pub ending: Ending,
+    /// The compiler's first error, if the command is a compiler's and failed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub error: Option<String>,
+    /// The end of what such a compiler printed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log_tail: Option<String>,
     pub wall_seconds: f64,
     pub cpu_seconds: f64,
     pub memory_bytes: u64,
-    /// The SHA-256 of each file that the command names, as it names it.
+    /// It was one of a build's commands, and has a name that we gave it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_from_build: bool,
+    /// The files that the run left in its folder. The next run removes these, and no others.
+    #[serde(default)]
+    pub outputs: Vec<String>,
+    /// The file that holds the function in which the proof starts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub harness: Option<String>,
+    #[serde(flatten)]
+    pub inputs: Inputs,
+    /// The compiled program's functions, by their names in it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub functions: BTreeMap<String, Function>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// As it was run. The value of a variable that it sets, as `env KEY=x` does, is left out.
+    pub command: Vec<String>,
+    /// Where it ran.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: String,
+}
+
+/// What went into a program.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    /// The calls of `goto-cc` and `goto-instrument` that made it, in their order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub build: Vec<Step>,
+    /// The SHA-256 of each file, headers included.
     pub sources: BTreeMap<String, String>,
+    /// The lines of a file that the preprocessor left out, as in `1-2,40`: each `#if` and its kin,
+    /// and the branches that were not taken.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dropped_lines: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    /// The verifier's own functions have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<String>,
+    /// That of its closing brace.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub line: u32,
+    /// Of its instructions and checks and of the types that it uses, without their positions.
+    pub digest: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,4 +94,32 @@ pub enum Ending {
     /// A signal ended it, as when memory runs out.
     Killed,
     TimedOut,
+}
+
+impl Record {
+    /// Until the command has ended, its record says that it was stopped.
+    pub fn starting(step: Step) -> Self {
+        Self {
+            version: VERSION,
+            step,
+            verifier_version: None,
+            started: Some(Timestamp::now()),
+            ending: Ending::Killed,
+            error: None,
+            log_tail: None,
+            wall_seconds: 0.0,
+            cpu_seconds: 0.0,
+            memory_bytes: 0,
+            is_from_build: false,
+            outputs: Vec::new(),
+            harness: None,
+            inputs: Inputs::default(),
+            functions: BTreeMap::new(),
+        }
+    }
+
+    /// The build's commands, and then the verifier's.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.inputs.build.iter().chain([&self.step])
+    }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use crate::check::project::{DRIVER, GIVE, TAKE, assert_has, witness};
+use crate::check::project::{DRIVER, GIVE, TAKE, witness};
 use crate::support::Folder;
 
 #[test]
@@ -17,11 +17,33 @@ fn an_output_that_cannot_be_written_leaves_the_earlier_run_whole() {
 }
 
 #[test]
-fn a_baseline_in_the_output_folder_is_not_replaced_in_silence() {
+fn a_baseline_in_the_output_folder_is_refused() {
     let folder = Folder::new();
     folder.verify(&[("a", "false", &[TAKE])]).check("").exits(1);
-    let again = folder.run("check results --baseline proofwatch-out").exits(0);
-    assert_has(&again.stderr, "Keep the baseline in another folder");
+    for baseline in ["proofwatch-out", "./proofwatch-out/snapshot.json"] {
+        folder.run(&format!("check results --baseline {baseline}")).refuses(&["copy it elsewhere"]);
+    }
+}
+
+#[test]
+fn no_command_replaces_a_file_that_it_did_not_write() {
+    let witness = "results/ci.2030-01-01_10-00-00.files/a.c/0.graphml";
+    for (command, file) in [
+        ("check results --out out".to_owned(), "out/junit.xml"),
+        ("check results --out out".to_owned(), "out/summary.md"),
+        ("check results --out out --html".to_owned(), "out/report.html"),
+        (format!("inspect {witness} --html --out page.html"), "page.html"),
+        (format!("replay {witness} --out out"), "out/harness.c"),
+    ] {
+        let folder = Folder::new();
+        folder.verify(&[("a", "false", &[TAKE])]).write(file, "mine");
+        folder.run(&command).refuses(&[file, "no earlier output"]);
+        assert_eq!(folder.read(file), "mine");
+        folder.remove(file);
+        for _ in 0..2 {
+            assert!(folder.run(&command).code < 2, "{command}");
+        }
+    }
 }
 
 #[test]

@@ -13,14 +13,15 @@ use crate::forge::gitlab::pipeline::{self, BaseCommit};
 use crate::forge::outcome::Category;
 use crate::forge::{github, gitlab, variable};
 use crate::output::text::terminal;
-use crate::output::write_atomically;
+use crate::output::{Written, write_atomically};
 
+const USUAL_NAME: &str = "proofwatch-baseline.json";
 const WHICH_BASE: &str = "which commit should be compared with? Pass a commit or branch as --base";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to put the snapshot. An older file there is removed if there is no baseline
-    #[arg(long, value_name = "FILE", default_value = "proofwatch-baseline.json")]
+    /// Where to put the snapshot. An older snapshot there is removed if there is no baseline
+    #[arg(long, value_name = "FILE", default_value = USUAL_NAME)]
     out: PathBuf,
     /// The commit or branch to compare with [default: the base of what the CI system runs on]
     #[arg(long, value_name = "COMMIT")]
@@ -45,6 +46,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     };
     let baseline = baseline.context("cannot look for a baseline")?;
     if !args.connection.dry_run {
+        // A pull request may commit anything under the usual name, and that must not stop the job.
+        if !args.out.ends_with(USUAL_NAME) {
+            Written::Data.may_replace(&args.out)?;
+        }
         match &baseline.snapshot {
             Some(snapshot) => write_atomically(&args.out, snapshot)?,
             None => remove(&args.out)?,

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-use crate::replay::confine::{self, Bounds, End};
+use crate::process::{self, Bounds, End, Isolation};
 
 /// The standard output of the latest command.
 pub const OUTPUT: &str = "result.json";
@@ -43,9 +43,10 @@ impl Scratch {
     ) -> Result<i32, String> {
         let program = command.get_program().display().to_string();
         let time = deadline.saturating_duration_since(Instant::now());
-        let bounds = Bounds { time, memory_bytes: self.memory_bytes, file_bytes: MAX_FILE_BYTES };
+        let bounds = Bounds { memory_bytes: self.memory_bytes, file_bytes: MAX_FILE_BYTES };
         let end = File::create(self.join(OUTPUT)).and_then(|stdout| {
-            confine::run(command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::null()), bounds)
+            command.stdin(Stdio::null()).stdout(stdout).stderr(Stdio::null());
+            Ok(process::run(command, Isolation::Confined(bounds), Some(time))?.end)
         });
         match end.map_err(|error| format!("cannot run {program} ({error}); {advice}"))? {
             End::Exited(code) => Ok(code),
