@@ -1,9 +1,12 @@
 //! Pairs the findings of one task across two runs: one to one, from strict tiers to loose.
 
+mod candidates;
+
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use self::candidates::Candidates;
 use super::relation::Matcher;
 use super::{placement, same_check};
 use crate::model::check::CheckClass;
@@ -67,7 +70,7 @@ pub fn pair(
     if is_large(&rest) {
         pairing.loosely(&rest, &TRAITS);
     }
-    // However many are left, each pair is tried: a known bug must not turn new for their number.
+    // However many are left, all are tried: a known bug must not turn new for their number.
     let (old, new) = pairing.unmatched();
     pairing.unambiguous(&old, &new);
     pairing.matches
@@ -208,13 +211,14 @@ impl<'a> Pairing<'a> {
     }
 
     fn unambiguous(&mut self, old: &[usize], new: &[usize]) {
-        let related = |&from: &usize| {
-            let this = &*self;
-            new.iter().filter_map(move |&to| {
-                Some(((from, to), this.matcher.relate(this.old[from], this.new[to])?))
-            })
-        };
-        let tiers: BTreeMap<(usize, usize), Tier> = old.iter().flat_map(related).collect();
+        let candidates = Candidates::new(self.matcher, self.new, new);
+        let mut tiers = BTreeMap::new();
+        for &from in old {
+            for to in candidates.of(self.old[from]) {
+                let tier = self.matcher.relate(self.old[from], self.new[to]);
+                tiers.extend(tier.map(|tier| ((from, to), tier)));
+            }
+        }
         let mut loosest: Vec<Tier> = tiers.values().copied().collect();
         loosest.sort_unstable();
         loosest.dedup();
