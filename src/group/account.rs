@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::inputs::Input;
 use crate::locate::LocatedTrace;
 use crate::locate::site::on_statement;
 use crate::locate::steps::ShownStep;
+use crate::locate::values::listed;
 use crate::model::account::Account;
 use crate::model::finding::TraceStep;
 use crate::model::text::shorten;
+use crate::model::trace::memory::{Fact, ObjectKind, Wording};
 use crate::source::c::{known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
@@ -17,25 +20,17 @@ const MAX_STEPS: usize = 14;
 const MAX_TEXT_CHARS: usize = 90;
 
 impl LocatedTrace<'_> {
-    /// The reader's account, with only the inputs that matter and the values that are certain.
-    pub fn account(&self, decisive: &[&ShownStep]) -> Account {
+    /// The reader's account, with the inputs that the failure depends on.
+    pub fn account(&self, inputs: &[Input]) -> Account {
         let mut account = self.trace.account.clone();
-        if self.trace.steps.len() > 1 && !self.names_in(decisive).is_empty() {
-            account.inputs.retain(|input| self.is_read(variable_of(input), decisive));
-        }
-        // A trace does not say which of two variables of one name is meant.
-        let function = self.sites.points.first().and_then(|site| site.position.function);
-        let locals = function.map_or(&[][..], |function| &self.files.program.body(function).locals);
-        account
-            .values
-            .retain(|fact| locals.iter().filter(|it| *it == variable_of(fact)).count() < 2);
+        account.inputs.extend(inputs.iter().map(|input| input.fact.to_string()));
         if let Some(function) = self.library_function_with(&account.expression) {
             account.expression = format!("{function}()");
             account.claim.insert_str(0, "makes an access that ");
             account.values.clear();
         }
-        account.inputs.retain(|input| !account.values.contains(input));
         account.inputs.truncate(MAX_INPUTS);
+        account.values.retain(|value| !account.inputs.contains(value));
         account
     }
 
@@ -44,37 +39,27 @@ impl LocatedTrace<'_> {
         let site = on_statement(self.files, self.trace, *self.sites.points.first()?, None);
         let words = tokens::split(&self.files.statement(site.position)?.text);
         let variable =
-            tokens::split(expression).into_iter().find(|it| tokens::is_identifier(it))?;
-        let mut calls = words.windows(2).filter(|it| it[1] == "(").map(|it| it[0]);
+            tokens::split(expression).into_iter().find(|word| tokens::is_identifier(word))?;
+        let mut calls = words.windows(2).filter(|pair| pair[1] == "(").map(|pair| pair[0]);
         let is_access = expression.contains(['[', '*']) && !words.contains(&variable);
         calls.find(|name| is_access && known_functions::accesses_memory(name))
     }
 
     fn names_in(&self, events: &[&ShownStep]) -> FxHashSet<&str> {
-        let statements = events.iter().filter_map(|it| {
-            self.files.statement(on_statement(self.files, self.trace, it.point, None).position)
+        let statements = events.iter().filter_map(|event| {
+            self.files.statement(on_statement(self.files, self.trace, event.point, None).position)
         });
         statements.flat_map(|statement| tokens::split(&statement.text)).collect()
     }
 
-    /// Whether one of the statements reads the variable, and does not merely assign it.
-    fn is_read(&self, variable: &str, events: &[&ShownStep]) -> bool {
-        let statements = events.iter().filter_map(|it| {
-            self.files.statement(on_statement(self.files, self.trace, it.point, None).position)
-        });
-        let assignment = format!("{variable} = ");
-        statements
-            .map(|it| it.text.strip_prefix(&assignment).unwrap_or(&it.text))
-            .any(|it| tokens::split(it).contains(&variable))
-    }
-
     /// The last visit of each statement that the failure depends on.
-    pub fn decisive_steps(&self, decisive: &[&ShownStep], account: &Account) -> Vec<TraceStep> {
-        let facts = account.values.iter().chain(&account.inputs);
-        let told: FxHashSet<&str> = facts
-            .flat_map(|fact| tokens::split(fact.split(" = ").next().unwrap_or_default()))
-            .filter(|it| tokens::is_identifier(it))
-            .collect();
+    pub fn decisive_steps(&self, decisive: &[&ShownStep], inputs: &[Input]) -> Vec<TraceStep> {
+        let Some(memory) = &self.trace.memory else { return Vec::new() };
+        let site: Vec<&ShownStep> =
+            decisive.iter().copied().filter(|event| event.is_site).collect();
+        let mut told = self.names_in(&site);
+        told.extend(inputs.iter().flat_map(|input| tokens::split(&input.fact.name)));
+        told.retain(|word| tokens::is_identifier(word));
         let names = self.names_in(decisive);
         let position =
             |event: &ShownStep| on_statement(self.files, self.trace, event.point, None).position;
@@ -87,37 +72,43 @@ impl LocatedTrace<'_> {
             let is_essential = visit.iter().any(|event| event.is_essential);
             let statement = self.files.statement(position(visit[0]));
             let is_repeat = !seen.insert((position(visit[0]).function, place(visit[0]).1));
-            let is_bookkeeping = statement
-                .is_some_and(|it| matches!(it.kind, StatementKind::Entry | StatementKind::Exit));
+            let is_bookkeeping = statement.is_some_and(|statement| {
+                matches!(statement.kind, StatementKind::Entry | StatementKind::Exit)
+            });
             // A test that was passed by, and that is about nothing in the sentence, tells little.
-            let is_aside = statement.is_some_and(|it| {
-                it.kind == StatementKind::Condition
-                    && !tokens::split(&it.text).iter().any(|it| told.contains(it))
+            let is_aside = statement.is_some_and(|test| {
+                test.kind == StatementKind::Condition
+                    && !tokens::split(&test.text).iter().any(|word| told.contains(word))
             }) && visit.iter().all(|event| event.outcome != Some(true));
             if !is_essential && (is_repeat || is_bookkeeping || is_aside || others == MAX_STEPS) {
                 continue;
             }
             others += usize::from(!is_essential);
             let steps: Vec<TraceStep> = visit.iter().map(|event| self.trace_step(event)).collect();
-            let mut facts: Vec<&str> = Vec::new();
-            for fact in visit.iter().rev().flat_map(|event| self.facts_at(event).into_iter().rev())
-            {
-                let is_new = !facts
-                    .iter()
-                    .any(|known| known.split(" = ").next() == fact.split(" = ").next());
-                let is_plain_to_see = statement.is_some_and(|it| spelling::tidy(&it.text) == fact);
-                let is_passed_on =
-                    fact.contains(" = byte 0 of ") && visit.iter().any(|it| it.is_essential);
-                let short = fact.split(" allocated at ").next().unwrap_or(fact);
-                facts.extend(
-                    (is_new
-                        && !is_plain_to_see
+            let mut facts: Vec<Fact> = Vec::new();
+            for step in visit.iter().filter_map(|event| event.point.step) {
+                let view = memory.after(step);
+                for part in memory.assigned_by(step) {
+                    let is_passed_on = is_essential
+                        && view
+                            .address(part)
+                            .is_some_and(|to| memory.object_of(to.part).is_block());
+                    let object = memory.object_of(part);
+                    let is_named = object.is_block() || names.contains(&*object.name);
+                    let Some(fact) = view.fact(part, Wording::Short) else { continue };
+                    let is_plain_to_see = statement.is_some_and(|statement| {
+                        spelling::tidy(&statement.text) == fact.to_string()
+                    });
+                    facts.retain(|earlier| earlier.name != fact.name);
+                    if is_named
                         && !is_passed_on
-                        && names.contains(variable_of(fact)))
-                    .then_some(short),
-                );
+                        && !is_plain_to_see
+                        && object.kind != ObjectKind::Result
+                    {
+                        facts.push(fact);
+                    }
+                }
             }
-            facts.reverse();
             let lead = steps
                 .iter()
                 .rfind(|step| step.violation)
@@ -126,22 +117,24 @@ impl LocatedTrace<'_> {
             // On the line of a `for`, the step with an outcome is the loop's test.
             let has_outcome = steps.iter().any(|step| step.branch.is_some());
             let test = has_outcome.then(|| self.condition_on_line(visit[0])).flatten();
-            let statement =
-                statement.filter(|it| it.kind == StatementKind::Condition).or(test).or(statement);
-            let text = statement.filter(|_| !is_bookkeeping).map(|it| match it.kind {
-                StatementKind::Condition if it.repeats => {
-                    format!("while ({})", spelling::tidy(&it.text))
+            let statement = statement
+                .filter(|statement| statement.kind == StatementKind::Condition)
+                .or(test)
+                .or(statement);
+            let statement = if is_bookkeeping { None } else { statement };
+            let text = statement.map(|Statement { kind, text, repeats, .. }| match kind {
+                StatementKind::Condition if *repeats => {
+                    format!("while ({})", spelling::tidy(text))
                 }
-                StatementKind::Condition if !it.text.starts_with("case ") => {
-                    format!("if ({})", spelling::tidy(&it.text))
+                StatementKind::Condition if !text.starts_with("case ") => {
+                    format!("if ({})", spelling::tidy(text))
                 }
-                _ => spelling::tidy(&spelling::without_casts(&it.text).join(" ")),
+                _ => spelling::tidy(&spelling::without_casts(text).join(" ")),
             });
             kept.push(TraceStep {
                 text: text.or(lead.text.clone()).map(|text| shorten(&text, MAX_TEXT_CHARS)),
                 branch: steps.iter().rev().find_map(|step| step.branch),
-                values: Some(shorten(&facts.join(", "), 2 * MAX_TEXT_CHARS))
-                    .filter(|it| !it.is_empty()),
+                values: listed(facts.iter().map(Fact::to_string)),
                 ..lead.clone()
             });
         }
@@ -155,21 +148,4 @@ impl LocatedTrace<'_> {
         let mut statements = body.statements_at(position.line?).map(|index| body.statement(index));
         statements.find(|statement| statement.kind == StatementKind::Condition)
     }
-
-    fn facts_at(&self, event: &ShownStep) -> Vec<&str> {
-        let step = event.point.step.map(|step| &self.trace.steps[step]);
-        let values =
-            step.and_then(|step| step.assumption.as_ref()).map_or(&[][..], |it| it.values());
-        values
-            .iter()
-            .filter_map(|value| value.in_words.as_deref())
-            .filter(|it| !it.is_empty())
-            .collect()
-    }
-}
-
-/// `v` for `v->size = 3`.
-fn variable_of(fact: &str) -> &str {
-    let fact = fact.trim_start_matches('*');
-    &fact[..fact.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(fact.len())]
 }

@@ -25,21 +25,28 @@ impl LocatedTrace<'_> {
         let skipped = self.trace.steps.len().saturating_sub(MAX_SHOWN_STEPS);
         let events = self.events_after(skipped);
         let is_decisive = self.slice(&events);
-        let decisive: Vec<_> =
-            events.iter().zip(&is_decisive).filter(|it| *it.1).map(|it| it.0).collect();
-        let account = self.account(&decisive);
-        let mut values =
-            self.trace.steps.iter().flat_map(|it| &it.assumption).flat_map(|it| it.values());
-        let has_true_values = values.any(|it| it.in_words.is_some())
-            && self.sites.points.iter().any(|it| it.position.function.is_some());
+        let decisive: Vec<_> = events
+            .iter()
+            .zip(&is_decisive)
+            .filter(|(_, matters)| **matters)
+            .map(|(event, _)| event)
+            .collect();
+        let inputs = self.inputs(&decisive);
+        let account = self.account(&inputs);
+        let has_true_values = self.trace.memory.is_some()
+            && self.sites.points.iter().any(|site| site.position.function.is_some());
         Finding {
             property: self.property().clone(),
-            message: self.message().map(|it| shorten(&it, MAX_MESSAGE_CHARS)),
-            check: self.trace.check.as_deref().map(|it| digest::sha256_of([it])[..12].to_owned()),
+            message: self.message().map(|message| shorten(&message, MAX_MESSAGE_CHARS)),
+            check: self
+                .trace
+                .check
+                .as_deref()
+                .map(|check| digest::sha256_of([check])[..12].to_owned()),
             site: self.site(),
             description: self.description(),
             steps: if has_true_values {
-                self.decisive_steps(&decisive, &account)
+                self.decisive_steps(&decisive, &inputs)
             } else {
                 self.excerpt(&events)
             },
@@ -70,8 +77,8 @@ impl LocatedTrace<'_> {
         let mut point = self.in_code_under_proof(*point);
         let clause = self
             .failed_clause()
-            .filter(|it| self.files.file_name(point.position) == Some(&it.file));
-        let clause = clause.filter(|_| Some(&point) == self.sites.points.first());
+            .filter(|clause| self.files.file_name(point.position) == Some(&clause.file));
+        let clause = if Some(&point) == self.sites.points.first() { clause } else { None };
         point.position.line = clause.map(|clause| clause.line).or(point.position.line);
         let (file, line) = self.files.original(point.position);
         let (line, physical) = (line?, point.position.line?);
@@ -80,7 +87,8 @@ impl LocatedTrace<'_> {
             physical.saturating_sub(SNIPPET_RADIUS)..=physical.saturating_add(SNIPPET_RADIUS);
         let snippet = around.filter_map(|number| {
             let text = source?.line(number).filter(|text| !text.starts_with('#'))?;
-            let original = line.checked_add(number)?.checked_sub(physical).filter(|it| *it > 0)?;
+            let original =
+                line.checked_add(number)?.checked_sub(physical).filter(|line| *line > 0)?;
             Some((original, shorten(text, MAX_LINE_CHARS)))
         });
         Some(Site {
@@ -91,7 +99,7 @@ impl LocatedTrace<'_> {
                 .map(|clause| clause.function.clone())
                 .or_else(|| self.name_in_source(point)),
             inferred: self.sites.is_inferred
-                || self.trace.failed.as_ref().is_some_and(|it| it.is_in_library),
+                || self.trace.failed.as_ref().is_some_and(|check| check.is_in_library),
             snippet: snippet.collect(),
             file,
             line,
@@ -104,12 +112,15 @@ impl LocatedTrace<'_> {
             self.files.source(point.position).is_some_and(|file| file.role == Role::Product)
         };
         let is_stub = self.files.source(point.position).is_some() && !is_under_proof(&point);
-        self.call_tree.outwards(point).find(|it| !is_stub || is_under_proof(it)).unwrap_or(point)
+        self.call_tree
+            .outwards(point)
+            .find(|outer| !is_stub || is_under_proof(outer))
+            .unwrap_or(point)
     }
 
     /// A macro may give a function another name than the one that people know it by.
     fn name_in_source(&self, point: Point) -> Option<String> {
-        let outlined = point.position.function.filter(|_| self.trace.failed.is_some());
+        let outlined = self.trace.failed.as_ref().and(point.position.function);
         let name = outlined.map(|function| self.files.program.name(function).to_owned());
         name.or_else(|| self.function_at(point))
     }
@@ -124,7 +135,8 @@ impl LocatedTrace<'_> {
         let mut seen = FxHashSet::default();
         for landmark in &self.landmarks {
             let mut index_of = |point: Point| {
-                let line = point.position.line.filter(|_| point.position.statement.is_none());
+                let line =
+                    if point.position.statement.is_none() { point.position.line } else { None };
                 let key = (
                     self.call_tree.name_at(point),
                     point.position.file,
@@ -172,9 +184,12 @@ impl LocatedTrace<'_> {
             });
         let line = point.position.line.unwrap_or(0);
         let text = self.statement_text(point);
-        let first_line =
-            frame.first_line.filter(|_| context.is_none() && text.is_empty()).unwrap_or(line);
-        let file = self.files.file_name(point.position).filter(|_| frame.name.is_empty());
+        let first_line = if context.is_none() && text.is_empty() {
+            frame.first_line.unwrap_or(line)
+        } else {
+            line
+        };
+        let file = if frame.name.is_empty() { self.files.file_name(point.position) } else { None };
         Anchor {
             function: frame.name.to_owned(),
             file: file.map(paths::file_name).unwrap_or_default().to_owned(),
@@ -191,8 +206,9 @@ impl LocatedTrace<'_> {
             return statement.text.clone();
         }
         let stated = point.step.and_then(|step| self.trace.steps[step].text.as_deref());
-        let unbracketed = stated
-            .map(|text| text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(text));
+        let unbracketed = stated.map(|text| {
+            text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text)
+        });
         let line = || self.files.source(point.position)?.line(point.position.line?);
         tokens::normalize(unbracketed.or_else(line).unwrap_or_default())
     }

@@ -23,11 +23,12 @@ impl LocatedTrace<'_> {
         for (index, event) in events.iter().enumerate().rev() {
             let step = event.point.step.map(|step| &self.trace.steps[step]);
             let tells = event.branch.is_some()
-                || step.is_some_and(|it| it.assumption.is_some() || it.starts_thread.is_some());
+                || step
+                    .is_some_and(|step| step.assumption.is_some() || step.starts_thread.is_some());
             let is_on_the_way = frames.is_empty() || frames.contains(&event.point.frame);
             let subject = event.opens.unwrap_or(event.point.frame);
             let is_in_environment = is_generated(self.call_tree.frames[subject].name);
-            let has_message = event.is_site || step.is_some_and(|it| !it.hints.is_empty());
+            let has_message = event.is_site || step.is_some_and(|step| !step.hints.is_empty());
             let (count, limit) = match event.is_essential {
                 _ if is_in_environment && !has_message => continue,
                 true => (&mut essential, MAX_ESSENTIAL_STEPS),
@@ -40,7 +41,7 @@ impl LocatedTrace<'_> {
             let place = (
                 event.thread,
                 event.point.position,
-                self.call_tree.frames[event.point.frame].call.map(|it| it.position),
+                self.call_tree.frames[event.point.frame].call.map(|call| call.position),
                 event.is_essential,
             );
             let is_same_visit =

@@ -5,6 +5,7 @@ mod check;
 mod classes;
 mod describe;
 mod excerpt;
+mod inputs;
 mod projection;
 mod signature;
 

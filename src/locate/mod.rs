@@ -8,13 +8,14 @@ pub mod criteria;
 mod fault;
 mod files;
 mod leak;
+mod outcome;
 pub mod reach;
 pub mod site;
 mod slice;
 pub mod stack;
 pub mod steps;
 mod trace;
-mod values;
+pub mod values;
 
 pub use criteria::CompiledCriteria;
 pub use files::{Fallback, Position, ResolvedFiles};

@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 use super::LocatedTrace;
 use super::site::on_statement;
 use super::stack::{FrameId, Point};
-use super::values::readable;
 use crate::model::finding::TraceStep;
 use crate::model::text::shorten;
 use crate::model::trace::Calls;
@@ -52,12 +51,8 @@ impl LocatedTrace<'_> {
             .map(|(step, point)| (step.thread, *point));
         let last_thread =
             self.trace.steps.iter().rfind(|step| step.line.is_some()).map_or(0, |step| step.thread);
-        let ahead = self
-            .sites
-            .points
-            .iter()
-            .filter(|_| self.sites.is_ahead)
-            .map(|point| (last_thread, *point));
+        let sites_ahead = if self.sites.is_ahead { &self.sites.points[..] } else { &[] };
+        let ahead = sites_ahead.iter().map(|point| (last_thread, *point));
         let mut events: Vec<ShownStep> = Vec::with_capacity(steps.len() + 1);
         let mut latest: Vec<Option<usize>> = Vec::new();
         for (thread, point) in steps.chain(ahead) {
@@ -73,10 +68,11 @@ impl LocatedTrace<'_> {
                 is_essential: false,
             };
             for (position, (frame, call)) in self
-                .calls_between(previous.map(|it| events[it].point.frame), point.frame)
+                .calls_between(previous.map(|index| events[index].point.frame), point.frame)
                 .enumerate()
             {
-                match previous.filter(|it| position == 0 && is_same_place(events[*it].point, call))
+                match previous
+                    .filter(|index| position == 0 && is_same_place(events[*index].point, call))
                 {
                     Some(previous) => events[previous].opens = Some(frame),
                     None => events.push(event(call, Some(frame))),
@@ -90,7 +86,7 @@ impl LocatedTrace<'_> {
             }
             latest[thread as usize] = Some(events.len());
             events.push(ShownStep {
-                branch: point.step.and_then(|it| self.trace.steps[it].branch),
+                branch: point.step.and_then(|step| self.trace.steps[step].branch),
                 ..event(point, None)
             });
         }
@@ -121,37 +117,13 @@ impl LocatedTrace<'_> {
 
     /// How a condition came out, if the next step is in one of its branches or behind a plain `if`.
     fn branch_between(&self, test: Point, next: Point) -> Option<bool> {
-        self.files.statement(test.position).filter(|it| it.kind == StatementKind::Condition)?;
-        let next = self.call_tree.outwards(next).find(|it| {
-            it.frame == test.frame && it.position.statement != test.position.statement
+        self.files.statement(test.position).filter(|test| test.kind == StatementKind::Condition)?;
+        let next = self.call_tree.outwards(next).find(|outer| {
+            outer.frame == test.frame && outer.position.statement != test.position.statement
         })?;
         let mut guards =
             self.files.program.body(next.position.function?).guards_of(next.position.statement?);
         guards.find(|guard| Some(guard.0) == test.position.statement).map(|guard| guard.1)
-    }
-
-    /// The same, for a trace that has a step for every statement that runs.
-    fn outcome_between(&self, test: Point, next: Point) -> Option<bool> {
-        if self.trace.calls != Calls::All || next.frame != test.frame {
-            return None;
-        }
-        let [from, to] =
-            [test, next].map(|it| on_statement(self.files, self.trace, it, None).position);
-        let body = self.files.program.body(from.function.filter(|it| Some(*it) == to.function)?);
-        // The head of a `for` has three statements, and the one that starts a round is its test.
-        let starts_round =
-            test.step.is_some_and(|it| self.trace.steps[it].loop_head) && from.line != to.line;
-        let mut loops =
-            body.statements_at(from.line?).filter(|it| starts_round && body.statement(*it).repeats);
-        let loop_test = loops.next().filter(|_| loops.next().is_none());
-        let (test, next) =
-            loop_test.or(from.statement).zip(to.statement).filter(|it| it.0 != it.1)?;
-        let is_alone = |line| loop_test.is_some() || body.statements_at(line).count() == 1;
-        let condition = Some(body.statement(test))
-            .filter(|it| it.kind == StatementKind::Condition && is_alone(it.first_line))?;
-        let guard = body.guards_of(next).find(|guard| guard.0 == test).map(|guard| guard.1);
-        let mut leading_there = condition.next.iter().filter(|it| it.0 == next);
-        guard.or_else(|| leading_there.next().filter(|_| leading_there.next().is_none())?.1)
     }
 
     fn mark_landmarks(&self, events: &mut [ShownStep]) {
@@ -162,7 +134,7 @@ impl LocatedTrace<'_> {
             }
         }
         let steps: FxHashSet<usize> =
-            self.landmarks.iter().filter_map(|it| it.point.step).collect();
+            self.landmarks.iter().filter_map(|landmark| landmark.point.step).collect();
         let mut frames = FxHashSet::default();
         for landmark in &self.landmarks {
             self.call_tree.outwards(landmark.point).all(|point| frames.insert(point.frame));
@@ -181,33 +153,30 @@ impl LocatedTrace<'_> {
         let named = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
         let callee = event
             .opens
-            .map(|it| self.call_tree.frames[it].name)
+            .map(|callee| self.call_tree.frames[callee].name)
             .or_else(|| step?.enters.as_deref());
-        let is_check = |scope: &str| self.roles.is_known_assert(scope);
         let (file, line) = self.files.original(point.position);
         TraceStep {
             thread: event.thread,
             depth: frame.depth,
             function: self.function_at(point),
-            file: file.filter(|_| line.is_some()),
+            file: line.and(file),
             line,
             text: self
                 .source_text(point)
                 .map(|text| shorten(&text, MAX_TEXT_CHARS))
-                .filter(|it| !it.is_empty()),
+                .filter(|text| !text.is_empty()),
             calls: callee.and_then(named),
             returns: step.is_some_and(|step| step.leaves.is_some()),
             branch: event.branch.or(event.outcome),
-            loop_head: step.is_some_and(|it| it.loop_head)
-                || self.files.statement(point.position).is_some_and(|it| it.repeats),
+            loop_head: step.is_some_and(|step| step.loop_head)
+                || self.files.statement(point.position).is_some_and(|statement| statement.repeats),
             starts_thread: step.and_then(|step| step.starts_thread),
-            values: step
-                .filter(|step| !step.scope.as_deref().is_some_and(is_check))
-                .and_then(readable),
+            values: point.step.and_then(|step| self.values_at(step)),
             hints: step
                 .into_iter()
                 .flat_map(|step| &step.hints)
-                .map(|it| shorten(&it.text, MAX_TEXT_CHARS))
+                .map(|hint| shorten(&hint.text, MAX_TEXT_CHARS))
                 .collect(),
             violation: event.is_site,
             essential: event.is_essential,
@@ -217,10 +186,10 @@ impl LocatedTrace<'_> {
 
     /// With no call stack, a witness may still say which function a step is in.
     pub fn function_at(&self, point: Point) -> Option<String> {
-        let step = point.step.filter(|_| self.trace.calls == Calls::None);
+        let step = if self.trace.calls == Calls::None { point.step } else { None };
         let stated = || self.trace.steps[step?].scope.as_deref();
         Some(self.call_tree.name_at(point))
-            .filter(|it| !it.is_empty())
+            .filter(|text| !text.is_empty())
             .or_else(stated)
             .map(str::to_owned)
     }
@@ -237,8 +206,8 @@ impl LocatedTrace<'_> {
                     .files
                     .statement(on_statement(self.files, self.trace, point, None).position);
                 let around = statement
-                    .filter(|it| it.first_line <= line)
-                    .map(|it| it.first_line..=it.last_line);
+                    .filter(|statement| statement.first_line <= line)
+                    .map(|statement| statement.first_line..=statement.last_line);
                 around
                     .unwrap_or(line..=line)
                     .take(MAX_TEXT_CHARS)

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::trace::memory::Member;
+
 /// Stands for the value that a call gives back.
 pub const RESULT: &str = "\\result";
 
@@ -19,9 +21,41 @@ pub struct Value<'a> {
     pub subject: Cow<'a, str>,
     /// In C's notation.
     pub literal: Cow<'a, str>,
-    /// The whole of it in the words of the sources, where the verifier's are its own. Empty if
-    /// there are no such words.
-    pub in_words: Option<Box<str>>,
+}
+
+/// A value as a verifier wrote it, with its structure.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Literal<'a> {
+    /// The verifier left it out.
+    #[default]
+    Missing,
+    /// In C's notation.
+    Scalar(Cow<'a, str>),
+    /// The fields of a structure or the elements of an array, without padding.
+    Parts(Vec<(Member, Literal<'a>)>),
+}
+
+/// What CBMC writes before the name of an enumerator.
+pub const ENUMERATOR: &str = "/*enum*/";
+
+impl Literal<'_> {
+    pub fn scalar(&self) -> Option<&str> {
+        match self {
+            Self::Scalar(text) => Some(text),
+            Self::Missing | Self::Parts(_) => None,
+        }
+    }
+
+    /// Each scalar with what follows the variable's name: `.b[3]` and `2` for `{ .b={ [3]=2 } }`.
+    pub fn scalars(&self) -> Vec<(String, Option<&str>)> {
+        let Self::Parts(parts) = self else { return vec![(String::new(), self.scalar())] };
+        let mut scalars = Vec::new();
+        for (member, part) in parts {
+            let inner = part.scalars().into_iter();
+            scalars.extend(inner.map(|(path, scalar)| (format!("{member}{path}"), scalar)));
+        }
+        scalars
+    }
 }
 
 /// What a verifier chose for memory that the program has not set.
@@ -30,8 +64,7 @@ pub struct Choice<'a> {
     /// The function that declares the variable or allocates the block, as the compiler names it.
     pub function: String,
     pub object: Chosen<'a>,
-    /// In the notation of C's initializers, such as `{ .kind=0, .data={ 1, 2 } }`.
-    pub value: Cow<'a, str>,
+    pub value: Literal<'a>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,13 +79,6 @@ impl Assumption<'_> {
         match self {
             Self::Values(_) => None,
             Self::Text(text) => Some(text),
-        }
-    }
-
-    pub fn values(&self) -> &[Value<'_>] {
-        match self {
-            Self::Values(values) => values,
-            Self::Text(_) => &[],
         }
     }
 

@@ -30,10 +30,13 @@ fn seen(folder: &Folder, harness: &str) -> BTreeMap<String, String> {
     steps.filter(|step| text(&step["lhs"]).starts_with("seen_")).map(probe).collect()
 }
 
-/// The values in a sentence such as "… does not hold, with `a = 1`, `b = 2`. The input is …".
+/// The values and inputs in a sentence such as "… does not hold, with `a = 1`, `b = 2`. The input is …".
 fn shown(printed: &str) -> BTreeMap<String, String> {
-    let values = printed.split_once(", with `").unwrap().1.split_once("`.").unwrap().0;
-    let facts = values.split("`, `").map(|fact| fact.split_once(" = ").unwrap());
+    let sentence = printed
+        .lines()
+        .find(|line| line.contains("does not hold") || line.contains("` is "))
+        .unwrap();
+    let facts = sentence.split('`').skip(3).step_by(2).filter_map(|fact| fact.split_once(" = "));
     facts.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
@@ -43,11 +46,10 @@ fn every_value_at_the_violation_is_the_traces() {
     for harness in HARNESSES {
         for format in ["json", "xml"] {
             let check = format!("check results/{format}/{harness}.{format}.xz");
-            assert_eq!(
-                shown(&folder.run(&check).exits(1).stdout),
-                seen(&folder, harness),
-                "{check}"
-            );
+            let shown = shown(&folder.run(&check).exits(1).stdout);
+            for (expression, value) in seen(&folder, harness) {
+                assert_eq!(shown.get(&expression), Some(&value), "{expression} in {check}");
+            }
         }
     }
 }

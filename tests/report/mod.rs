@@ -1,5 +1,9 @@
 //! What goes into report.html. How it looks and behaves is tested in tests/browser.
 
+mod memory;
+mod values;
+mod values_with_cbmc;
+
 use std::collections::BTreeMap;
 
 use crate::support::{Folder, Outcome, fixture};
@@ -57,8 +61,8 @@ fn a_trace_has_every_step_with_the_conditions_that_held_and_its_values() {
     assert_eq!(items(steps).count(), 39);
     let held: Vec<_> = items(steps).filter_map(|step| step["held"].as_str()).collect();
     assert_eq!(held[5..], ["i < 6", "!(i < 6)", "sum != 0"]);
-    assert_eq!(steps[3]["facts"], json!([{"name": "raw", "value": "0", "scope": "sample"}]));
-    assert_eq!(steps[38]["facts"], json!([{"name": "total", "value": "0", "scope": null}]));
+    assert_eq!(steps[3]["facts"], json!([{"name": "raw", "value": "0"}]));
+    assert_eq!(steps[38]["facts"], json!([{"name": "total", "value": "0"}]));
     assert_eq!(page.names("source"), ["src/lib/meter.c", "src/tank.c"]);
 }
 
@@ -113,7 +117,7 @@ fn the_other_traces_of_a_finding_are_there_too() {
     let page = checked(folder.write("head/other.graphml", witness));
     let [first, second] = page.names("finding")[..] else { panic!("expected two traces") };
     assert_eq!(second, format!("{first}/2"));
-    assert_eq!(page.0[&format!("finding/{second}")]["steps"][36]["values"], "total = 31");
+    assert_eq!(page.0[&format!("finding/{second}")]["steps"][36]["facts"][0]["value"], "31");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::compare::{FailOn, is_highlighted};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::finding::ChangedLine;
+use crate::model::finding::{ChangedLine, TraceStep};
 use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
@@ -150,6 +150,8 @@ struct FindingRow<'a> {
     is_inferred: bool,
     /// The text of the site's line.
     code: Option<&'a str>,
+    /// Of a race: each thread's access.
+    accesses: Vec<&'a TraceStep>,
     call_path: Vec<&'a str>,
     values: Vec<String>,
     traces: usize,
@@ -332,6 +334,7 @@ impl<'a> FindingRow<'a> {
             line: site.map(|site| site.line),
             is_inferred: site.is_some_and(|site| site.inferred),
             code: code.map(|line| line.1.trim()),
+            accesses: finding.steps.iter().filter(|step| step.violation).collect(),
             call_path: words::abridged(&finding.description.call_path()),
             values: words::key_values(finding),
             traces: finding.traces,

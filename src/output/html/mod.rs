@@ -9,6 +9,7 @@ mod graph;
 mod index;
 mod invariants;
 mod logic;
+mod memory;
 mod packer;
 mod proof;
 mod sources;

@@ -7,22 +7,28 @@ use serde::Serialize;
 
 use super::chunk::{Chunk, Detail};
 use super::graph::Graph;
+use super::memory::MemoryData;
 use super::{conditions, sources};
+use crate::locate::values::Stated;
 use crate::locate::{LocatedTrace, ResolvedFiles};
 use crate::model::diff::FindingChange;
-use crate::model::finding::TraceStep;
+use crate::model::finding::{ChangedLine, TraceStep};
 use crate::model::is_default;
-use crate::model::names::Names;
 use crate::model::output::VerifierOutput;
 use crate::model::replay::Replay;
-use crate::model::trace::{Step, Trace};
+use crate::model::trace::Trace;
+use crate::model::trace::memory::{CallId, Fact, Memory};
 use crate::output::inspect::lacks;
 use crate::source::SourceTree;
-use crate::source::c::tokens;
 
 #[derive(Default, Serialize)]
 struct TraceData<'a> {
     steps: Vec<Row>,
+    memory: MemoryData,
+    /// The row at which the changed line runs.
+    cause: Option<usize>,
+    /// The rows that read the inputs of the failure.
+    input_rows: BTreeSet<usize>,
     /// The steps are only those that the snapshot keeps.
     is_excerpt: bool,
     length: usize,
@@ -44,17 +50,15 @@ struct Row {
     /// For a branch, the C expression that held.
     #[serde(skip_serializing_if = "is_default")]
     held: Option<String>,
+    /// What the step assigns, or the witness states there.
     #[serde(skip_serializing_if = "is_default")]
     facts: Vec<Fact>,
-}
-
-/// A variable's value after a step.
-#[derive(PartialEq, Serialize)]
-struct Fact {
-    name: String,
-    value: String,
-    /// The function that it belongs to; none for a global.
-    scope: Option<String>,
+    /// The values that a step which assigns nothing uses.
+    #[serde(skip_serializing_if = "is_default")]
+    reads: Vec<Fact>,
+    /// The call in the memory whose variables the step can name.
+    #[serde(skip_serializing_if = "is_default")]
+    call: Option<CallId>,
 }
 
 /// A finding with all of its representative trace.
@@ -66,16 +70,32 @@ pub fn trace_detail(
     located: &LocatedTrace<'_>,
 ) -> Result<Detail> {
     let steps = located.steps_with_origins();
-    let files = steps.iter().filter_map(|it| it.0.file.as_deref());
-    let names: Vec<Names> = resolved.program.files().iter().map(|file| file.names()).collect();
-    let row = |(step, origin): (TraceStep, Option<usize>)| match origin {
-        Some(origin) => Row::of_witness(step, &trace.steps[origin], resolved, &names),
-        None => Row::of_excerpt(step),
+    let files = steps.iter().filter_map(|(step, _)| step.file.as_deref());
+    let memory = match &trace.memory {
+        Some(memory) => memory,
+        None => &located.stated_memory(),
     };
+    let mut rows_of_steps = Vec::new();
+    for (row, (_, origin)) in steps.iter().enumerate() {
+        rows_of_steps.resize(origin.map_or(0, |origin| origin + 1).max(rows_of_steps.len()), row);
+    }
+    let row = |(step, origin): (TraceStep, Option<usize>)| match origin {
+        Some(origin) => Row::of_witness(step, origin, located, memory),
+        None => Row::new(step),
+    };
+    let stale_files = &sources::stale_files(resolved) | &sources::files_without_their_code(located);
+    let input_steps = located.steps_reading_inputs();
     let data = TraceData {
-        files: sources::usable(resolved, files),
-        stale_files: sources::stale_files(resolved),
+        files: sources::usable(resolved, files.filter(|file| !stale_files.contains(file))),
+        stale_files,
+        cause: finding.changed_line.as_ref().and_then(|changed| row_of_cause(changed, &steps)),
+        input_rows: input_steps
+            .iter()
+            .filter_map(|step| rows_of_steps.get(*step))
+            .copied()
+            .collect(),
         length: steps.len(),
+        memory: MemoryData::new(memory, &rows_of_steps),
         lacks: lacks(witness),
         graph: Some(Graph::of_trace(witness, trace, &steps, resolved)),
         steps: steps.into_iter().map(row).collect(),
@@ -88,18 +108,33 @@ pub fn trace_detail(
 /// if the finding is from this run and its site still reads the same there.
 pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Result<Detail> {
     let is_current = |tree: &SourceTree| {
-        let site = finding.site.as_ref().filter(|_| finding.state.is_live())?;
+        let site = finding.site.as_ref()?;
         Some(tree.file(site.file.as_deref()?)?.line_hash(site.line)? == *site.line_hash.as_ref()?)
     };
-    let has_sources = tree.and_then(is_current) == Some(true);
+    let has_sources = finding.state.is_live() && tree.and_then(is_current) == Some(true);
     let files = finding.steps.iter().filter_map(|step| step.file.clone());
     let data = TraceData {
-        steps: finding.steps.iter().cloned().map(Row::of_excerpt).collect(),
+        steps: finding.steps.iter().cloned().map(Row::new).collect(),
         is_excerpt: true,
-        files: files.filter(|_| has_sources).collect(),
+        files: if has_sources { files.collect() } else { BTreeSet::new() },
         ..TraceData::of(finding)
     };
     Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
+}
+
+/// The last visit of the line. Of a condition in a loop, it is the last that came out the rarer way.
+fn row_of_cause(changed: &ChangedLine, steps: &[(TraceStep, Option<usize>)]) -> Option<usize> {
+    let is_on_line = |row: &usize| {
+        let (step, _) = &steps[*row];
+        step.line == Some(changed.line) && step.file.as_ref() == Some(&changed.file)
+    };
+    let visits: Vec<usize> = (0..steps.len()).filter(is_on_line).collect();
+    let with_outcome =
+        |outcome: bool| visits.iter().filter(move |row| steps[**row].0.branch == Some(outcome));
+    let outcomes =
+        [true, false].into_iter().filter(|outcome| with_outcome(*outcome).next().is_some());
+    let rarer = outcomes.min_by_key(|outcome| with_outcome(*outcome).count());
+    rarer.and_then(|outcome| with_outcome(outcome).next_back()).or(visits.last()).copied()
 }
 
 impl<'a> TraceData<'a> {
@@ -107,7 +142,7 @@ impl<'a> TraceData<'a> {
         Self {
             length: finding.length,
             snippet: finding.site.as_ref().map_or(&[], |site| &site.snippet),
-            representative: finding.representative.as_ref().map(|it| it.witness.as_str()),
+            representative: finding.representative.as_ref().map(|address| address.witness.as_str()),
             witnesses: &finding.witnesses,
             sparse_traces: finding.sparse_traces,
             replay: finding.replay.as_ref(),
@@ -117,57 +152,37 @@ impl<'a> TraceData<'a> {
 }
 
 impl Row {
-    fn new(step: TraceStep, scope: Option<&str>, is_global: impl Fn(&str) -> bool) -> Self {
-        let held =
-            step.text.as_deref().zip(step.branch).and_then(|it| conditions::held(it.0, it.1));
-        let fact = |(name, value): (&str, &str)| {
-            let variable = tokens::split(name).into_iter().find(|it| tokens::is_identifier(it));
-            let is_result = name == "result" || name.ends_with("()");
-            let is_local = is_result || !variable.is_some_and(&is_global);
-            let scope = scope.or(step.function.as_deref()).unwrap_or_default();
-            Fact {
-                name: name.to_owned(),
-                value: value.to_owned(),
-                scope: is_local.then(|| scope.to_owned()),
-            }
-        };
-        let facts = step.values.iter().flat_map(|it| assignments(it)).map(fact).collect();
-        Self { step, held, facts }
+    fn new(step: TraceStep) -> Self {
+        let test = step.text.as_deref().zip(step.branch);
+        let held = test.and_then(|(text, outcome)| conditions::held(text, outcome));
+        Self { step, held, facts: Vec::new(), reads: Vec::new(), call: None }
     }
 
-    /// Without the witness, nothing tells a global from a local.
-    fn of_excerpt(step: TraceStep) -> Self {
-        Self::new(step, None, |_| false)
-    }
-
-    /// `names` are those in the program. Any other is one that the verifier made up.
+    /// `origin` is the number of the witness's step.
     fn of_witness(
         mut step: TraceStep,
-        origin: &Step<'_>,
-        resolved: &ResolvedFiles<'_>,
-        names: &[Names],
+        origin: usize,
+        located: &LocatedTrace<'_>,
+        memory: &Memory,
     ) -> Self {
-        let position = resolved.position(origin);
-        if origin.text.is_none() && sources::quotable(resolved, position).is_none() {
+        let stated = &located.trace.steps[origin];
+        let position = located.files.position(stated);
+        if stated.text.is_none()
+            && step.text.is_some()
+            && sources::quotable(located.files, position).is_none()
+        {
             step.text = None;
         }
-        let function = origin.scope.as_deref().or(step.function.as_deref());
-        let function =
-            function.and_then(|name| resolved.program.function_named(name, position.function));
-        let is_global = |name: &str| {
-            function.is_some_and(|it| !resolved.program.body(it).locals.iter().any(|it| it == name))
-                && names.iter().any(|names| names.identifiers.contains(name))
-        };
-        Self::new(step, origin.scope.as_deref(), is_global)
+        let (mut facts, mut conditions) = (Vec::new(), Vec::new());
+        for stated in located.stated_at(origin) {
+            match stated {
+                Stated::Value(fact) => facts.push(fact),
+                Stated::Condition(condition) => conditions.push(condition),
+            }
+        }
+        step.values = (!conditions.is_empty()).then(|| conditions.join(", "));
+        let is_reading = step.violation || facts.is_empty() && !step.returns;
+        let reads = if is_reading { located.read_at(origin) } else { Vec::new() };
+        Self { facts, reads, call: memory.after(origin).call, ..Self::new(step) }
     }
-}
-
-/// The names and values in a text such as `len = 0, pair = { .a = 1, .b = 2 }`.
-fn assignments(values: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut depth = 0;
-    let is_separator = move |character| {
-        depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-        character == ',' && depth == 0
-    };
-    values.split(is_separator).filter_map(|fact| fact.trim().split_once(" = "))
 }

@@ -1,20 +1,22 @@
 //! What goes wrong at a failed check, in the values that the trace gives there.
 
 use super::check::MISSING_BODY;
-use super::memory::Memory;
 use crate::model::account::Account;
 use crate::model::check::{CheckClass, FailedCheck};
+use crate::model::trace::memory::{Fact, Member, PartId, View, Wording};
+use crate::source::c::access::{self, Usage};
 use crate::source::c::{spelling, tokens};
 
 const MAX_VALUES: usize = 6;
 
-/// `line` has the tokens of the failing statement, if the sources have it.
+/// `line` has the tokens of the failing statement, if the sources have it. Also gives the parts
+/// that the check reads.
 pub fn of_failure(
     check: &FailedCheck,
     description: &str,
     line: Option<&str>,
-    memory: &Memory,
-) -> Account {
+    view: View<'_>,
+) -> (Account, Vec<PartId>) {
     let is_condition = description.starts_with("assertion ");
     let quotes_code =
         !check.subject.is_empty() && (is_condition || check.class != CheckClass::Assertion);
@@ -25,8 +27,11 @@ pub fn of_failure(
     } else {
         line.unwrap_or_default()
     });
-    let pointer = pointer_of(&words).filter(|_| is_readable);
-    let object = pointer.and_then(|pointer| memory.object_behind(pointer));
+    let is_access =
+        !matches!(check.class, CheckClass::Assertion | CheckClass::Division | CheckClass::Overflow);
+    let pointer = if is_readable && is_access { pointer_of(&words) } else { None };
+    let holder = pointer.and_then(|pointer| access::locate(view, pointer));
+    let object = holder.and_then(|holder| object_behind(view, holder));
     let claim = match (check.class, check.faults.first().map(String::as_str), &object) {
         (_, Some(MISSING_BODY), _) => {
             "has no body in this proof. Add its source file, or a stub".to_owned()
@@ -48,37 +53,63 @@ pub fn of_failure(
         (CheckClass::Frame, ..) => "is written, although the contract does not allow it".to_owned(),
         _ => String::new(),
     };
+    let is_object_told = object.as_ref().is_some_and(|object| claim.contains(object));
     let mut values: Vec<String> = Vec::new();
-    for path in paths(&words) {
-        // Of `*cursor`, what matters is not that `cursor` points to a variable.
-        let target = [&["*"], path].concat();
-        let is_indirect = memory.value(path).is_some_and(|it| it.starts_with('&'))
-            && words.windows(target.len()).any(|it| it == target)
-            && Some(path) != pointer;
-        let path = if is_indirect { &target } else { path };
-        let is_told = Some(path) == pointer
-            && memory.value(path).zip(object.as_ref()).is_some_and(|(value, it)| {
-                value.starts_with('{') || value == format!("byte 0 of {it}")
-            });
-        let is_the_access = path.len() == words.len() && pointer.is_some();
-        let fact = memory.value(path).filter(|_| !is_told && !is_the_access).map(|value| {
-            let value = object
-                .iter()
-                .filter(|it| claim.contains(*it))
-                .fold(value, |value, it| value.replace(it, "them"));
-            format!("{} = {value}", spelling::tidy(&path.join(" ")))
-        });
+    for shown in shown_accesses(&words, pointer) {
+        // Of an element that is not there, the pointer to it is the next best thing.
+        let mut spellings = [shown].into_iter().chain(pointer_of(shown));
+        let located = spellings.find_map(|shown| Some((shown, access::locate(view, shown)?)));
+        let Some((shown, part)) = located else { continue };
+        let is_holder = Some(part) == holder;
+        let value = match view.address(part) {
+            None if is_holder && !view.memory.parts[part].members.is_empty() => None,
+            Some(address) if is_object_told && is_in_same_block(view, part, holder) => {
+                let whole = view.memory.object_of(address.part).whole;
+                let path = view.memory.path(whole, address.part);
+                let is_at_start =
+                    matches!(path[..], [] | [Member::Element(0)]) && address.offset == Some(0);
+                (!is_holder || !is_at_start).then(|| view.memory.address_in_words(address, "them"))
+            }
+            _ => view.value(part, Wording::Full),
+        };
+        let fact =
+            value.map(|value| Fact { name: spelling::tidy(&shown.join(" ")), value }.to_string());
         values.extend(fact.filter(|fact| !values.contains(fact)));
     }
     values.truncate(MAX_VALUES);
     let expression =
         if is_readable && !claim.is_empty() { check.subject.clone() } else { String::new() };
-    Account {
-        claim: if expression.is_empty() { String::new() } else { claim },
-        expression,
-        values,
-        ..Account::default()
+    let claim = if expression.is_empty() { String::new() } else { claim };
+    // No input makes a body go missing.
+    let has_body = check.faults.first().is_none_or(|fault| fault != MISSING_BODY);
+    let reads = if has_body { access::reads(view, &words) } else { Vec::new() };
+    (Account { claim, expression, values, ..Account::default() }, reads)
+}
+
+/// The block or the array that a part points into or is.
+fn object_behind(view: View<'_>, holder: PartId) -> Option<String> {
+    let memory = view.memory;
+    let part = match view.address(holder) {
+        Some(address) => memory.object_of(address.part).whole,
+        None if memory.parts[holder].members.is_empty() => return None,
+        None => holder,
+    };
+    let object = memory.object_of(part);
+    if object.is_block() && part == object.whole {
+        return Some(memory.object_in_words(object, Wording::Full));
     }
+    let name = if part == object.whole { object.name.to_string() } else { view.name(part)? };
+    Some(match memory.length_of(part) {
+        Some(length) => format!("the {length} elements of {name}"),
+        None => name,
+    })
+}
+
+fn is_in_same_block(view: View<'_>, pointer: PartId, other: Option<PartId>) -> bool {
+    let object = |pointer: PartId| Some(view.memory.parts[view.address(pointer)?.part].object);
+    object(pointer).is_some_and(|own| {
+        view.memory.objects[own].is_block() && other.and_then(object) == Some(own)
+    })
 }
 
 /// `p` for `*p`, `p->next` and `p[i]`.
@@ -94,37 +125,16 @@ fn pointer_of<'a, 't>(words: &'a [&'t str]) -> Option<&'a [&'t str]> {
     Some(tokens::unparenthesized(&words[..last_access]))
 }
 
-/// What the expression reads: `v->items[v->size]`, `v->items` and `v->size`, but not `v` alone.
-fn paths<'a, 't>(words: &'a [&'t str]) -> Vec<&'a [&'t str]> {
-    let mut found = Vec::new();
-    for start in (0..words.len())
-        .filter(|at| tokens::is_identifier(words[*at]) && !tokens::is_member(words, *at))
-    {
-        let mut end = start + 1;
-        while let Some(next) = words.get(end) {
-            end = match *next {
-                "." | "->" if end + 1 < words.len() => end + 2,
-                "[" => match tokens::closing_bracket(words, end) {
-                    Some(close) => {
-                        found.push(&words[start..end]);
-                        close + 1
-                    }
-                    None => break,
-                },
-                _ => break,
-            };
-        }
-        // Of an array whose element can be told, that is enough.
-        if words[end - 1] == "]"
-            && end - start < words.len()
-            && words.get(start + 2).is_some_and(|it| it.starts_with(char::is_numeric))
-        {
-            found.pop();
-        }
-        // A variable that is only assigned has no value that matters.
-        if !matches!(words.get(end), Some(&"(" | &"=")) {
-            found.push(&words[start..end]);
-        }
-    }
-    found
+/// What the expression reads. The access that fails has no value, so its `pointer` stands for it.
+fn shown_accesses<'a, 't>(
+    words: &'a [&'t str],
+    pointer: Option<&'a [&'t str]>,
+) -> Vec<&'a [&'t str]> {
+    let mut shown = Vec::from_iter(pointer);
+    let read = access::accesses(words).into_iter().filter(|access| {
+        matches!(access.usage, Usage::Read | Usage::Updated)
+            && (pointer.is_none() || access.words.len() < words.len())
+    });
+    shown.extend(read.map(|access| access.words));
+    shown
 }

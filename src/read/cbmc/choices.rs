@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 
 use super::check::function_name;
-use super::memory::{self, Memory};
-use super::trace::{Action, Event};
-use crate::model::value::{Choice, Chosen};
+use super::memory::{self, ALLOCATORS, Recorder};
+use super::trace::{Action, Event, result_function};
+use crate::model::value::{Choice, Chosen, Literal};
 
-/// The functions of CBMC's library whose blocks may hold anything.
-const ALLOCATORS: [&str; 2] = ["malloc", "__CPROVER_contracts_is_fresh"];
 const MAX_CHOICES: usize = 10_000;
 
 #[derive(Default)]
@@ -22,14 +20,16 @@ pub struct Choices<'a> {
 
 impl<'a> Choices<'a> {
     /// `memory` is as it was before the `event`.
-    pub fn follow(&mut self, event: &Event<'a>, memory: &Memory) {
+    pub fn follow(&mut self, event: &Event<'a>, memory: &Recorder<'a>) {
         let (name, value) = match &event.action {
-            Action::Argument(_, value) if value.contains("sizeof(") => {
-                self.measured_type = measured_type(value);
+            Action::Argument(_, Literal::Scalar(size)) if size.contains("sizeof(") => {
+                self.measured_type = measured_type(size);
                 return;
             }
             Action::Call(_) => return self.measured_type = None,
-            Action::Assignment(name, value) if !name.contains(['.', '[', '(']) => (name, value),
+            Action::Assignment(lvalue, value) if !lvalue.text.contains(['.', '[', '(']) => {
+                (&lvalue.text, value)
+            }
             _ => return,
         };
         let choice = if memory::is_block(name) {
@@ -37,7 +37,9 @@ impl<'a> Choices<'a> {
         } else {
             self.variable(name, event, memory)
         };
-        if let Some((function, object)) = choice.filter(|_| self.all.len() < MAX_CHOICES) {
+        if let Some((function, object)) = choice
+            && self.all.len() < MAX_CHOICES
+        {
             self.all.push(Choice { function, object, value: value.clone() });
         }
     }
@@ -46,13 +48,14 @@ impl<'a> Choices<'a> {
         &self,
         name: &str,
         event: &Event<'a>,
-        memory: &Memory,
+        memory: &Recorder<'a>,
     ) -> Option<(String, Chosen<'a>)> {
         if memory.knows(name) || !ALLOCATORS.contains(&&*event.location.function) {
             return None;
         }
-        let function =
-            memory.callers().find(|it| *it != "malloc" && !it.starts_with("__CPROVER_"))?;
+        let function = memory
+            .callers()
+            .find(|caller| *caller != "malloc" && !caller.starts_with("__CPROVER_"))?;
         let stated = self.measured_type.as_deref().unwrap_or(&event.c_type);
         let element = stated.split('[').next().unwrap_or_default();
         Some((function.to_owned(), Chosen::Block(element.trim().to_owned())))
@@ -63,10 +66,15 @@ impl<'a> Choices<'a> {
         &mut self,
         name: &Cow<'a, str>,
         event: &Event<'a>,
-        memory: &Memory,
+        memory: &Recorder<'a>,
     ) -> Option<(String, Chosen<'a>)> {
         let place = &event.location;
-        if event.is_hidden || place.is_built_in() || name.contains('$') || place.function.is_empty()
+        if event.is_hidden
+            || place.is_built_in()
+            || name.contains('$')
+            || result_function(name).is_some()
+            || name.starts_with("tmp_if_expr")
+            || place.function.is_empty()
         {
             return None;
         }

@@ -9,7 +9,6 @@ use super::check::{ListedCheck, VAGUE_FREE, function_name, root_faults};
 use super::java;
 use super::places::Places;
 use super::trace::Path;
-use crate::model::account::Account;
 use crate::model::check::Twin;
 use crate::model::code::ClauseKind;
 use crate::model::property::Property;
@@ -91,9 +90,6 @@ impl<'a> Faults<'a> {
             .and_then(|it| path.steps.get(it))
             .filter(|_| check.location.is_built_in());
         let own_line = places.statement_at(own_step.unwrap_or(&failing));
-        if let Some(caller) = own_step.and_then(|step| places.function_at(step)) {
-            path.memory.return_to(&caller);
-        }
         let mut failed = check.failed();
         let kinds = if failed.is_told_by_fault() { failed.faults.clone() } else { Vec::new() };
         let mut assertion = check.assertion_number();
@@ -101,19 +97,8 @@ impl<'a> Faults<'a> {
         if source_line.as_deref().is_some_and(spells_one_assertion) {
             assertion = None;
         }
-        // No input makes a body go missing.
-        let inputs = path.inputs.iter().filter(|_| check.missing_function().is_none());
-        let mut account = Account {
-            inputs: inputs.map(|input| input.fact.clone()).collect(),
-            ..account::of_failure(
-                &failed,
-                words,
-                own_line.as_deref().filter(|_| !property.is_leak()),
-                &path.memory,
-            )
-        };
-        let facts = account.values.iter_mut().chain(&mut account.inputs);
-        facts.filter(|_| path.is_java).for_each(|fact| *fact = java::in_words(fact));
+        let statement = if property.is_leak() { None } else { own_line.as_deref() };
+        let (account, reads) = account::of_failure(&failed, words, statement, path.memory.view());
         let message = Some(words.to_string()).filter(|it| !java::says_nothing(it));
         let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
         let identity = format!(
@@ -142,6 +127,7 @@ impl<'a> Faults<'a> {
             calls: if path.entry.is_some() || is_bare { Calls::All } else { Calls::None },
             steps: path.steps,
             leaked_by,
+            memory: (!is_bare).then(|| path.memory.finish(reads).into()),
             // A log does not tell declarations from assignments.
             choices: if path.entry.is_some() { path.choices.all } else { Vec::new() },
             property: property.clone(),

@@ -24,11 +24,6 @@ pub fn is_generated(variable: &str) -> bool {
     GENERATED.is_match(variable)
 }
 
-/// A reference has no offset, so `byte 0 of the block allocated at A.java:9` is just that object.
-pub fn in_words(fact: &str) -> String {
-    fact.replace("byte 0 of the block allocated", "the object made")
-}
-
 /// These say less than the finding's title does, or seem to say the opposite.
 pub fn says_nothing(message: &str) -> bool {
     message.starts_with("assertion at file ") || message == "no uncaught exception"

@@ -1,6 +1,5 @@
 //! `--json-ui`. Each step is converted as it is read, and no tree of the document is built.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -9,12 +8,13 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::check::{ListedCheck, Location};
-use super::memory::is_block;
+use super::memory::literal::{self, Lvalue};
 use super::places::Places;
 use super::results::Results;
 use super::trace::{Action, Event, Path};
+use crate::model::trace::memory::Member;
+use crate::model::value::Literal;
 use crate::read::scalar::JsonText;
-use crate::source::c::tokens;
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) -> Result<()> {
     results.begin_run();
@@ -96,31 +96,39 @@ struct Value<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Part<'a> {
     name: JsonText<'a>,
+    index: Option<u64>,
     value: Value<'a>,
 }
 
 impl<'a> Value<'a> {
-    /// As CBMC's XML and log write it, such as `{ .kind=0, .len=300 }`.
-    fn into_text(mut self) -> Cow<'a, str> {
+    fn into_literal(mut self) -> Literal<'a> {
         self.members.extend(self.member.map(|member| *member));
         if self.members.is_empty() && self.elements.is_empty() {
-            // The address of a global is written as its bare name.
-            let name = &*self.data.0;
-            let is_global = self.kind.0 == "pointer"
-                && tokens::is_identifier(name)
-                && name.chars().all(|it| it.is_alphanumeric() || it == '_')
-                && !matches!(name, "NULL" | "null" | "INVALID" | "unknown")
-                && !is_block(name);
-            return if is_global { format!("&{name}").into() } else { self.data.0 };
+            let (data, c_type) = (self.data.0, self.c_type.0);
+            let is_address = self.kind.0 == "pointer" && !matches!(&*data, "NULL" | "null");
+            return match data {
+                data if data.is_empty() => Literal::Missing,
+                // Only its type tells whether a pointer sees the object as what it is.
+                data if is_address
+                    && c_type.ends_with('*')
+                    && !c_type.contains("::")
+                    && !data.contains("NULL") =>
+                {
+                    let c_type = if c_type.contains(['[', '(', '{']) { "void *" } else { &c_type };
+                    Literal::Scalar(format!("({c_type}){data}").into())
+                }
+                data => Literal::Scalar(data),
+            };
         }
-        let or_unknown = |text: Cow<'a, str>| if text.is_empty() { "INVALID".into() } else { text };
-        let members = self
-            .members
-            .into_iter()
-            .map(|it| format!(".{}={}", it.name.0, or_unknown(it.value.into_text())));
-        let elements =
-            self.elements.into_iter().map(|it| or_unknown(it.value.into_text()).into_owned());
-        format!("{{ {} }}", members.chain(elements).collect::<Vec<_>>().join(", ")).into()
+        let mut parts = Vec::new();
+        for member in self.members {
+            literal::add_field(&mut parts, &member.name.0, member.value.into_literal());
+        }
+        let elements = (0..).zip(self.elements).map(|(position, element)| {
+            (Member::Element(element.index.unwrap_or(position)), element.value.into_literal())
+        });
+        parts.extend(elements);
+        Literal::Parts(parts)
     }
 }
 
@@ -156,15 +164,16 @@ impl<'a> From<JsonLocation<'a>> for Location<'a> {
 
 impl<'a> From<JsonStep<'a>> for Event<'a> {
     fn from(step: JsonStep<'a>) -> Self {
-        let element = step.value.elements.first().map_or(&step.value, |it| &it.value);
+        let element = step.value.elements.first().map_or(&step.value, |first| &first.value);
+        let lvalue = Lvalue { text: step.lhs.0, ..Lvalue::default() };
         let c_type = element.c_type.0.clone();
         let action = match &*step.step_type.0 {
             "function-call" => Action::Call(step.function.display_name.0),
             "function-return" => Action::Return(step.function.display_name.0),
             "assignment" if step.assignment_type.0 == "actual-parameter" => {
-                Action::Argument(step.lhs.0, step.value.into_text())
+                Action::Argument(lvalue, step.value.into_literal())
             }
-            "assignment" => Action::Assignment(step.lhs.0, step.value.into_text()),
+            "assignment" => Action::Assignment(lvalue, step.value.into_literal()),
             "failure" => Action::Failure(step.property.0, step.reason.0),
             "loop-head" => Action::LoopHead,
             _ => Action::Pass,
@@ -262,12 +271,12 @@ impl<'a> Visitor<'a> for Item<'_, 'a, '_> {
             }
         }
         if let Some(message) = message {
-            match check.location.line.filter(|_| is_error) {
-                Some(line) => {
+            match check.location.line {
+                Some(line) if is_error => {
                     results
                         .add_message(&format!("{}:{line}: {message}", check.location.file), true);
                 }
-                None => results.add_message(&message, is_error),
+                _ => results.add_message(&message, is_error),
             }
         } else if !check.status.is_empty() || path.failure.is_some() {
             results.add_check(check, path);

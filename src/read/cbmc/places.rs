@@ -1,5 +1,6 @@
 //! The files and lines that CBMC names, and what the sources say there.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,8 @@ use crate::model::trace::Step;
 use crate::read::numbering::Files;
 use crate::read::origin::Origin;
 use crate::source::SourceFile;
-use crate::source::c::tokens;
+use crate::source::c::scopes::{Declaration, Declarations};
+use crate::source::c::{spelling, tokens};
 
 const MAX_STATEMENT_LINES: usize = 12;
 
@@ -20,11 +22,23 @@ pub struct Places<'o> {
     pub files: Files,
     /// By file, and then by folder.
     known: FxHashMap<String, Vec<(String, u32)>>,
+    /// By the number of the file and a line.
+    words: FxHashMap<(u32, u32), Option<Rc<[String]>>>,
+    declarations: FxHashMap<(u32, u32), Option<Rc<Declarations>>>,
+    /// By the number of the file and where the function's body starts.
+    functions: FxHashMap<(u32, usize), Rc<Declarations>>,
 }
 
 impl<'o> Places<'o> {
     pub fn new(origin: Origin<'o>) -> Self {
-        Self { origin, files: Files::default(), known: FxHashMap::default() }
+        Self {
+            origin,
+            files: Files::default(),
+            known: FxHashMap::default(),
+            words: FxHashMap::default(),
+            declarations: FxHashMap::default(),
+            functions: FxHashMap::default(),
+        }
     }
 
     pub fn step<'a>(&mut self, location: &Location<'_>) -> Step<'a> {
@@ -44,7 +58,7 @@ impl<'o> Places<'o> {
     /// The same, with the next lines as long as a parenthesis is open.
     pub fn statement_at(&self, step: &Step<'_>) -> Option<String> {
         let (source, mut text) = (self.source_of(step)?, String::new());
-        for line in (step.line?..).take(MAX_STATEMENT_LINES).map_while(|it| source.line(it)) {
+        for line in (step.line?..).take(MAX_STATEMENT_LINES).map_while(|line| source.line(line)) {
             text.extend([line, "\n"]);
             if text.matches('(').count() <= text.matches(')').count() {
                 break;
@@ -53,28 +67,45 @@ impl<'o> Places<'o> {
         Some(tokens::normalize(&text))
     }
 
-    pub fn function_at(&self, step: &Step<'_>) -> Option<String> {
-        self.source_of(step)?.function_name_at(step.line?).map(str::to_owned)
-    }
-
-    fn text_of(&mut self, location: &Location<'_>) -> Option<String> {
+    fn own_line(&mut self, location: &Location<'_>) -> Option<(Step<'static>, (u32, u32))> {
+        if location.is_built_in() {
+            return None;
+        }
         let step = self.step(location);
-        self.text_at(&step)
+        let key = step.file.zip(step.line)?;
+        Some((step, key))
     }
 
-    /// Under contracts, a trace may not show that a variable was declared before it got its value.
-    pub fn is_initialized(&mut self, variable: &str, location: &Location<'_>) -> bool {
-        self.text_of(location).is_some_and(|line| line.contains(&format!(" {variable} = ")))
+    /// The tokens of the statement at a location, without casts.
+    pub fn words_at(&mut self, location: &Location<'_>) -> Option<Rc<[String]>> {
+        let (step, key) = self.own_line(location)?;
+        if !self.words.contains_key(&key) {
+            let split = |text: String| {
+                spelling::without_casts(&text).into_iter().map(str::to_owned).collect()
+            };
+            self.words.insert(key, self.statement_at(&step).map(split));
+        }
+        self.words[&key].clone()
     }
 
-    pub fn is_written_through_pointer(&mut self, variable: &str, location: &Location<'_>) -> bool {
-        self.text_of(location).is_some_and(|line| writes_elsewhere(&line, variable))
+    /// The declaration of a local variable, if the sources have one at the location.
+    pub fn declaration(&mut self, name: &str, location: &Location<'_>) -> Option<Declaration> {
+        let (step, key @ (file, line)) = self.own_line(location)?;
+        if !self.declarations.contains_key(&key) {
+            let declarations = self.source_of(&step).and_then(|source| {
+                let braces = source.braces_at(line)?;
+                let known = self.functions.entry((file, braces.start));
+                Some(known.or_insert_with(|| Declarations::new(&source, braces).into()).clone())
+            });
+            self.declarations.insert(key, declarations);
+        }
+        self.declarations[&key].as_ref()?.on_line(name, line).cloned()
     }
 
     fn number(&mut self, location: &Location<'_>) -> u32 {
         let Location { file, folder, .. } = location;
         if let Some(known) =
-            self.known.get(&**file).into_iter().flatten().find(|it| it.0 == *folder)
+            self.known.get(&**file).into_iter().flatten().find(|(known, _)| known == folder)
         {
             return known.1;
         }
@@ -89,30 +120,13 @@ impl<'o> Places<'o> {
         };
         let found = found.filter(|found| paths::ends_with(found, &paths::without_parents(file)));
         // A change is made to the original, so that is where its findings belong.
-        let copy =
-            found.clone().or_else(|| self.origin.find(file).filter(|_| !location.is_built_in()));
+        let copy = match &found {
+            None if !location.is_built_in() => self.origin.find(file),
+            found => found.clone(),
+        };
         let original = copy.and_then(|copy| self.origin.tree.original_of(&copy));
         let number = self.files.number(original.or(found).as_deref().unwrap_or(file));
         self.known.entry(file.to_string()).or_default().push((folder.to_string(), number));
         number
     }
-}
-
-/// Whether the `line` writes through a pointer, and not to the `variable` by its name.
-fn writes_elsewhere(line: &str, variable: &str) -> bool {
-    let words = tokens::split(line);
-    let is_writing = |word: &&str| {
-        matches!(*word, "++" | "--")
-            || word.ends_with('=') && !matches!(*word, "==" | "!=" | "<=" | ">=")
-    };
-    let mut statements = words.split(|word| matches!(*word, ";" | "{" | "}"));
-    let names_it = |statement: &[&str]| {
-        let target = &statement[..statement.iter().rposition(is_writing).unwrap_or(0)];
-        let is_dereference = matches!(target, ["*", ..] | ["(", "*", ..]);
-        target.contains(&variable) && !is_dereference
-            || matches!(statement, ["++" | "--", name, ..] if *name == variable)
-    };
-    words.iter().any(is_writing)
-        && words.iter().any(|word| matches!(*word, "*" | "->" | "["))
-        && !statements.any(names_it)
 }

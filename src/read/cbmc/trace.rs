@@ -2,23 +2,24 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::check::{Location, function_name};
 use super::choices::Choices;
 use super::java;
-use super::memory::{self, Memory, Write};
+use super::memory::Recorder;
+use super::memory::literal::{self, Lvalue};
 use super::places::Places;
-use crate::model::paths;
 use crate::model::trace::{Hint, HintLevel, Step};
-use crate::model::value::{Assumption, RESULT, Value};
+use crate::model::value::{Assumption, Literal, RESULT, Value};
 use crate::read::numbering::Threads;
 
-const INITIALIZER: &str = "__CPROVER_initialize";
+pub const INITIALIZER: &str = "__CPROVER_initialize";
 /// CBMC follows one block, chosen freely, and reports a leak if that one is not freed.
 const WATCHED_BLOCK: &str = "__CPROVER_memory_leak";
+/// CBMC assigns what `f` returns to `goto_symex$$return_value$$f`.
+const RETURNED: &str = "goto_symex$$return_value$$";
 const PASSED_FAILURE: &str = "Another check has failed here already";
-const MAX_INPUTS: usize = 64;
 
 pub struct Event<'a> {
     pub action: Action<'a>,
@@ -34,9 +35,8 @@ pub enum Action<'a> {
     LoopHead,
     Call(Cow<'a, str>),
     Return(Cow<'a, str>),
-    /// A variable and its value.
-    Assignment(Cow<'a, str>, Cow<'a, str>),
-    Argument(Cow<'a, str>, Cow<'a, str>),
+    Assignment(Lvalue<'a>, Literal<'a>),
+    Argument(Lvalue<'a>, Literal<'a>),
     /// A check's id and description.
     Failure(Cow<'a, str>, Cow<'a, str>),
 }
@@ -52,36 +52,16 @@ pub struct Path<'a> {
     pub watched_allocation: Option<usize>,
     /// The last step that throws an exception.
     pub thrown_at: Option<usize>,
-    pub memory: Memory,
+    pub memory: Recorder<'a>,
     pub choices: Choices<'a>,
-    /// What the verifier chose freely.
-    pub inputs: Vec<Input>,
-    /// The line on which a function without a body has just given a value.
-    line_of_input: Option<u32>,
-    /// What the library has written into the program's variables, until it returns.
-    library_writes: Vec<String>,
-    /// Such as `harness.c:9`: the latest step in the program's own code.
-    latest_own_place: (Cow<'a, str>, u32),
-    watched_block: Cow<'a, str>,
+    watched_block: Literal<'a>,
     threads: Threads,
     /// For each thread, the steps of the calls that have not returned.
     stacks: FxHashMap<u32, Vec<usize>>,
-    /// The latest assignment was to a variable whose name another one hides.
-    wrote_behind: bool,
     is_initializing: bool,
-    has_threads: bool,
-    pub is_java: bool,
+    is_java: bool,
     /// While the library runs, this is the program's call of it.
     pub latest_own_step: Option<usize>,
-}
-
-pub struct Input {
-    variable: String,
-    /// Such as `len = 5`.
-    pub fact: String,
-    line: Option<u32>,
-    /// A function without a body gave it. Otherwise it is what a variable starts with.
-    is_chosen: bool,
 }
 
 pub struct Failure<'a> {
@@ -94,20 +74,22 @@ pub struct Failure<'a> {
 impl<'a> Path<'a> {
     pub fn add(&mut self, mut event: Event<'a>, places: &mut Places<'_>) {
         // A variable that hides another is written as in `main$$1$$count`.
-        if let Action::Assignment(name, _) | Action::Argument(name, _) = &mut event.action
-            && let Some(scope) = memory::split(name).0.rfind("$$")
+        if let Action::Assignment(lvalue, _) | Action::Argument(lvalue, _) = &mut event.action
+            && let Some(scope) = literal::split_name(&lvalue.text).0.rfind("$$")
+            && !lvalue.text.starts_with(RETURNED)
         {
-            *name = name[scope + 2..].to_owned().into();
+            lvalue.text = lvalue.text[scope + 2..].to_owned().into();
         }
         self.is_java |= java::is_java(&event.location);
-        self.follow(&event, places);
+        self.choices.follow(&event, &self.memory);
+        self.memory.follow(&event, places);
         match &event.action {
             Action::Call(name) if name == INITIALIZER => self.is_initializing = true,
             Action::Return(name) if name == INITIALIZER => self.is_initializing = false,
-            Action::Assignment(name, block) if name == WATCHED_BLOCK => self.watch(block.clone()),
-            Action::Assignment(name, value)
-                if name.ends_with(java::EXCEPTION)
-                    && value != "null"
+            Action::Assignment(lvalue, block) if lvalue.text == WATCHED_BLOCK => self.watch(block),
+            Action::Assignment(lvalue, value)
+                if lvalue.text.ends_with(java::EXCEPTION)
+                    && value.scalar() != Some("null")
                     && event.location.line.is_some() =>
             {
                 self.take(Event { action: Action::Pass, ..event }, places);
@@ -123,9 +105,9 @@ impl<'a> Path<'a> {
                 self.steps.pop();
             }
             Action::Call(_) | Action::Return(_) => self.take(event, places),
-            Action::Assignment(name, _) | Action::Argument(name, _) if is_bookkeeping(name) => {}
-            Action::Assignment(name, _) | Action::Argument(name, _)
-                if self.is_java && java::is_generated(name) => {}
+            Action::Assignment(lvalue, _) | Action::Argument(lvalue, _)
+                if is_bookkeeping(lvalue.text.trim_start_matches(RETURNED))
+                    || self.is_java && java::is_generated(&lvalue.text) => {}
             Action::Pass if event.location.function.is_empty() => {}
             _ if event.is_hidden || event.location.is_built_in() => {}
             _ if event.location.line.is_some() => self.take(event, places),
@@ -133,154 +115,14 @@ impl<'a> Path<'a> {
         }
     }
 
-    /// Keeps the memory up to date. Hidden steps and those of the library count too.
-    fn follow(&mut self, event: &Event<'a>, places: &mut Places<'_>) {
-        let is_own = !event.location.is_built_in() && event.location.line.is_some();
-        if is_own {
-            self.latest_own_place = (event.location.file.clone(), event.location.line.unwrap_or(0));
-        }
-        // The frames of several threads are not followed, and so nothing is said of them.
-        self.has_threads |= event.thread != 0;
-        self.choices.follow(event, &self.memory);
-        match &event.action {
-            Action::Call(name) | Action::Return(name) if name == INITIALIZER => {}
-            _ if self.has_threads => self.memory = Memory::default(),
-            Action::Call(name) => self.memory.enter(&function_name(name.clone())),
-            Action::Return(_) => self.memory.leave(),
-            Action::Assignment(name, _) if name.contains('(') => self.memory.forget(name),
-            Action::Assignment(name, value) | Action::Argument(name, value)
-                if !is_bookkeeping(name) =>
-            {
-                let is_argument = matches!(event.action, Action::Argument(..));
-                let is_known = self.memory.knows(name);
-                let is_whole = memory::split(name).1.is_empty();
-                // CBMC hides the start of a variable's life if it is given a value at once.
-                let kind = match is_own {
-                    _ if is_argument || event.is_hidden && is_whole && (is_own || !is_known) => {
-                        Write::Declaration
-                    }
-                    true if self.is_behind(name, value, &event.location, places) => Write::Behind,
-                    true => Write::Plain,
-                    false if is_whole && !is_known && value.starts_with('{') => Write::Declaration,
-                    false => Write::Library,
-                };
-                self.wrote_behind = kind == Write::Behind;
-                let (file, line) = &self.latest_own_place;
-                self.memory
-                    .write(name, value, kind, || format!("{}:{line}", paths::file_name(file)));
-                if kind == Write::Library {
-                    self.library_writes.push(name.to_string());
-                } else if self.is_java {
-                    // Java has no unset variables, so only the entry's arguments are free.
-                    if is_argument
-                        && self.memory.callers().count() == 1
-                        && !java::is_generated(name)
-                    {
-                        self.note_input(name, true, event.location.line);
-                    }
-                } else if is_own && !is_argument && !event.is_hidden && !self.is_initializing {
-                    let is_unset =
-                        !is_known && is_whole && !places.is_initialized(name, &event.location);
-                    self.note_input(name, is_unset, event.location.line);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// CBMC names what is written and not the pointer, so `*count = 1` may read as `count = 1`.
-    fn is_behind(
-        &self,
-        name: &str,
-        value: &str,
-        location: &Location<'_>,
-        places: &mut Places<'_>,
-    ) -> bool {
-        self.memory.is_ambiguous(name)
-            && (self.memory.misfits(name, value)
-                || places.is_written_through_pointer(memory::split(name).0, location))
-    }
-
-    fn note_input(&mut self, name: &str, is_unset: bool, line: Option<u32>) {
-        if let Some(function) = result_function(name) {
-            self.line_of_input = line.filter(|_| function.contains("nondet"));
-            return;
-        }
-        let (root, part) = memory::split(name);
-        // A variable that is given a value later was no input, but merely declared.
-        self.inputs.retain(|input| input.variable != root || input.is_chosen || input.line == line);
-        let is_chosen = self.line_of_input.take().is_some_and(|it| Some(it) == line);
-        if is_unset || is_chosen {
-            let fact = self.memory.name_in_source(name).zip(self.memory.shown(root, &part));
-            let fact = fact
-                .filter(|(name, _)| self.inputs.len() < MAX_INPUTS && !name.starts_with("tmp_"));
-            self.inputs.extend(fact.map(|(name, value)| Input {
-                variable: root.to_owned(),
-                fact: format!("{name} = {value}"),
-                line,
-                is_chosen,
-            }));
-        }
-    }
-
-    /// A variable with the value that it has now. For an array or a structure, the parts follow.
-    fn value(
-        &self,
-        subject: Cow<'a, str>,
-        written: Cow<'a, str>,
-        is_whole_wanted: bool,
-    ) -> Option<Value<'a>> {
-        let literal: Cow<'a, str> = match written {
-            Cow::Borrowed(written) => literal(written).into(),
-            Cow::Owned(written) => literal(&written).to_owned().into(),
-        };
-        if literal.is_empty() || literal.starts_with('{') && !is_whole_wanted {
-            return None;
-        }
-        let (root, part) = memory::split(&subject);
-        let value = if literal.starts_with('{') {
-            self.memory.shown(root, &part)
-        } else {
-            self.memory.in_words(&literal)
-        };
-        let in_words = match self.memory.name_in_source(&subject).zip(value) {
-            _ if subject == RESULT && !literal.contains("dynamic_object") => None,
-            Some((name, value)) if subject != RESULT => Some(format!("{name} = {value}")),
-            _ => Some(String::new()),
-        };
-        let in_words = in_words.map(|it| if self.is_java { java::in_words(&it) } else { it });
-        Some(Value { subject, literal, in_words: in_words.map(Into::into) })
-    }
-
-    /// Shows what a call of the library, such as `memcpy`, left in the program's variables.
+    /// Adds a step that shows what a call of the library, such as `memcpy`, has written.
     fn add_library_writes(&mut self, call: usize) {
-        let written = std::mem::take(&mut self.library_writes);
-        let mut seen = FxHashSet::default();
-        let value = |name: &String| {
-            let (root, part) = memory::split(name);
-            let literal = self
-                .memory
-                .shown(root, &part)
-                .filter(|it| !it.starts_with('{') && self.memory.function_of(name).is_some())?;
-            let in_words = Some(format!("{root}{part} = {literal}").into());
-            Some(Value { subject: name.clone().into(), literal: literal.into(), in_words })
-        };
-        let values: Vec<Value<'a>> =
-            written.iter().filter(|it| seen.insert(*it)).filter_map(value).collect();
-        let scope = values
-            .first()
-            .and_then(|it| self.memory.function_of(&it.subject))
-            .map(|it| it.to_owned().into());
-        if let Some(call) = self.steps.get(call).filter(|_| !values.is_empty()) {
-            let (file, line, thread) = (call.file, call.line, call.thread);
-            self.steps.push(Step {
-                file,
-                line,
-                thread,
-                scope,
-                assumption: Some(Assumption::Values(values).into()),
-                ..Step::default()
-            });
+        if let Some(step) = self.steps.get(call)
+            && self.memory.view().memory.has_assignment_since(call)
+        {
+            let Step { file, line, thread, .. } = *step;
+            self.steps.push(Step { file, line, thread, ..Step::default() });
+            self.memory.end_step(self.steps.len() - 1);
         }
     }
 
@@ -293,9 +135,10 @@ impl<'a> Path<'a> {
         self.steps.last().is_some_and(|step| step.enters.is_some())
     }
 
-    fn watch(&mut self, block: Cow<'a, str>) {
-        if block != self.watched_block && !block.contains("NULL") {
-            (self.watched_block, self.watched_allocation) = (block, self.latest_own_step);
+    fn watch(&mut self, block: &Literal<'a>) {
+        let is_null = block.scalar().is_some_and(|address| address.contains("NULL"));
+        if *block != self.watched_block && !is_null {
+            (self.watched_block, self.watched_allocation) = (block.clone(), self.latest_own_step);
         }
     }
 
@@ -324,9 +167,9 @@ impl<'a> Path<'a> {
                     self.add_library_writes(call);
                 }
             }
-            Action::Argument(name, value) => {
-                let value = self.value(name, value, false);
-                let call = self.steps.last_mut().filter(|it| it.enters.is_some());
+            Action::Argument(lvalue, value) => {
+                let value = stated(lvalue.text, value);
+                let call = self.steps.last_mut().filter(|step| step.enters.is_some());
                 if let Some((call, value)) = call.zip(value) {
                     call.scope.clone_from(&call.enters);
                     match call.assumption.as_deref_mut() {
@@ -335,25 +178,15 @@ impl<'a> Path<'a> {
                     }
                 }
             }
-            Action::Assignment(name, value) => {
-                let result_of = result_function(&name);
-                let subject = if result_of.is_some() { RESULT.into() } else { name.clone() };
-                // The parts of a variable that starts without a value are not listed one by one.
-                let is_input = self.inputs.last().is_some_and(|input| input.variable == name);
-                if let Some(value) = self.value(subject, value, is_input) {
+            Action::Assignment(lvalue, value) => {
+                let result_of = result_function(&lvalue.text);
+                let subject = if result_of.is_some() { RESULT.into() } else { lvalue.text.clone() };
+                if let Some(value) = stated(subject, value) {
                     step.assumption = Some(Assumption::Values(vec![value]).into());
                     step.result_of =
-                        result_of.map(|it| function_name(it.into()).into_owned().into());
+                        result_of.map(|name| function_name(name.into()).into_owned().into());
                     let function = function_name(event.location.function);
-                    // Through a pointer, a function may write its caller's variable.
-                    let owner = match self.wrote_behind {
-                        true => Some(self.memory.function_behind(&name).unwrap_or_default()),
-                        false => self.memory.function_of(&name),
-                    };
-                    let owner = owner.filter(|it| *it != function && self.entry.is_some());
-                    step.scope = Some(owner.map_or(function, |it| it.to_owned().into()))
-                        .filter(|it| !it.is_empty())
-                        .map(Into::into);
+                    step.scope = (!function.is_empty()).then(|| function.into());
                 }
                 self.push(step);
             }
@@ -365,8 +198,9 @@ impl<'a> Path<'a> {
                 self.failure = Some(Failure { id, description, location: event.location, step });
             }
         }
-        if is_own {
-            self.latest_own_step = self.steps.len().checked_sub(1);
+        if is_own && let Some(latest) = self.steps.len().checked_sub(1) {
+            self.latest_own_step = Some(latest);
+            self.memory.end_step(latest);
         }
     }
 
@@ -374,7 +208,7 @@ impl<'a> Path<'a> {
     fn mark_passed_failure(&mut self, failure: &Failure<'a>, latest: usize) {
         let place = |step: &Step<'_>| (step.file, step.line);
         let now = place(&self.steps[latest]);
-        if let Some(step) = self.steps.get_mut(failure.step).filter(|it| place(it) != now) {
+        if let Some(step) = self.steps.get_mut(failure.step).filter(|step| place(step) != now) {
             step.hints.push(Hint { level: HintLevel::Detail, text: PASSED_FAILURE.into() });
         }
     }
@@ -383,7 +217,8 @@ impl<'a> Path<'a> {
     fn push(&mut self, step: Step<'a>) -> usize {
         let bare =
             Step { file: step.file, line: step.line, thread: step.thread, ..Step::default() };
-        let is_failure = self.failure.as_ref().is_some_and(|it| it.step + 1 == self.steps.len());
+        let is_failure =
+            self.failure.as_ref().is_some_and(|failure| failure.step + 1 == self.steps.len());
         self.steps.pop_if(|last| *last == bare && !is_failure);
         self.steps.push(step);
         self.steps.len() - 1
@@ -401,25 +236,24 @@ fn is_internal(function: &str) -> bool {
 }
 
 /// A variable that CBMC or its contracts added, or the padding in a structure.
-fn is_bookkeeping(variable: &str) -> bool {
+pub fn is_bookkeeping(variable: &str) -> bool {
     let prefixes = ["__CPROVER_", "__write_set_", "__contract_", "__address_of_", "__car_"];
     prefixes.iter().any(|prefix| variable.starts_with(prefix)) || variable.contains(".$pad")
 }
 
 /// CBMC keeps the result of a call of `f` in `return_value_f`, or in `return_value_f$1`.
-fn result_function(variable: &str) -> Option<&str> {
+pub fn result_function(variable: &str) -> Option<&str> {
     let function = variable.strip_prefix("return_value_")?;
     let is_whole = !function.contains(['.', '[']);
     function.split('$').next().filter(|_| is_whole)
 }
 
-pub fn literal(written: &str) -> &str {
-    // A folded constant is written as in `sizeof(int) * 4ul /*16ul*/`.
-    let folded = written.trim_end().strip_suffix("*/").and_then(|it| it.rsplit_once("/*"));
-    match folded.map_or(written, |parts| parts.1).trim() {
-        "TRUE" | "true" => "1",
-        "FALSE" | "false" => "0",
-        null if null.ends_with("*)NULL)") => "NULL",
-        literal => literal,
-    }
+/// A scalar in CBMC's own words, which a replay needs.
+fn stated<'a>(subject: Cow<'a, str>, value: Literal<'a>) -> Option<Value<'a>> {
+    let literal = match value {
+        Literal::Scalar(Cow::Borrowed(written)) => literal::plain(written).into(),
+        Literal::Scalar(Cow::Owned(written)) => literal::plain(&written).to_owned().into(),
+        Literal::Missing | Literal::Parts(_) => return None,
+    };
+    Some(Value { subject, literal })
 }

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::check::{ListedCheck, Location};
+use super::memory::literal::Lvalue;
 use super::places::Places;
 use super::results::Results;
 use super::trace::{Action, Event, Path};
+use crate::model::value::Literal;
 use crate::read::xml::{Tag, Xml};
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) -> Result<()> {
@@ -99,7 +101,8 @@ fn trace<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>, places: &mut Places<'_>) -> Resul
 }
 
 fn event<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>) -> Result<Event<'a>> {
-    let (mut place, mut name, mut value) = (Location::default(), Cow::default(), Cow::default());
+    let (mut place, mut name, mut value) =
+        (Location::default(), Cow::<str>::default(), Cow::<str>::default());
     let mut c_type = Cow::default();
     while let Some(child) = xml.child_of(tag)? {
         match child.name {
@@ -114,13 +117,18 @@ fn event<'a>(xml: &mut Xml<'a>, tag: &Tag<'a>) -> Result<Event<'a>> {
             _ => xml.skip(&child)?,
         }
     }
+    let lvalue = |text| Lvalue { text, symbol: attribute(tag, "identifier") };
     let action = match tag.name {
         "function_call" => Action::Call(name),
         "function_return" => Action::Return(name),
         "assignment" if attribute(tag, "assignment_type") == "actual_parameter" => {
-            Action::Argument(name, value)
+            Action::Argument(lvalue(name), value.into())
         }
-        "assignment" => Action::Assignment(name, value),
+        // The tables that check contracts are large, and are written out again at each change.
+        "assignment" if name.starts_with("__dfcc_") => {
+            Action::Assignment(lvalue(name), Literal::Missing)
+        }
+        "assignment" => Action::Assignment(lvalue(name), value.into()),
         "failure" => Action::Failure(attribute(tag, "property"), attribute(tag, "reason")),
         "loop-head" => Action::LoopHead,
         _ => Action::Pass,

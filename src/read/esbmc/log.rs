@@ -235,8 +235,7 @@ impl<'a> Counterexample<'a> {
                                wanted: &dyn Fn(&Place<'_>) -> bool| {
             for (place, name, value) in self.assignments.iter().filter(|it| wanted(&it.0)) {
                 let literal = value.rsplit_once(" (").map_or(*value, |parts| parts.0);
-                let value =
-                    Value { subject: (*name).into(), literal: literal.into(), in_words: None };
+                let value = Value { subject: (*name).into(), literal: literal.into() };
                 let assumption =
                     (!literal.starts_with('{')).then(|| Assumption::Values(vec![value]));
                 steps.push(Step { assumption: assumption.map(Box::new), ..step(*place) });

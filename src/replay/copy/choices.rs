@@ -8,13 +8,14 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::rewrite::Rewrite;
-use crate::model::value::{Choice, Chosen};
+use crate::model::value::{Choice, Chosen, ENUMERATOR};
 use crate::replay::number::Number;
 use crate::replay::scalar::Scalar;
 use crate::source::SourceFile;
-use crate::source::c::{initializer, tokens};
+use crate::source::c::tokens;
 
-const MAX_TOKENS_OF_VALUE: usize = 1 << 20;
+/// Each scalar of a value, if the verifier gave it, with what follows the variable's name.
+type Scalars = Vec<(String, Option<String>)>;
 
 /// The values that one variable of a function starts with, or its blocks, in the order of the trace.
 pub struct Sequence {
@@ -22,7 +23,7 @@ pub struct Sequence {
     /// `None` for the blocks.
     variable: Option<String>,
     /// Each with the type of the block.
-    values: Vec<(String, String)>,
+    values: Vec<(String, Scalars)>,
 }
 
 pub fn sequences(choices: &[Choice<'_>]) -> Vec<Sequence> {
@@ -33,7 +34,9 @@ pub fn sequences(choices: &[Choice<'_>]) -> Vec<Sequence> {
             Chosen::Block(c_type) => (None, c_type.clone()),
         };
         let values = grouped.entry((choice.function.clone(), variable)).or_default();
-        values.push((c_type, choice.value.to_string()));
+        let scalars = choice.value.scalars().into_iter();
+        let owned = scalars.map(|(part, scalar)| (part, scalar.map(str::to_owned)));
+        values.push((c_type, owned.collect()));
     }
     let sequence = |((function, variable), values)| Sequence { function, variable, values };
     grouped.into_iter().map(sequence).collect()
@@ -70,9 +73,9 @@ impl Sequence {
         let (mut cases, mut is_whole) = (String::new(), true);
         for (turn, (c_type, value)) in self.values.iter().enumerate() {
             let mut assignments = String::new();
-            is_whole &= !value.is_empty();
-            for (part, scalar) in initializer::scalars(value, MAX_TOKENS_OF_VALUE) {
-                match (self.lvalue(c_type, &part, names), constant(scalar, names)) {
+            for (part, scalar) in value {
+                let constant = scalar.as_ref().and_then(|scalar| constant(scalar, names));
+                match (self.lvalue(c_type, part, names), constant) {
                     (_, Some(constant)) if constant == "0" => {}
                     (Some(lvalue), Some(constant)) => {
                         assignments += &format!(" {lvalue} = {constant};");
@@ -98,7 +101,8 @@ impl Sequence {
         let words = tokens::split(c_type);
         let is_in_type = |word: &&str| {
             *word == "*"
-                || word.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_') && is_known(word)
+                || word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                    && is_known(word)
         };
         let is_type = !words.is_empty() && words.iter().all(is_in_type);
         let first = if part.starts_with('[') { "" } else { "[0]" };
@@ -108,9 +112,7 @@ impl Sequence {
 
 /// `None` for a pointer other than NULL, since CBMC's addresses mean nothing to a real program.
 fn constant(scalar: &str, names: &FxHashSet<&str>) -> Option<String> {
-    if let Some(name) =
-        scalar.strip_prefix(initializer::ENUMERATOR).filter(|it| tokens::is_identifier(it))
-    {
+    if let Some(name) = scalar.strip_prefix(ENUMERATOR).filter(|name| tokens::is_identifier(name)) {
         return names.contains(name).then(|| name.to_owned());
     }
     Some(Scalar::Double.literal(Number::parse(&tokens::split(scalar))?))

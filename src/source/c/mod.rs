@@ -1,5 +1,6 @@
 //! What is particular to C: its tokens, outline, statements and well-known functions.
 
+pub mod access;
 pub(super) mod arrays;
 pub(super) mod body;
 pub mod build;
@@ -9,10 +10,10 @@ pub(super) mod contracts;
 pub(super) mod copy;
 pub(super) mod expression;
 pub mod includes;
-pub mod initializer;
 pub mod known_functions;
 pub(super) mod line_map;
 pub mod residual;
 pub(super) mod scan;
+pub mod scopes;
 pub mod spelling;
 pub mod tokens;

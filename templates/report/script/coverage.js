@@ -47,6 +47,7 @@ export async function coverageView(query) {
   const source = new SourcePane({
     files: [...files.keys()],
     mark: (file, line) => coverageMark(files.get(file), line),
+    onFile: (file) => remember({ file, line: 0 }),
     footer: html("div", "pane-foot", legend(keys)),
   });
   const pick = (/** @type {string} */ file, line = 0) => {

@@ -93,6 +93,12 @@ function findingHeading(finding, data, shown) {
     finding.sentence && account(finding),
     remarks.length > 0 &&
       callout(state.is === "undecided" ? "amber" : "grey", "info", remarks.join(" ")),
+    data.stale_files.length > 0 &&
+      callout(
+        "amber",
+        "alert",
+        `The checkout is not the one that was verified: ${data.stale_files.join(", ")} differs, so its text is not shown.`,
+      ),
     markCallout(finding.mark),
     validationCallout(finding.validation),
     data.replay?.outcome === "confirmed" && replayCallout(data.replay),

@@ -140,7 +140,7 @@ function causesSection() {
   const body = list("rows", [...causes.values()], ({ changed, ids }) => [
     ...editText(changed),
     " · ",
-    link(href(`finding/${ids[0]}`), countText(ids.length, "new finding")),
+    link(href(`finding/${ids[0]}`, { step: "cause" }), countText(ids.length, "new finding")),
   ]);
   return causes.size > 0 && section("Causes", causes.size, body);
 }

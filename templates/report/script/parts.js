@@ -131,6 +131,12 @@ export function choice(label, options, chosen, onChange) {
 export function searchBox(label, value, onChange) {
   const input = html("input", { type: "search", placeholder: label, "aria-label": label, value });
   input.addEventListener("input", () => onChange(input.value));
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    // The search stays, and the page's keys work again.
+    event.preventDefault();
+    input.closest("main")?.focus({ preventScroll: true });
+  });
   return input;
 }
 

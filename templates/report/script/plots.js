@@ -42,7 +42,9 @@ export function plotsView(query) {
     );
     fill(
       quantiles,
-      METRICS.map((metric) => quantileFigure(metric, runs)),
+      runs.flat().length
+        ? METRICS.map((metric) => quantileFigure(metric, runs))
+        : html("p", "empty", "No task matches."),
     );
     const tasks = report.tasks.filter(({ property, run, previous }) =>
       [run, previous].some((it) => it && isWanted(property, it.verdict)),

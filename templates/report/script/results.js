@@ -1,8 +1,8 @@
 // Findings and tasks as cards, for the overview and a task's page.
-/** @import { ChangedLine, Finding, Task } from "./types.js" */
+/** @import { ChangedLine, Finding, Step, Task } from "./types.js" */
 /** @import { Content } from "./dom.js" */
 import { html, separated } from "./dom.js";
-import { countText } from "./format.js";
+import { countText, positionText } from "./format.js";
 import { code, withCode } from "./highlight.js";
 import {
   dotted,
@@ -17,6 +17,7 @@ import {
 } from "./labels.js";
 import { disclosure, link, list, permalink } from "./parts.js";
 import { href } from "./route.js";
+import { stepText, threadChip } from "./step-text.js";
 
 const EDIT_WORDS = {
   changed: " changed to ",
@@ -62,12 +63,32 @@ export function findingCard([finding, ...others], isKnownSite = false) {
     html("div", "heading", findingBadge(finding.state), heading, findingFlags(finding)),
     dotted(facts),
     finding.why && html("p", {}, whyText(finding)),
-    account(finding),
+    (finding.accesses.length < 2 || finding.sentence) && account(finding),
     finding.mark && html("p", "muted", `Mark ${finding.mark.name}: ${finding.mark.reason}`),
-    finding.code && html("div", "quote", html("span", "muted", finding.line), code(finding.code)),
+    finding.accesses.length > 1
+      ? finding.accesses.map(accessQuote)
+      : finding.code &&
+        html("div", "quote", html("span", "muted", finding.line), code(finding.code)),
     callPath(finding),
     others.length > 0 && disclosure(`${countText(others.length, "more finding")} here`, otherLinks),
   ];
+}
+
+/**
+ * One of a race's accesses.
+ * @param {Step} step
+ */
+function accessQuote(step) {
+  const place = [step.function, positionText(null, step.line)].filter(Boolean).join(", ");
+  const remarks = step.hints && html("span", {}, step.hints.join(" "));
+  return html(
+    "div",
+    "quote access",
+    threadChip(step.thread ?? 0),
+    html("span", "muted", place),
+    code(stepText(step)),
+    remarks,
+  );
 }
 
 /**

@@ -37,11 +37,18 @@ export function remember(changes) {
   if (!isRewriteBarred) rewrite();
 }
 
-function rewrite() {
+// A link must leave the whole of a change behind in the history, however soon it is followed.
+addEventListener("click", writePending, { capture: true });
+
+function writePending() {
   const wanted = pendingRewrite;
   pendingRewrite = undefined;
-  isRewriteBarred = wanted?.from === location.hash;
-  if (!wanted || !isRewriteBarred) return;
-  history.replaceState(history.state, "", wanted.to);
-  setTimeout(rewrite, REWRITE_INTERVAL_MS);
+  const isCurrent = wanted?.from === location.hash;
+  if (wanted && isCurrent) history.replaceState(history.state, "", wanted.to);
+  return isCurrent;
+}
+
+function rewrite() {
+  isRewriteBarred = writePending();
+  if (isRewriteBarred) setTimeout(rewrite, REWRITE_INTERVAL_MS);
 }

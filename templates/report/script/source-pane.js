@@ -24,6 +24,7 @@ import { VirtualList } from "./virtual-list.js";
  *   Lines to show where a file's text is missing. The first for a line counts.
  * @property {(file: string, line: number) => LineMark | undefined} mark
  * @property {(file: string, line: number) => void} [onPick] Called for a click on a line.
+ * @property {(file: string) => void} [onFile] Called for a choice in the menu of files.
  * @property {Content} [footer]
  */
 
@@ -60,6 +61,7 @@ export class SourcePane {
       files.map((it) => [it, shortPath(it) || "The program"]),
       null,
       (it) => {
+        options.onFile?.(it);
         this.show(it, 0);
         // A menu that keeps the focus would keep the keys too.
         this.menu.blur();

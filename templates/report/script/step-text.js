@@ -1,5 +1,5 @@
 // What a step says, in the tree, the graph and the state panel.
-/** @import { Step } from "./types.js" */
+/** @import { Fact, Step } from "./types.js" */
 import { html } from "./dom.js";
 
 const THREAD_TONES = ["blue", "amber", "violet", "teal", "pink", "green"];
@@ -14,6 +14,19 @@ export function stepText(step) {
   if (step.calls) return `${step.calls}()`;
   if (step.returns) return "return";
   return step.function ? `in ${step.function}` : step.line ? `line ${step.line}` : "step";
+}
+
+/**
+ * What a step assigns, or the witness states there.
+ * @param {Step} step
+ */
+export function stepValues({ facts = [], values }) {
+  return [...facts.map(factText), ...(values ? [values] : [])].join(", ");
+}
+
+/** @param {Fact} fact */
+export function factText({ name, value }) {
+  return `${name} = ${value}`;
 }
 
 /** @param {number} thread */

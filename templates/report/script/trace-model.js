@@ -2,7 +2,7 @@
 //
 // A node is a step's position or, from `steps.length` on, a run of repeated rounds.
 /** @import { Step } from "./types.js" */
-import { entry } from "./format.js";
+import { entry, partitionPoint } from "./format.js";
 
 /** @typedef {{ first: number, rounds: number }} Repeat */
 
@@ -19,9 +19,16 @@ export class TraceModel {
   /** The nodes that are open only because the current step is in them. @type {number[]} */
   #revealed = [];
 
-  /** @param {Step[]} steps */
-  constructor(steps) {
+  /**
+   * @param {Step[]} steps
+   * @param {number | null} cause The step of the changed line.
+   * @param {number[]} inputSteps The steps that read the inputs of the failure.
+   */
+  constructor(steps, cause, inputSteps) {
     this.steps = steps;
+    this.cause = cause;
+    /** The steps whose rounds are never folded, in order. */
+    this.keySteps = [...inputSteps, ...(cause === null ? [] : [cause])].sort((a, b) => a - b);
     /** For each step, the call that it is in. */
     this.callers = callersOf(steps);
     /** For each node, the call or the repeat that it is in. */
@@ -43,12 +50,13 @@ export class TraceModel {
     this.foldAll();
   }
 
-  /** Leaves open only the way to the hints and the violation. */
+  /** Leaves open only the way to the hints, the changed line and the violation. */
   foldAll() {
     const { steps, violations, inside } = this;
     const hasGoal = steps.some((step) => step.essential || step.violation);
+    const toCause = this.cause === null ? [] : this.#around(this.cause);
     this.#openWhere((node) => {
-      if (violations[node]) return true;
+      if (violations[node] || toCause.includes(node)) return true;
       if (node >= steps.length) return false;
       return !hasGoal || Boolean(steps[node].essential || inside.hints[node]);
     });
@@ -157,6 +165,14 @@ export class TraceModel {
   }
 
   /**
+   * @param {number} first
+   * @param {number} end
+   */
+  #hasKeyStep(first, end) {
+    return this.keySteps[partitionPoint(this.keySteps, (step) => step < first)] < end;
+  }
+
+  /**
    * Within one call only a loop comes back to an operation, so this finds the loops of witnesses
    * that mark no loop heads, too.
    * @param {number[]} siblings
@@ -170,15 +186,29 @@ export class TraceModel {
       const [all, rank] = visits.get(at) ?? [[], 0];
       if (all.length - rank < MIN_ROUNDS) continue;
       const starts = all.slice(rank);
-      const [second, last] = [starts[1], starts[starts.length - 1]];
-      const node = this.steps.length + this.repeats.length;
-      this.repeats.push({ first: siblings[second], rounds: starts.length - 2 });
-      this.parents[node] = parent === NO_NODE ? this.callers[siblings[at]] : parent;
-      for (const step of siblings.slice(second, last)) this.parents[step] = node;
-      starts.slice(0, -1).forEach((start, round) => {
-        const body = siblings.slice(start + 1, starts[round + 1]);
-        this.#findRepeats(body, round ? node : parent, nesting + 1);
-      });
+      const last = starts[starts.length - 1];
+      const outer = parent === NO_NODE ? this.callers[siblings[at]] : parent;
+      const isPlain = (/** @type {number} */ round) =>
+        round > 0 &&
+        round < starts.length - 1 &&
+        !this.#hasKeyStep(siblings[starts[round]], siblings[starts[round + 1]]);
+      let fold = NO_NODE;
+      for (let round = 0; round < starts.length - 1; round++) {
+        if (!isPlain(round)) fold = NO_NODE;
+        else if (fold === NO_NODE && isPlain(round + 1)) {
+          fold =
+            this.steps.length +
+            this.repeats.push({ first: siblings[starts[round]], rounds: 0 }) -
+            1;
+          this.parents[fold] = outer;
+        }
+        const members = siblings.slice(starts[round], starts[round + 1]);
+        if (fold !== NO_NODE) {
+          this.repeats[fold - this.steps.length].rounds++;
+          for (const step of members) this.parents[step] = fold;
+        }
+        this.#findRepeats(members.slice(1), fold === NO_NODE ? parent : fold, nesting + 1);
+      }
       at = last;
     }
   }

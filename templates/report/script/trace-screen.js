@@ -5,18 +5,20 @@
 /** @import { LineMark } from "./source-pane.js" */
 /** @import { Tab } from "./workbench.js" */
 import { Automaton } from "./automaton.js";
-import { html } from "./dom.js";
-import { countText, entry } from "./format.js";
+import { CallStack } from "./call-stack.js";
+import { fill, html } from "./dom.js";
+import { countText, entry, numberText, positionText } from "./format.js";
 import { GraphPane } from "./graph-pane.js";
 import { button, searchBox } from "./parts.js";
 import { isLive } from "./results.js";
 import { remember } from "./route.js";
 import { SourcePane, lineKey } from "./source-pane.js";
-import { stepText } from "./step-text.js";
+import { stepText, stepValues } from "./step-text.js";
 import { Stepper } from "./stepper.js";
 import { TraceModel } from "./trace-model.js";
-import { TraceState } from "./trace-state.js";
+
 import { TraceTree } from "./trace-tree.js";
+import { ValuesPane } from "./values-pane.js";
 import { Tabs, workbench } from "./workbench.js";
 
 const CHANGED_MARK = { kind: "washed amber pickable", sign: "±", meaning: "Changed" };
@@ -25,10 +27,11 @@ export class TraceScreen {
   #model;
   #stepper;
   #tree;
-  #state;
+  #stack;
+  #values;
   #source;
   #tabs;
-  /** The steps with a hint or the violation. */
+  /** The steps with a hint, the changed line or the violation. */
   #landmarks;
   /** @type {GraphPane | undefined} */
   #graph;
@@ -49,9 +52,10 @@ export class TraceScreen {
     steps.forEach((step, position) => entry(this.#visits, lineKey(step), () => []).push(position));
     const changed = finding.changed_line && lineKey(finding.changed_line);
     if (changed && changed !== lineKey(finding)) this.#marks.set(changed, CHANGED_MARK);
-    this.#model = new TraceModel(steps);
+    this.#model = new TraceModel(steps, data.cause, data.input_rows);
     this.#tree = new TraceTree(this.#model, finding.message ?? finding.fault, pick);
-    this.#state = new TraceState(this.#model, pick);
+    this.#stack = new CallStack(this.#model, pick);
+    this.#values = new ValuesPane(steps, data.memory, pick);
     this.#source = new SourcePane({
       files: data.files,
       staleFiles: data.stale_files,
@@ -63,7 +67,9 @@ export class TraceScreen {
       mark: (file, line) => this.#mark(lineKey({ file, line })),
       onPick: (file, line) => this.#moveAmong(this.#visits.get(lineKey({ file, line })) ?? [], 1),
     });
-    this.#landmarks = steps.flatMap((step, at) => (step.hints || step.violation ? at : []));
+    this.#landmarks = steps.flatMap((step, at) =>
+      step.hints || step.violation || at === data.cause ? at : [],
+    );
     const onMove = (/** @type {number} */ step) => {
       remember({ step: step + 1 });
       this.#show();
@@ -71,12 +77,22 @@ export class TraceScreen {
     this.#stepper = new Stepper(
       steps.length,
       onMove,
-      this.#landmarks.map((at) => [at, steps[at].violation ? "tall red" : "blue"]),
+      this.#landmarks.map((at) => [
+        at,
+        steps[at].violation ? "tall red" : at === data.cause ? "tall amber" : "blue",
+      ]),
     );
     const site = steps.findLastIndex((step) => step.violation);
-    this.#stepper.place((Number(query.get("step")) || site + 1 || steps.length) - 1);
+    const wanted =
+      query.get("step") === "cause" && data.cause !== null
+        ? data.cause + 1
+        : Number(query.get("step"));
+    this.#stepper.place((wanted || site + 1 || steps.length) - 1);
     const jump = steps.some((step) => step.hints) ? "Next hint" : "Violation";
-    if (this.#landmarks.length) this.#stepper.element.append(button(jump, () => this.press("n")));
+    const { cause } = data;
+    if (cause !== null) this.#stepper.element.append(button("Change", () => pick(cause)));
+    const onJump = () => (jump === "Violation" ? pick(site) : this.press("n"));
+    if (site >= 0 || jump !== "Violation") this.#stepper.element.append(button(jump, onJump));
 
     /** @type {Tab[]} */
     const tabs = [
@@ -101,8 +117,9 @@ export class TraceScreen {
     );
     const tools = html("div", "toolbar trace-tools", this.#search(), folds);
     this.#tabs = new Tabs(tabs, query.get("view"), tools);
-    const right = [this.#source.element, this.#state.element];
-    this.element = workbench(heading, this.#tabs.element, right, this.#stepper.element);
+    const left = html("div", "column", this.#tabs.element, this.#stack.element);
+    const right = [this.#source.element, this.#values.element];
+    this.element = workbench(heading, left, right, this.#stepper.element);
   }
 
   start() {
@@ -123,16 +140,24 @@ export class TraceScreen {
   #search() {
     /** @type {number[]} */
     let matches = [];
+    const tally = html("span", { class: "muted matches", role: "status" });
     const box = searchBox("Search steps", null, (wanted) => {
-      const fits = (/** @type {Step} */ step) =>
-        `${stepText(step)} ${step.values ?? ""}`.toLowerCase().includes(wanted.toLowerCase());
-      matches = this.#model.steps.flatMap((step, at) => (wanted && fits(step) ? at : []));
+      matches = this.#model.steps.flatMap((step, at) =>
+        wanted && hasText(step, wanted) ? at : [],
+      );
       box.setAttribute("aria-invalid", `${Boolean(wanted) && matches.length === 0}`);
+      fill(tally, wanted && `${numberText(matches.length)} found`);
+      this.#tree.highlight(matches);
     });
     box.addEventListener("keydown", ({ key, shiftKey }) => {
-      if (key === "Enter") this.#moveAmong(matches, shiftKey ? -1 : 1);
+      if (key !== "Enter" || matches.length === 0) return;
+      this.#moveAmong(matches, shiftKey ? -1 : 1);
+      fill(
+        tally,
+        `${numberText(matches.indexOf(this.#stepper.position) + 1)} of ${numberText(matches.length)}`,
+      );
     });
-    return box;
+    return [box, tally];
   }
 
   /**
@@ -157,7 +182,8 @@ export class TraceScreen {
     const { position } = this.#stepper;
     const { steps } = this.#model;
     this.#showTab();
-    this.#state.show(position);
+    this.#stack.show(position);
+    this.#values.show(position);
     const placed =
       steps.findLast((step, at) => at <= position && step.line) ?? steps.find((step) => step.line);
     this.#source.show(placed?.file ?? "", steps[position].line ?? 0);
@@ -180,8 +206,22 @@ export class TraceScreen {
     if (!visits) return undefined;
     const current = steps[this.#stepper.position];
     const mark = entry(this.#marks, key, () => visitedMark(visits.map((step) => steps[step])));
-    return { ...mark, note: lineKey(current) === key && current.values };
+    return { ...mark, note: lineKey(current) === key && stepValues(current) };
   }
+}
+
+/**
+ * A number is also looked for as a whole line number, so that `7` does not find line 17.
+ * @param {Step} step
+ * @param {string} wanted
+ */
+function hasText(step, wanted) {
+  const place = wanted.includes(":") ? positionText(step.file, step.line) : step.file;
+  const texts = [stepText(step), stepValues(step), place, step.function, ...(step.hints ?? [])];
+  return (
+    String(step.line) === wanted.trim() ||
+    texts.join("\n").toLowerCase().includes(wanted.toLowerCase())
+  );
 }
 
 /**
@@ -216,10 +256,12 @@ function traceGraph(automaton, model, onPick) {
     },
     open: (node) => model.toggle(node),
   };
+  const hasThreads = model.steps.some((step) => step.thread);
   const describe = (/** @type {Edge} */ edge) => {
     /** @type {Step} */
     const step = model.steps[edge.step ?? -1] ?? { depth: 0, text: edge.text, line: edge.line };
-    return { text: step.held ? `[${step.held}]` : stepText(step), line: step.line };
+    const thread = hasThreads && edge.step !== undefined ? `T${step.thread ?? 0}: ` : "";
+    return { text: thread + (step.held ? `[${step.held}]` : stepText(step)), line: step.line };
   };
   return new GraphPane(automaton, folding, describe, onPick);
 }

@@ -6,7 +6,7 @@ import { classes, html } from "./dom.js";
 import { clamp, countText, positionText } from "./format.js";
 import { highlighted } from "./highlight.js";
 import { icon } from "./icons.js";
-import { stepTags, stepText, threadChip } from "./step-text.js";
+import { stepTags, stepText, stepValues, threadChip } from "./step-text.js";
 import { NO_NODE } from "./trace-model.js";
 import { VirtualList } from "./virtual-list.js";
 
@@ -22,6 +22,8 @@ export class TraceTree {
   /** The node of each row. A step's remarks follow it as rows of the same node. @type {number[]} */
   #rows = [];
   #cursor = 0;
+  /** @type {Set<number>} */
+  #matches = new Set();
   #list = new VirtualList({ class: "tree", role: "tree", "aria-label": "Trace" }, (row) =>
     this.#row(row),
   );
@@ -64,6 +66,12 @@ export class TraceTree {
       isRefolded ? undefined : [before, row],
     );
     this.element.setAttribute("aria-activedescendant", `node-${this.#cursor}`);
+  }
+
+  /** @param {number[]} steps Those that a search found. */
+  highlight(steps) {
+    this.#matches = new Set(steps);
+    this.#list.update(this.#rows.length, -1);
   }
 
   /** @param {string} key */
@@ -121,7 +129,12 @@ export class TraceTree {
     }
     const kind = repeat
       ? "repeat"
-      : classes(step.violation && "violation red", step.inferred && "inferred");
+      : classes(
+          step.violation && "violation red",
+          step.inferred && "inferred",
+          node === model.cause && "cause",
+          this.#matches.has(node) && "match",
+        );
     const attributes = {
       class: `row ${kind}`,
       id: `node-${node}`,
@@ -131,12 +144,18 @@ export class TraceTree {
     const body = repeat
       ? [icon("loop"), html("span", "text", countText(repeat.rounds, "more round"))]
       : stepBody(step);
-    const values =
-      !repeat && step.values && html("span", { class: "values", title: step.values }, step.values);
+    const stated = !repeat && stepValues(step);
+    const values = stated && html("span", { class: "values", title: stated }, stated);
     const hints = model.inside.hints[node];
     const hidden = `${countText(model.inside.steps[node], "step")}${hints ? `, ${countText(hints, "hint")}` : ""}`;
     const size = isFoldable && !isOpen && html("span", "tag", hidden);
-    return this.#frame(node, attributes, repeat ? null : step, [twist, body, size, values]);
+    return this.#frame(node, attributes, repeat ? null : step, [
+      twist,
+      body,
+      node === model.cause && html("span", "tag", "changed"),
+      size,
+      values,
+    ]);
   }
 
   /**

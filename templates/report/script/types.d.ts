@@ -137,6 +137,7 @@ export interface Finding {
   line: number | null;
   is_inferred: boolean;
   code: string | null;
+  accesses: Step[];
   call_path: string[];
   values: string[];
   traces: number;
@@ -237,8 +238,38 @@ export interface Index {
 export interface Fact {
   name: string;
   value: string;
-  /** Null for a global. */
-  scope: string | null;
+}
+
+export interface Write {
+  row: number;
+  /** Null if it is unknown from here on. */
+  value: string | null;
+  /** The part that `*pointer` is. */
+  target?: number;
+  is_input?: boolean;
+}
+
+/** An object, or a field or an element of one. */
+export interface Part {
+  /** A field has a name, and an element a number. */
+  parent?: [part: number, member: string | number];
+  members?: number[];
+  writes?: Write[];
+}
+
+export interface MemoryObject {
+  name: string;
+  kind: "local" | "global" | "block";
+  call: number | null;
+  from: number;
+  until: number;
+  part: number;
+}
+
+export interface Memory {
+  calls: { function: string; caller: number | null }[];
+  objects: MemoryObject[];
+  parts: Part[];
 }
 
 export interface Step {
@@ -256,6 +287,8 @@ export interface Step {
   starts_thread?: number;
   values?: string;
   facts?: Fact[];
+  reads?: Fact[];
+  call?: number;
   hints?: string[];
   violation?: boolean;
   essential?: boolean;
@@ -286,6 +319,9 @@ export interface Replay {
 
 export interface TraceData {
   steps: Step[];
+  memory: Memory;
+  cause: number | null;
+  input_rows: number[];
   is_excerpt: boolean;
   length: number;
   snippet: [line: number, text: string][];

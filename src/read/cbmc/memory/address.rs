@@ -1,47 +1,67 @@
 //! The addresses that CBMC prints as the values of pointers.
 
-use super::{BLOCK, number, split};
-use crate::source::c::{spelling, tokens};
+use super::literal::{members, plain, split_name};
+use crate::model::trace::memory::Member;
+use crate::source::c::{access, spelling, tokens};
 
-/// Where a pointer points.
-pub struct Address<'t> {
-    pub object: &'t str,
-    /// CBMC numbers the instances of a local variable, as in `level!0@1`.
-    pub is_local: bool,
-    /// Such as `.len`.
-    pub part: String,
-    /// From the start of the part.
-    pub offset: i64,
+/// Such as `(char *)&dynamic_object$3 + 4l`, `buffer!0@1 + 2l` or `&level!0@1.depth`.
+#[derive(Debug, PartialEq)]
+pub struct WrittenAddress<'t> {
+    pub root: &'t str,
+    /// CBMC numbers the lives of a local variable, as in `level!0@1`. Empty for any other object.
+    pub instance: &'t str,
+    pub path: Vec<Member>,
+    /// Without `&`, an array stands for its first element.
+    pub has_ampersand: bool,
+    /// The types that the casts point to, outermost first.
+    pub casts: Vec<&'t str>,
+    /// What is added, in units of the innermost cast or else of elements. `None` if it is no number.
+    pub added: Option<i64>,
 }
 
-/// Reads `(int *)((char *)&dynamic_object$3 + 4l)` or `&level!0@1`.
-pub fn address(literal: &str) -> Option<Address<'_>> {
-    if !literal.contains(['&', '!']) && !literal.contains(BLOCK)
-        || literal.starts_with(['\'', '"', '{'])
-    {
-        return None;
+impl<'t> WrittenAddress<'t> {
+    pub fn parse(text: &'t str) -> Option<Self> {
+        if text.starts_with(['\'', '"']) {
+            return None;
+        }
+        let root =
+            spelling::without_casts(text).into_iter().find(|word| tokens::is_identifier(word))?;
+        let (before, named) = text.split_at(root.as_ptr().addr() - text.as_ptr().addr());
+        let (root, rest) = split_name(named);
+        let is_in_instance =
+            |character: char| character.is_ascii_digit() || "!@".contains(character);
+        let (instance, rest) =
+            rest.split_at(rest.len() - rest.trim_start_matches(is_in_instance).len());
+        let (path, rest) = members(rest)?;
+        let sum = rest.trim().trim_end_matches(')');
+        let added = match sum.split_at_checked(1) {
+            None => Some(0),
+            Some(("+", number)) => access::integer(plain(number)),
+            Some(("-", number)) => access::integer(plain(number)).map(|number| -number),
+            Some(_) => None,
+        };
+        let casts = before.split('(').filter_map(|cast| pointee(cast.split_once(')')?.0));
+        Some(Self {
+            root,
+            instance,
+            path,
+            has_ampersand: before.contains('&'),
+            casts: casts.collect(),
+            added: added.and_then(|added| added.try_into().ok()),
+        })
     }
-    let (words, is_local) = (spelling::bare(literal), literal.contains('@'));
-    let (place, offset) = match words.iter().position(|word| matches!(*word, "+" | "-")) {
-        // Without a cast to `char *`, the offset counts elements of an unknown size.
-        Some(at) if literal.contains("char *)") => {
-            (&words[..at], number(&words[at..].concat().replace("+-", "-"))?)
-        }
-        Some(at) => {
-            return Some(Address {
-                object: words[..at].iter().find(|it| tokens::is_identifier(it))?,
-                is_local,
-                part: "[?]".to_owned(),
-                offset: 1,
-            });
-        }
-        None => (&words[..], 0),
-    };
-    let start = place.iter().position(|word| tokens::is_identifier(word))?;
-    let part = place[start + 1..]
-        .iter()
-        .skip_while(|word| !matches!(**word, "." | "["))
-        .copied()
-        .collect::<String>();
-    Some(Address { object: place[start], is_local, part: split(&format!("_{part}")).1, offset })
+}
+
+/// `char` for `const char *`.
+pub fn pointee(pointer_type: &str) -> Option<&str> {
+    Some(element_type(pointer_type.trim_end().strip_suffix('*')?))
+}
+
+/// `char` for `const char [4l]`.
+pub fn element_type(c_type: &str) -> &str {
+    c_type.split('[').next().unwrap_or_default().trim().trim_start_matches("const ")
+}
+
+pub fn is_byte(c_type: &str) -> bool {
+    matches!(c_type, "char" | "unsigned char" | "signed char" | "uint8_t" | "int8_t")
 }

@@ -1,10 +1,13 @@
 //! One path to a violation, as a verifier states it.
 
+pub mod memory;
+
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use thin_vec::ThinVec;
 
+use self::memory::Memory;
 use super::account::Account;
 use super::check::FailedCheck;
 use super::code::ClauseKind;
@@ -29,6 +32,8 @@ pub struct Trace<'a> {
     /// The check is of a contract's clause: its kind, and its number among those, from 1.
     pub clause: Option<(ClauseKind, usize)>,
     pub account: Account,
+    /// Every variable and block along the path, from a verifier that lists every assignment.
+    pub memory: Option<Box<Memory>>,
     /// What memory holds that the program never set, in the order of the trace.
     pub choices: Vec<Choice<'a>>,
     /// Set when the path ends before the failing statement, as CBMC's do.
@@ -154,7 +159,9 @@ impl Trace<'_> {
         let mut lines = Vec::new();
         let mut threads = BTreeSet::new();
         for step in self.steps.iter().rev().filter(|step| step.is_violation) {
-            if let Some(line) = step.line.filter(|_| threads.insert(step.thread)) {
+            if let Some(line) = step.line
+                && threads.insert(step.thread)
+            {
                 lines.push(line);
             }
         }
