@@ -14,7 +14,6 @@ use crate::model::trace::memory::{Fact, ObjectKind, Wording};
 use crate::source::c::{known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
-const MAX_INPUTS: usize = 8;
 /// Besides the calls that lead to the site.
 const MAX_STEPS: usize = 14;
 const MAX_TEXT_CHARS: usize = 90;
@@ -29,7 +28,7 @@ impl LocatedTrace<'_> {
             account.claim.insert_str(0, "makes an access that ");
             account.values.clear();
         }
-        account.inputs.truncate(MAX_INPUTS);
+
         account.values.retain(|value| !account.inputs.contains(value));
         account
     }

@@ -10,6 +10,8 @@ use crate::model::trace::memory::{Fact, Memory, ObjectKind, PartId, Time, View, 
 use crate::source::c::{access, known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
+const MAX_INPUTS: usize = 8;
+const MAX_STEERING_INPUTS: usize = 2;
 /// Beyond this many writes, the search keeps what it has found.
 const MAX_WRITES: usize = 20_000;
 /// More chosen elements of one array than this are shown as that array.
@@ -62,6 +64,11 @@ impl LocatedTrace<'_> {
                 memory.read_by_failure.iter().filter_map(|pointer| last.address(*pointer));
             let objects: Vec<PartId> = targets.map(|to| memory.object_of(to.part).whole).collect();
             search.want(last, &objects);
+            // Nor does a trace say what the result in a postcondition came from.
+            let parameters = memory.objects.iter().filter(|object| {
+                object.call == last.call && matches!(object.kind, ObjectKind::Parameter(_))
+            });
+            search.want(last, &parameters.map(|parameter| parameter.whole).collect::<Vec<_>>());
         }
         if !has_sources {
             // Without the statements, any variable that still has its chosen value may matter.
@@ -71,7 +78,27 @@ impl LocatedTrace<'_> {
                 .filter(|object| !object.is_block() && object.kind != ObjectKind::Result);
             search.want(last, &variables.map(|variable| variable.whole).collect::<Vec<_>>());
         }
-        for event in decisive {
+        let (sites, others): (Vec<&ShownStep>, Vec<&ShownStep>) =
+            decisive.iter().partition(|event| event.is_site);
+        self.follow(&mut search, &sites);
+        let direct: FxHashSet<Time> = search.chosen.keys().copied().collect();
+        self.follow(&mut search, &others);
+        // What only steers the path comes second to what the failing check is calculated from.
+        let mut room = MAX_STEERING_INPUTS.max(MAX_INPUTS.saturating_sub(2 * direct.len()));
+        search.chosen.retain(|time, _| {
+            let is_kept = direct.contains(time) || room > 0;
+            room = room.saturating_sub(usize::from(!direct.contains(time)));
+            is_kept
+        });
+        let mut inputs = search.into_inputs();
+        inputs.truncate(MAX_INPUTS);
+        inputs
+    }
+
+    /// Follows what the sites, conditions and results among the `events` read, back to where it came from.
+    fn follow(&self, search: &mut Search<'_>, events: &[&ShownStep]) {
+        let memory = search.memory;
+        for event in events {
             let Some(step) = event.point.step else { continue };
             let decides = |statement: &&Statement| {
                 event.is_site
@@ -86,7 +113,6 @@ impl LocatedTrace<'_> {
             let (view, parts) = self.sources_of(memory, part, write);
             search.want(view, &parts);
         }
-        search.into_inputs()
     }
 
     fn statements_at(&self, step: usize) -> Vec<&Statement> {
@@ -153,13 +179,9 @@ impl LocatedTrace<'_> {
             }
             parts.extend(read);
         }
-        let is_address = memory.after(step).address(part).is_some();
-        let narrowed = |source: PartId| {
-            let same = same_member(memory, part, source);
-            // An array that gives a pointer its value is not read.
-            same.or((!is_address || memory.parts[source].members.is_empty()).then_some(source))
-        };
-        (view, parts.into_iter().filter_map(narrowed).collect())
+
+        let narrowed = |source: PartId| same_member(memory, part, source).unwrap_or(source);
+        (view, parts.into_iter().map(narrowed).collect())
     }
 }
 

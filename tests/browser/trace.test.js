@@ -1,7 +1,7 @@
 // A trace: its tree, stepping, the source and the graph.
 import assert from "node:assert/strict";
-import { follow, goTo, leave, says } from "./browser.js";
-import { Project, demo, graphml, longTrace } from "./projects.js";
+import { PHONE, follow, goTo, leave, says } from "./browser.js";
+import { Project, demo, frame, tank, graphml, longTrace } from "./projects.js";
 import { pageTest } from "./suite.js";
 
 /** @import { Page } from "playwright-core" */
@@ -51,21 +51,21 @@ pageTest("calls and rounds unfold by mouse and by keyboard", RACE, async (page) 
 });
 
 pageTest("stepping shows the line, the stack and the values of each step", RACE, async (page) => {
-  const [values, stack] = [page.locator(".variables li"), page.locator(".frames li")];
+  const [values, stack] = [page.locator(".memory :is(h2, .variable)"), page.locator(".frames li")];
   await page.getByRole("button", { name: "First step" }).click();
   await press(page, ...Array(8).fill("ArrowRight"));
   await says(page.locator(".line[aria-current=true]"), "8 • int raw = channel * 2; raw = 2");
   await says(stack, "sample line 8", "main line 30");
   // This is another call than the one in which raw was 0.
-  await says(values, "raw = 2 sample · new", "sum = 0 main · step 6", "i = 1 main · step 7");
+  await says(values, "In sample", "raw = 2 new", "In main", "sum = 0 step 6", "i = 1 step 7");
   await press(page, "j", "j");
-  await says(values, "sum = 2 main · was 0", "i = 1 main · step 7");
+  await says(values, "In main", "sum = 2 was 0", "i = 1 step 7");
   await says(page.locator(".variables mark"), "sum = 2");
   await page.getByRole("slider").fill("37");
   await says(stack, "add line 15", "main line 33");
   await says(page.getByRole("treeitem", { name: /more rounds/ }), /25 steps$/);
   await press(page, "p");
-  await says(page.getByRole("status"), "Step 36 of 39");
+  await says(page.locator(".step-label"), "Step 36 of 39");
 });
 
 pageTest("a source line leads to its steps, and each step has a URL", RACE, async (page) => {
@@ -75,7 +75,7 @@ pageTest("a source line leads to its steps, and each step has a URL", RACE, asyn
   await page.reload();
   await says(page.getByRole("treeitem", { selected: true }), /raw = 2$/);
   await goTo(page, "#/finding/1?step=-3.5");
-  await says(page.getByRole("status"), "Step 1 of 39");
+  await says(page.locator(".step-label"), "Step 1 of 39");
 });
 
 pageTest("the graph grows with the steps, and is folded as the tree is", RACE, async (page) => {
@@ -140,3 +140,65 @@ pageTest("a trace of 100,000 steps builds only what is in sight", longTrace(), a
   assert.equal(await page.locator(".vertex.current .name").textContent(), "S75002");
   assert.ok((await page.locator(".vertex").count()) <= 200);
 });
+
+pageTest(
+  "a search finds lines, files and hints, and Escape gives the keys back",
+  RACE,
+  async (page) => {
+    const [box, tally] = [page.getByRole("searchbox"), page.locator(".matches")];
+    for (const [wanted, found] of [
+      ["15", "1 found"],
+      ["meter.c:21", "1 found"],
+      ["no lock", "1 found"],
+    ]) {
+      await box.fill(wanted);
+      await says(tally, found);
+    }
+    await says(page.locator(".row.match"), /^T1 21 /);
+    await press(page, "Enter", "Escape", "k");
+    await says(tally, "1 of 1");
+    await says(page.locator(".step-label"), "Step 38 of 39");
+  },
+);
+
+pageTest("a cause opens its trace at the changed line", frame().report, async (page) => {
+  await follow(page, /new finding/);
+  await says(page.getByRole("treeitem", { selected: true }), /changed/);
+  const step = await page.locator(".step-label").innerText();
+  await press(page, "Home", "n");
+  await says(page.locator(".step-label"), step);
+  assert.equal(await page.locator(".tick.amber").count(), 1);
+});
+
+pageTest(
+  "a race shows both accesses, and its graph names the threads",
+  tank().report,
+  async (page) => {
+    await says(
+      page.locator(".access"),
+      /^T0 add, line 15 .* with the lock held$/,
+      /^T1 reset, line 21 .* with no lock$/,
+    );
+    await follow(page, /^Data race/);
+    await press(page, "g");
+    assert.match(
+      (await page.locator("main svg text").allTextContents()).join(" "),
+      /T1: total = 0/,
+    );
+  },
+);
+
+pageTest("a click on a frame keeps the keyboard's focus", RACE, async (page) => {
+  await page.getByRole("slider").fill("37");
+  await page.getByRole("button", { name: "main", exact: true }).click();
+  await says(page.locator(":focus"), "main");
+});
+
+pageTest(
+  "a phone has room for every tab",
+  RACE,
+  async (page) => {
+    assert.ok(await page.locator(".tabs").evaluate((tabs) => tabs.scrollWidth <= tabs.clientWidth));
+  },
+  { viewport: PHONE },
+);

@@ -42,9 +42,10 @@ pub fn by_scope<'a>(
     are_states: bool,
 ) -> Vec<Scope> {
     let mut places: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    for (number, it) in invariants.into_iter().enumerate() {
-        let place = (&it.scope, are_states.then_some(number), &it.file, it.line);
-        places.entry(place).or_default().push(&it.text);
+    for (number, invariant) in invariants.into_iter().enumerate() {
+        let place =
+            (&invariant.scope, are_states.then_some(number), &invariant.file, invariant.line);
+        places.entry(place).or_default().push(&invariant.text);
     }
     let mut scopes: BTreeMap<&Option<String>, Vec<Conjunction>> = BTreeMap::new();
     for ((scope, ..), texts) in places {
@@ -59,29 +60,41 @@ impl Scope {
         let mut seen = BTreeSet::new();
         terms.retain(|term| seen.insert(term.iter().cloned().collect::<BTreeSet<_>>()));
         let common = logic::pull_out_common(&mut terms);
-        let alternatives = terms.iter().filter(|_| terms.len() > 1);
+        // An alternative with nothing left is `true`, so the others say nothing more.
+        if terms.len() == 1 || terms.iter().any(Vec::is_empty) {
+            terms.clear();
+        }
         Self {
             name,
             common: common.iter().map(Literal::to_string).collect(),
-            alternatives: alternatives.map(|term| logic::conjunction_text(term)).collect(),
+            alternatives: terms.iter().map(|term| logic::conjunction_text(term)).collect(),
         }
     }
 }
 
 impl<'a> InvariantChange<'a> {
     pub fn new(proof: &'a ProofChange, earlier: Option<&'a ProofChange>) -> Self {
-        let telling = |proof: &'a ProofChange| proof.invariants.iter().filter(|it| !is_trivial(it));
+        let telling = |proof: &'a ProofChange| {
+            // A snapshot keeps a witness's ghost variables among its invariants.
+            proof
+                .invariants
+                .iter()
+                .filter(|invariant| !is_trivial(invariant) && !invariant.text.starts_with("ghost "))
+        };
         // An invariant that only moved, or is spaced differently, has not changed.
-        let key = |it: &'a Invariant| (&it.scope, it.text.split_whitespace().collect::<String>());
+        let key = |invariant: &'a Invariant| {
+            (&invariant.scope, invariant.text.split_whitespace().collect::<String>())
+        };
         let only_in = |one: &'a ProofChange, other: &'a ProofChange| {
             let mut known: BTreeSet<_> = telling(other).map(key).collect();
             let mut compared: Vec<_> = telling(one).collect();
             // Those after the last common one may only have slid out of the other's sample.
             if other.invariants.len() >= MAX_INVARIANTS {
-                let last_common = compared.iter().rposition(|it| known.contains(&key(it)));
+                let last_common =
+                    compared.iter().rposition(|invariant| known.contains(&key(invariant)));
                 compared.truncate(last_common.unwrap_or(compared.len()));
             }
-            compared.into_iter().filter(|it| known.insert(key(it))).collect()
+            compared.into_iter().filter(|invariant| known.insert(key(invariant))).collect()
         };
         let earlier = earlier.filter(|earlier| {
             proof.state.is_live() && !proof.witnesses.is_empty() && !earlier.witnesses.is_empty()
@@ -90,7 +103,7 @@ impl<'a> InvariantChange<'a> {
             invariants: telling(proof).collect(),
             scopes: by_scope(
                 telling(proof),
-                proof.witnesses.iter().any(|it| it.contains(".graphml")),
+                proof.witnesses.iter().any(|name| name.contains(".graphml")),
             ),
             is_compared: earlier.is_some(),
             added: earlier.map(|earlier| only_in(proof, earlier)).unwrap_or_default(),

@@ -24,6 +24,8 @@ const MAX_TEXT_CHARS: usize = 300;
 struct ProofData<'a> {
     lines: Vec<ExploredLine>,
     invariants: Vec<Invariant>,
+    /// Contracts, lemmas and ghost variables.
+    annotations: Vec<Invariant>,
     /// An automaton's invariant holds after the operation on its line, not before it.
     invariants_follow: bool,
     scopes: Vec<Scope>,
@@ -61,14 +63,15 @@ pub fn proof_detail(
     inputs: &[String],
 ) -> Result<Detail> {
     let lines = explored_lines(witness, resolved);
-    let mut invariants: Vec<Invariant> = (witness.invariants.iter().chain(&witness.annotations))
-        .filter(|invariant| !invariants::is_trivial(invariant))
-        .map(|invariant| placed(invariant, witness, resolved))
-        .collect();
-    invariants.sort();
-    invariants.dedup();
+    let shown = |stated: &[Invariant]| {
+        let telling = stated.iter().filter(|invariant| !invariants::is_trivial(invariant));
+        let placed: BTreeSet<Invariant> =
+            telling.map(|invariant| placed(invariant, witness, resolved)).collect();
+        Vec::from_iter(placed)
+    };
+    let (invariants, annotations) = (shown(&witness.invariants), shown(&witness.annotations));
     let is_placed_branch =
-        |it: &Step<'_>| it.branch.is_some() && resolved.position(it).function.is_some();
+        |step: &Step<'_>| step.branch.is_some() && resolved.position(step).function.is_some();
     let tells_gaps = witness.explored.iter().any(is_placed_branch);
     let program = resolved.original(resolved.position(&Step::default())).0;
     let files = (lines.iter().map(|line| line.file.as_str()))
@@ -86,6 +89,7 @@ pub fn proof_detail(
         graph: Graph::of_proof(witness, resolved),
         lines,
         invariants,
+        annotations,
     };
     Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
 }
@@ -102,7 +106,7 @@ fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) ->
         let condition = condition_at(resolved, position);
         let test = |step: &&Step<'_>| {
             let outcome = step.branch?;
-            let stated = step.text.as_deref().and_then(|it| conditions::literal(it, outcome));
+            let stated = step.text.as_deref().and_then(|text| conditions::literal(text, outcome));
             let held = stated.or_else(|| {
                 conditions::literal(condition.as_deref().unwrap_or("taken"), outcome)
             })?;
@@ -112,11 +116,11 @@ fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) ->
         ExploredLine {
             file,
             line,
-            function: position.function.map(|it| resolved.program.name(it).to_owned()),
+            function: position.function.map(|function| resolved.program.name(function).to_owned()),
             text: steps
                 .iter()
-                .find_map(|it| it.text.as_deref())
-                .map(|it| shorten(it, MAX_TEXT_CHARS)),
+                .find_map(|step| step.text.as_deref())
+                .map(|text| shorten(text, MAX_TEXT_CHARS)),
             condition: (!tests.is_empty()).then(|| conditions::unify(&tests, condition.as_deref())),
         }
     };
@@ -127,7 +131,7 @@ fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) ->
 pub fn condition_at(resolved: &ResolvedFiles<'_>, position: Position) -> Option<String> {
     let (body, source) = (resolved.program.body(position.function?), resolved.source(position)?);
     let mut statements = body.statements_at(position.line?).map(|index| body.statement(index));
-    let statement = statements.find(|it| it.kind == StatementKind::Condition)?;
+    let statement = statements.find(|statement| statement.kind == StatementKind::Condition)?;
     let lines = (statement.first_line..=statement.last_line).filter_map(|line| source.line(line));
     let written = lines.collect::<Vec<_>>().join("\n");
     conditions::held(&written, true).or_else(|| conditions::held(&statement.text, true))
@@ -140,10 +144,11 @@ fn placed(
     resolved: &ResolvedFiles<'_>,
 ) -> Invariant {
     let file = witness.files.iter().position(|file| Some(file) == invariant.file.as_ref());
-    let step = Step { file: file.map(|it| it as u32), line: invariant.line, ..Step::default() };
+    let step =
+        Step { file: file.map(|index| index as u32), line: invariant.line, ..Step::default() };
     let position = resolved.position(&step);
     let (file, line) = resolved.original(position);
-    let function = || position.function.map(|it| resolved.program.name(it).to_owned());
+    let function = || position.function.map(|function| resolved.program.name(function).to_owned());
     let text =
         invariant.text.trim_end_matches(';').split_whitespace().collect::<Vec<_>>().join(" ");
     Invariant { scope: invariant.scope.clone().or_else(function), file, line, text }
@@ -156,9 +161,9 @@ fn gaps(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Vec<Gap> 
             resolved.original(Position { file, line: Some(*line), ..Position::default() })
         };
         let (file, _) = original(unreached.lines.first()?);
-        let in_file = unreached.lines.iter().map(original).filter(|it| it.0 == file);
+        let in_file = unreached.lines.iter().map(original).filter(|(other, _)| *other == file);
         Some(Gap {
-            lines: in_file.filter_map(|it| it.1).collect(),
+            lines: in_file.filter_map(|(_, line)| line).collect(),
             file: file?,
             function: resolved.program.name(unreached.function).to_owned(),
             is_whole_function: unreached.is_whole_function,

@@ -5,7 +5,9 @@ use crate::model::trace::memory::{Member, ObjectKind, PartId, Scalar, View};
 
 /// Beyond this, C's own arithmetic might wrap or convert where ours does not.
 const MAX_PLAIN_NUMBER: i128 = i32::MAX as i128;
-const MAX_EXPRESSION_WORDS: usize = 200;
+/// Nested indices take quadratic time, so nothing is said of what is longer than these.
+const MAX_EXPRESSION_WORDS: usize = 100;
+const MAX_STATEMENT_WORDS: usize = 1000;
 /// From the loosest to the tightest.
 const OPERATORS: [&[&str]; 8] = [
     &["||"],
@@ -39,6 +41,9 @@ pub enum Usage {
 /// The accesses in a statement without casts: `v->items[v->size]` and `v->size`, but not `v` alone.
 pub fn accesses<'a, 't>(words: &'a [&'t str]) -> Vec<Access<'a, 't>> {
     let mut found = Vec::new();
+    if words.len() > MAX_STATEMENT_WORDS {
+        return found;
+    }
     for name in 0..words.len() {
         let is_variable = tokens::is_identifier(words[name]) && !tokens::is_member(words, name);
         let end = if is_variable { end_of_access(words, name) } else { continue };
@@ -61,6 +66,9 @@ pub fn accesses<'a, 't>(words: &'a [&'t str]) -> Vec<Access<'a, 't>> {
         } else {
             next
         };
+        if matches!(words[..start], [.., "sizeof"] | [.., "sizeof", "("]) {
+            continue;
+        }
         let usage = match next {
             "=" => Usage::Written,
             _ if is_assignment(next) || is_prefix(start, "++") || is_prefix(start, "--") => {
@@ -125,8 +133,12 @@ pub fn reads(view: View<'_>, words: &[&str]) -> Vec<PartId> {
     let mut parts = Vec::new();
     for access in accesses(words) {
         let found = follow(view, access.words, &mut parts);
-        if matches!(access.usage, Usage::Read | Usage::Updated) {
-            parts.extend(found.map_or_else(|array| array, Some));
+        match found {
+            _ if !matches!(access.usage, Usage::Read | Usage::Updated) => {}
+            // An array stands for its address.
+            Ok(part) if view.memory.member(part, &Member::Element(0)).is_some() => {}
+            Ok(part) => parts.push(part),
+            Err(array) => parts.extend(array),
         }
     }
     let called = words.windows(2).filter(|pair| pair[1] == "(");
@@ -308,6 +320,7 @@ mod tests {
                 vec![("p", Updated), ("x", AddressTaken), ("a", Read), ("b", Read)],
             ),
             ("(*p)++ + (n)", vec![("*p", Updated), ("n", Read)]),
+            ("p = f(sizeof *p, sizeof(q))", vec![("p", Written)]),
             ("if (c) *p = --n", vec![("c", Read), ("*p", Written), ("n", Updated)]),
         ] {
             let words = tokens::split(statement);

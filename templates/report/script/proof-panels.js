@@ -59,7 +59,7 @@ export class ProofPanels {
   }
 
   invariants() {
-    const { invariants, scopes } = this.#data;
+    const { invariants, annotations, scopes } = this.#data;
     const placed = invariants.filter((invariant) => this.mentions(invariant.text));
     const gathered = scopes.filter((it) =>
       [...it.common, ...it.alternatives].some((text) => this.mentions(text)),
@@ -89,7 +89,13 @@ export class ProofPanels {
         section(
           "By line",
           placed.length,
-          list("entries", placed, (it) => this.#entry(it, code(it.text))),
+          list("entries", placed, (invariant) => this.#entry(invariant, code(invariant.text))),
+        ),
+      annotations.length > 0 &&
+        section(
+          "Other annotations",
+          annotations.length,
+          list("entries", annotations, (other) => this.#entry(other, code(other.text))),
         ),
     ];
   }

@@ -57,6 +57,7 @@ export async function proofView(task, proof, query) {
   const { invariants, scopes } = proof;
   const kept = {
     lines: [],
+    annotations: [],
     gaps: [],
     tells_gaps: false,
     invariants_follow: false,

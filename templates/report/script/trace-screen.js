@@ -181,9 +181,10 @@ export class TraceScreen {
   #show() {
     const { position } = this.#stepper;
     const { steps } = this.#model;
-    this.#showTab();
+    // The stack takes its room first, so that the tree knows how much is left.
     this.#stack.show(position);
     this.#values.show(position);
+    this.#showTab();
     const placed =
       steps.findLast((step, at) => at <= position && step.line) ?? steps.find((step) => step.line);
     this.#source.show(placed?.file ?? "", steps[position].line ?? 0);

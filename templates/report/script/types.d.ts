@@ -353,6 +353,7 @@ export interface Gap {
 export interface ProofData {
   lines: ExploredLine[];
   invariants: Invariant[];
+  annotations: Invariant[];
   invariants_follow: boolean;
   scopes: Scope[];
   gaps: Gap[];

@@ -263,9 +263,11 @@ impl Memory {
         let during = &self.assignments[until(self.before(step))..until(self.after(step))];
         // CBMC assigns a whole array and then its elements, which say the same.
         let is_repeated = move |index: usize| {
-            let next =
-                during.get(index + 1).and_then(|(_, next)| self.parts[*next].parent.as_ref());
-            next.is_some_and(|(parent, _)| *parent == during[index].1)
+            let mut around_next = during
+                .get(index + 1)
+                .into_iter()
+                .flat_map(|(_, next)| self.outwards(*next).skip(1));
+            around_next.any(|outer| outer == during[index].1)
         };
         (0..during.len())
             .filter(move |index| !is_repeated(*index))
