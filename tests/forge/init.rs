@@ -3,6 +3,8 @@
 use regex::Regex;
 
 use crate::forge::job::Job;
+#[cfg(unix)]
+use crate::forge::job::Run;
 use crate::forge::project::{Revision, check_out};
 
 const WORKFLOW: &str = ".github/workflows/proofwatch.yml";
@@ -120,24 +122,18 @@ fn the_configuration_shows_every_key() {
 #[cfg(unix)]
 #[test]
 fn the_script_says_what_is_missing_and_survives_a_bug() {
-    use std::os::unix::fs::PermissionsExt;
-
-    use crate::forge::job::Run;
-
     let job = checkout();
     job.run(&["init", "esbmc"]).exits(0);
-    let verify = |path: &str| Run::of(job.command("/bin/sh").arg(SCRIPT).env("PATH", path));
-    verify("nowhere").exits(2).says("esbmc is not installed");
+    Run::of(job.command("/bin/sh").arg(SCRIPT).env("PATH", "nowhere"))
+        .exits(2)
+        .says("esbmc is not installed");
 
-    job.write("tools/esbmc", "#!/bin/sh\necho \"$1\"\nexit 1\n");
-    std::fs::set_permissions(job.path("tools/esbmc"), PermissionsExt::from_mode(0o755)).unwrap();
-    let own_folder = std::path::Path::new(env!("CARGO_BIN_EXE_proofwatch")).parent().unwrap();
-    let path = format!("tools:{}:{}", own_folder.display(), std::env::var("PATH").unwrap());
-    verify(&path).exits(2).says("No file matches proofs/*.c");
+    job.write_program("tools/esbmc", "echo \"$1\"; exit 1");
+    run_script(&job).exits(2).says("No file matches proofs/*.c");
 
     job.write("proofs/a b.c", "");
     job.write("verifier-results/stale.graphml", "");
-    verify(&path).exits(0);
+    run_script(&job).exits(0);
     assert_eq!(job.read("verifier-results/proofs/a b/esbmc.log").unwrap(), "proofs/a b.c\n");
     assert_eq!(job.read("verifier-results/stale.graphml"), None);
 }
@@ -162,4 +158,145 @@ fn a_loose_harness_gets_its_entry_its_sources_and_its_include_folders() {
             "verify proofs/scale_harness proofs/scale_harness.c 'src/my scale.c'",
         ]
     );
+}
+
+/// The lines that `init` asks to have changed, without their indentation.
+fn asked_for(job: &Job) -> Vec<String> {
+    let said = job.run(&["init"]).exits(0).stdout;
+    let is_edit = |line: &&str| {
+        ["new: ", ".git", "category: ", "Run the"].iter().any(|start| line.starts_with(start))
+    };
+    said.lines().map(str::trim).filter(is_edit).map(str::to_owned).collect()
+}
+
+#[test]
+fn a_job_that_runs_the_proofs_is_kept_and_no_other_is_written() {
+    let workflow = "\
+on: [push]
+jobs:
+  build:
+    steps:
+      - uses: model-checking/kani-github-action@v1
+        with: {args: --only-codegen}
+  kani:
+    strategy:
+      matrix:
+        crate: [ring, tool]
+    steps:
+      - name: cargo kani
+        run: cargo install kani-verifier && cargo kani setup
+      - run: >-
+          cargo kani
+          -p ${{ matrix.crate }}
+  older:
+    steps:
+      - uses: model-checking/kani-github-action@v1.1
+        with: {kani-version: 0.62.0}
+      - uses: ./.github/actions/prove
+";
+    let job = checkout();
+    job.write(".github/workflows/ci.yml", workflow.replace('\n', "\r\n"));
+    job.write(".github/actions/prove/action.yml", "runs:\n  steps:\n    - run: \"make cbmc\"\n");
+    let trigger = "Run the workflow on `pull_request` too, or no pull request gets a comment.";
+    assert_eq!(
+        asked_for(&job),
+        [
+            ".github/workflows/ci.yml:15",
+            "new: proofwatch run -- cargo kani",
+            "category: kani-${{ matrix.crate }}",
+            trigger,
+            ".github/workflows/ci.yml:19, under `with:`",
+            "new: command: proofwatch run -- cargo kani",
+            ".github/actions/prove/action.yml:3",
+            "new: - run: \"proofwatch run --results $GITHUB_WORKSPACE/verifier-results -- make cbmc\"",
+            "category: older",
+            trigger,
+        ]
+    );
+    assert_eq!([WORKFLOW, SCRIPT].map(|name| job.read(name)), [None, None]);
+    job.run(&["init", "kani", "--new-job"]).exits(0).says(&format!("Wrote {WORKFLOW}"));
+    job.write(".github/workflows/ci.yml", job.read(WORKFLOW).unwrap());
+    job.run(&["init"]).exits(0).says("ci.yml uses proofwatch already");
+
+    job.write(".github/workflows/ci.yml", "jobs: [kani");
+    job.run(&["init"]).exits(2).says("cannot read .github/workflows/ci.yml").says("--new-job");
+}
+
+#[test]
+fn a_gitlab_job_is_joined_through_the_job_that_it_extends() {
+    let pipeline = "\
+.setup:
+  script: [apt-get install cbmc]
+.prove:
+  script:
+    - !reference [.setup, script]
+    - cd proofs && ./run-cbmc-proofs.py -j 4
+proofs:
+  extends: .prove
+lint:
+  script: make lint
+";
+    let job = checkout();
+    job.write(".gitlab-ci.yml", pipeline);
+    insta::assert_snapshot!(transcript(&job, &["init"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn kani_runs_in_each_crate_with_the_flags_that_its_harnesses_need() {
+    let job = checkout();
+    let write_crate = |folder: &str, source: &str| {
+        job.write(&format!("{folder}/Cargo.toml"), "[package]\nname = 'a'\n");
+        job.write(&format!("{folder}/src/lib.rs"), source);
+    };
+    job.write("Cargo.toml", "[workspace]\n");
+    write_crate(
+        "src/my ring",
+        "#[cfg(test)]\nmod tests { #[kani::proof] #[kani::stub(a, b)] fn h() {} }",
+    );
+    write_crate("tool", "// kani::loop_invariant\nfn main() {}");
+    job.run(&["init"]).exits(0);
+    write_crate("later", "#[kani::proof] fn h() {}");
+    for tool in ["cargo", "cargo-kani"] {
+        job.write_program(&format!("tools/{tool}"), "echo \"$*\"; exit 1");
+    }
+    run_script(&job).exits(0);
+    let logs = ["src/my ring", "later", "tool", "."];
+    let flags = "-Z stubbing -Z unstable-options --harness-timeout 15m\n";
+    assert_eq!(
+        logs.map(|folder| job.read(&format!("verifier-results/{folder}/kani.log"))),
+        [Some(format!("kani --tests {flags}")), Some(format!("kani {flags}")), None, None]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_harness_that_is_added_later_is_verified_too() {
+    let job = checkout();
+    job.write("a_harness.c", "int main(void) {}\n");
+    job.run(&["init", "esbmc"]).exits(0);
+    job.write("b/new harness.c", "void prove(void) {}\n");
+    job.write_program("tools/esbmc", "echo \"$*\"");
+    run_script(&job).exits(0);
+    let log = job.read("verifier-results/b/new harness/esbmc.log").unwrap();
+    assert!(log.starts_with("b/new harness.c --function prove"), "{log}");
+}
+
+#[cfg(unix)]
+impl Job {
+    fn write_program(&self, name: &str, script: &str) {
+        use std::os::unix::fs::PermissionsExt;
+
+        self.write(name, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+}
+
+/// Runs the script with the programs in `tools`.
+#[cfg(unix)]
+fn run_script(job: &Job) -> Run {
+    let path = format!("{}:{}", job.path("tools").display(), std::env::var("PATH").unwrap());
+    let mut command = job.command("/bin/sh");
+    command.arg(SCRIPT).env("PATH", path);
+    Run::of(command.env("PROOFWATCH_BINARY", env!("CARGO_BIN_EXE_proofwatch")))
 }

@@ -1,8 +1,11 @@
 //! The proofs that a checkout has. Paths are quoted for the shell.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::Verifier;
+use super::kani::KaniCrates;
+use super::{Verifier, quoted};
 use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
@@ -12,23 +15,24 @@ use crate::source::c::build::HarnessBuild;
 pub struct Found {
     /// The folder with the starter kit's `run-cbmc-proofs.py`.
     pub starter_kit: Option<String>,
-    has_kani_harnesses: bool,
-    has_kani_tests: bool,
+    /// The solvers that its Makefiles ask for, and that CBMC does not bring along.
+    pub solvers: BTreeSet<&'static str>,
+    kani: KaniCrates,
     pub benchmarks: Vec<String>,
     pub harnesses: Vec<LooseHarness>,
 }
 
 #[derive(Serialize)]
 pub struct LooseHarness {
-    task: String,
+    pub task: String,
     /// Its files and flags, which CBMC and ESBMC spell alike.
-    arguments: String,
+    pub arguments: String,
 }
 
 impl Found {
     pub fn in_checkout(tree: &SourceTree) -> Self {
         let is_benchmark = |path: &&String| {
-            tree.read(path).is_some_and(|it| decode(&it).contains("<benchmark tool="))
+            tree.read(path).is_some_and(|bytes| decode(&bytes).contains("<benchmark tool="))
         };
         let runners = tree.files_named(|name| name == "run-cbmc-proofs.py");
         // A project's dependencies may bring their own.
@@ -37,21 +41,21 @@ impl Found {
         let harnesses = tree.files_named(|name| name.ends_with("harness.c"));
         Self {
             starter_kit: runner.and_then(|path| quoted(paths::folder(&format!("./{path}")))),
-            has_kani_harnesses: tree.harnesses().iter().next().is_some(),
-            has_kani_tests: tree.harnesses().iter().any(|it| it.is_in_test()),
+            solvers: runner.map(|path| solvers(paths::folder(path), tree)).unwrap_or_default(),
+            kani: KaniCrates::in_checkout(tree),
             benchmarks: definitions
                 .iter()
                 .filter(is_benchmark)
-                .filter_map(|it| quoted(it))
+                .filter_map(|path| quoted(path))
                 .collect(),
-            harnesses: harnesses.iter().filter_map(|it| LooseHarness::new(it, tree)).collect(),
+            harnesses: harnesses.iter().filter_map(|path| LooseHarness::new(path, tree)).collect(),
         }
     }
 
     pub(super) fn verifier(&self) -> Option<Verifier> {
         let signs = [
             (self.starter_kit.is_some(), Verifier::Cbmc),
-            (self.has_kani_harnesses, Verifier::Kani),
+            (!self.kani.crates.is_empty(), Verifier::Kani),
             (!self.benchmarks.is_empty(), Verifier::Benchexec),
             (!self.harnesses.is_empty(), Verifier::Cbmc),
         ];
@@ -60,12 +64,12 @@ impl Found {
 }
 
 impl LooseHarness {
-    fn new(path: &str, tree: &SourceTree) -> Option<Self> {
+    pub fn new(path: &str, tree: &SourceTree) -> Option<Self> {
         let build = HarnessBuild::of(path, tree);
         let files = [path].into_iter().chain(build.sources.iter().map(String::as_str));
         // A verifier would take `-x.c` for an option.
         let files: Vec<String> = files
-            .map(|it| if it.starts_with('-') { format!("./{it}") } else { it.to_owned() })
+            .map(|file| if file.starts_with('-') { format!("./{file}") } else { file.to_owned() })
             .collect();
         let mut words: Vec<&str> = files.iter().map(String::as_str).collect();
         words.extend(build.include_folders.iter().flat_map(|folder| ["-I", folder]));
@@ -77,6 +81,23 @@ impl LooseHarness {
     }
 }
 
-fn quoted(path: &str) -> Option<String> {
-    shlex::try_quote(path).ok().map(|it| it.into_owned())
+fn solvers(kit: &str, tree: &SourceTree) -> BTreeSet<&'static str> {
+    const SIGNS: [(&str, &str); 5] = [
+        ("--smt2", "z3"),
+        ("--z3", "z3"),
+        ("--bitwuzla", "bitwuzla"),
+        ("--cvc5", "cvc5"),
+        ("kissat", "kissat"),
+    ];
+    // The kit's own Makefile.common names every solver.
+    let is_projects = |name: &str| name == "Makefile" || name.starts_with("Makefile-project");
+    let mut solvers = BTreeSet::new();
+    for file in tree.files_named(is_projects).iter().filter(|file| file.starts_with(kit)) {
+        let bytes = tree.read(file).unwrap_or_default();
+        for line in decode(&bytes).lines().filter(|line| !line.trim_start().starts_with('#')) {
+            solvers
+                .extend(SIGNS.iter().filter(|(sign, _)| line.contains(sign)).map(|(_, name)| name));
+        }
+    }
+    solvers
 }

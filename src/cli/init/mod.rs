@@ -1,6 +1,9 @@
 //! `proofwatch init`
 
 mod found;
+mod jobs;
+mod kani;
+mod script;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -11,11 +14,13 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
-use self::found::Found;
+use self::found::{Found, LooseHarness};
+use self::jobs::Job;
 use super::forge::Kind;
 use super::run::RESULTS;
 use super::workspace::default_root;
 use super::{Exit, ci, config, print};
+use crate::model::paths;
 use crate::source::SourceTree;
 
 const SCRIPT: &str = "proofwatch-verify.sh";
@@ -33,6 +38,12 @@ pub struct Arguments {
     /// origin is a GitLab, else github]
     #[arg(long)]
     forge: Option<Kind>,
+    /// Write a whole job, even if one of yours runs the proofs already
+    #[arg(long)]
+    new_job: bool,
+    /// Only print the script's line for this C harness, a path in the checkout
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["forge", "new_job"])]
+    harness: Option<String>,
     /// The checkout to write into [default: the git top level, else the current folder]
     #[arg(long, value_name = "DIR")]
     source_root: Option<PathBuf>,
@@ -63,19 +74,36 @@ struct Plan {
     version: &'static str,
     manual: String,
     found: Found,
+    /// Those that run the proofs already. Without any, the plan is for a whole job.
+    jobs: Vec<Job>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let root = arguments.source_root.unwrap_or_else(default_root);
     ensure!(root.is_dir(), "{} is not a folder; name your checkout", root.display());
-    let found = Found::in_checkout(&SourceTree::open(&root)?);
-    let verifier = arguments.verifier.or(found.verifier()).with_context(|| {
+    let tree = SourceTree::open(&root)?;
+    if let Some(path) = &arguments.harness {
+        let path = paths::normalize(path);
+        let harness = tree.contains(&path).then(|| LooseHarness::new(&path, &tree)).flatten();
+        let harness = harness.with_context(|| {
+            format!("{path} is no C file of {}; check its path", root.display())
+        })?;
+        print(format!("verify {} {}\n", harness.task, harness.arguments))?;
+        return Ok(Exit::Passed);
+    }
+    let forge = arguments.forge.unwrap_or_else(|| likely_forge(&root));
+    let mut jobs = if arguments.new_job { Vec::new() } else { jobs::find(&tree, forge)? };
+    jobs.retain(|job| job.runs(arguments.verifier));
+    let found = Found::in_checkout(&tree);
+    let of_jobs =
+        jobs.first().map(|job| job.edits.first().map_or(Verifier::Other, |edit| edit.verifier));
+    let verifier = arguments.verifier.or(of_jobs).or(found.verifier()).with_context(|| {
         format!(
             "found no proofs in {}; name your verifier, as in `proofwatch init cbmc`",
             root.display()
         )
     })?;
-    let plan = Plan::new(verifier, arguments.forge, &root, found);
+    let plan = Plan::new(verifier, forge, &root, found, jobs);
     for (name, text) in plan.files()? {
         let is_new = create(&root.join(name), &text)?;
         print(if is_new {
@@ -84,6 +112,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
             format!("Left {name} alone: it exists\n")
         })?;
     }
+    print(plan.render(include_str!("../../../templates/init/attach.txt.j2"))?)?;
     print("\nNext:\n")?;
     for (number, step) in (1..).zip(plan.next_steps(&root)) {
         print(format!("{number}. {step}\n"))?;
@@ -92,11 +121,12 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 impl Plan {
-    fn new(verifier: Verifier, forge: Option<Kind>, root: &Path, found: Found) -> Self {
+    fn new(verifier: Verifier, forge: Kind, root: &Path, found: Found, jobs: Vec<Job>) -> Self {
         let (address, version) = (env!("CARGO_PKG_REPOSITORY"), env!("CARGO_PKG_VERSION"));
         Self {
             verifier,
-            forge: forge.unwrap_or_else(|| likely_forge(root)),
+            forge,
+            jobs,
             branches: likely_default_branches(root),
             script: SCRIPT,
             results: RESULTS,
@@ -107,7 +137,7 @@ impl Plan {
         }
     }
 
-    fn files(&self) -> Result<Vec<(&'static str, String)>> {
+    fn render(&self, template: &str) -> Result<String> {
         let mut environment = Environment::new();
         environment.set_syntax(
             SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build()?,
@@ -117,46 +147,59 @@ impl Plan {
         environment.add_template("pinned", include_str!("../../../templates/init/pinned.j2"))?;
         environment
             .add_template("install.sh", include_str!("../../../templates/init/install.sh.j2"))?;
-        let render = |template| environment.render_str(template, Value::from(Serde(self)));
-
-        let mut files = vec![
-            (config::FILE_NAME, include_str!("../../../templates/init/proofwatch.toml").to_owned()),
-            (SCRIPT, render(include_str!("../../../templates/init/verify.sh.j2"))?),
-        ];
-        files.extend(match self.forge {
-            Kind::Github => {
-                vec![(
-                    GITHUB_WORKFLOW,
-                    render(include_str!("../../../templates/init/github.yml.j2"))?,
-                )]
-            }
-            Kind::Gitlab => vec![
-                (GITLAB_JOBS, render(include_str!("../../../templates/init/gitlab.yml.j2"))?),
-                (GITLAB_PIPELINE, format!("include:\n  - local: {GITLAB_JOBS}\n")),
-            ],
-        });
-        Ok(files)
+        Ok(environment.render_str(template, Value::from(Serde(self)))?)
     }
 
-    fn next_steps(&self, root: &Path) -> Vec<String> {
+    fn files(&self) -> Result<Vec<(&'static str, String)>> {
+        let mut templates =
+            vec![(config::FILE_NAME, include_str!("../../../templates/init/proofwatch.toml"))];
+        if self.jobs.is_empty() {
+            templates.push((SCRIPT, include_str!("../../../templates/init/verify.sh.j2")));
+        }
+        let pipeline = format!("include:\n  - local: {GITLAB_JOBS}\n");
+        match self.forge {
+            Kind::Github if self.jobs.is_empty() => templates
+                .push((GITHUB_WORKFLOW, include_str!("../../../templates/init/github.yml.j2"))),
+            Kind::Github => {}
+            Kind::Gitlab => templates.extend([
+                (GITLAB_JOBS, include_str!("../../../templates/init/gitlab.yml.j2")),
+                (GITLAB_PIPELINE, &pipeline),
+            ]),
+        }
+        templates.into_iter().map(|(name, template)| Ok((name, self.render(template)?))).collect()
+    }
+
+    /// What `init` cannot know about a job that it wrote.
+    fn to_check(&self) -> Option<String> {
         let has_harnesses = !self.found.harnesses.is_empty();
-        let to_edit = match self.verifier {
-            Verifier::Kani => None,
-            Verifier::Cbmc if self.found.starter_kit.is_some() => None,
+        let job = if self.forge == Kind::Github { GITHUB_WORKFLOW } else { GITLAB_JOBS };
+        match self.verifier {
+            _ if !self.jobs.is_empty() => None,
+            Verifier::Kani => Some(format!("Check Kani's flags in {SCRIPT}, such as --features.")),
+            Verifier::Cbmc if self.found.starter_kit.is_some() => {
+                let others = self.found.solvers.iter().filter(|solver| **solver != "z3");
+                let others: String =
+                    others.map(|solver| format!(" Install {solver} there too.")).collect();
+                Some(format!("Set CBMC's version in {job} to the one that you use.{others}"))
+            }
             Verifier::Benchexec if !self.found.benchmarks.is_empty() => None,
             Verifier::Cbmc | Verifier::Esbmc if has_harnesses => {
                 Some(format!("Check each harness's files, flags and bound in {SCRIPT}."))
             }
             _ => Some(format!("Edit {SCRIPT} to say what is verified.")),
-        };
-        let mut steps = Vec::from_iter(to_edit);
+        }
+    }
+
+    fn next_steps(&self, root: &Path) -> Vec<String> {
+        let mut steps = Vec::from_iter(self.to_check());
         steps.push(format!("Add {RESULTS}/ and proofwatch-out/ to .gitignore."));
         if self.forge == Kind::Gitlab {
             let pipeline = crate::read::read_text(&root.join(GITLAB_PIPELINE)).unwrap_or_default();
             if !pipeline.contains(GITLAB_JOBS) {
                 steps.push(format!(
                     "Add `- local: {GITLAB_JOBS}` under `include:` in {GITLAB_PIPELINE}. Its jobs \
-                     use the stage test and merge request pipelines."
+                     use the stage {} and merge request pipelines.",
+                    if self.jobs.is_empty() { "test" } else { ".post" }
                 ));
             }
             if pipeline.lines().count() > 2
@@ -173,7 +216,8 @@ impl Plan {
             ));
         }
         let (file, section) = match self.forge {
-            Kind::Github => (GITHUB_WORKFLOW, "github.md"),
+            Kind::Github if self.jobs.is_empty() => (GITHUB_WORKFLOW, "github.md"),
+            Kind::Github => ("each `uses` above", "github.md"),
             Kind::Gitlab => (GITLAB_JOBS, "gitlab.md"),
         };
         steps.push(format!(
@@ -181,9 +225,17 @@ impl Plan {
             self.manual
         ));
         steps.push("Commit. The first run on the default branch records the baseline.".into());
-        steps.push(format!("Try it now: sh {SCRIPT} && proofwatch check {RESULTS}"));
+        steps.push(if self.jobs.is_empty() {
+            format!("Try it now: sh {SCRIPT} && proofwatch check {RESULTS}")
+        } else {
+            format!("Try it now: proofwatch run -- YOUR COMMAND; proofwatch check {RESULTS}")
+        });
         steps
     }
+}
+
+fn quoted(word: &str) -> Option<String> {
+    shlex::try_quote(word).ok().map(Into::into)
 }
 
 fn likely_forge(root: &Path) -> Kind {

@@ -73,7 +73,7 @@ pub fn read<'a>(text: &'a str, syntax: Syntax, origin: Origin<'_>) -> Result<Doc
     let mut results = Results::new(origin);
     match syntax {
         Syntax::Json => {
-            runs(text, &JSON_START).try_for_each(|run| json::read(run, &mut results))?
+            runs(text, &JSON_START).try_for_each(|run| json::read(run, &mut results))?;
         }
         Syntax::Xml => runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?,
         Syntax::Log => log::read(text, &mut results),

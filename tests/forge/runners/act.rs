@@ -3,13 +3,15 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{ROOT, commit, init, names_in, repository, serve_release, shell};
+use super::{ROOT, commit, init, names_in, play_kani, repository, serve_release, shell};
 use crate::forge::fake::github::{self, GitHub, OWN};
 use crate::forge::fake::{Fake, TOKEN, error, sha};
 use crate::forge::github_fork::fork_with;
 use crate::forge::job::{Job, Run};
 use crate::forge::project::{Revision, check_out};
 use crate::forge::release::recipe;
+use crate::inputs::kani;
+use crate::inputs::results::sample;
 
 const WORKFLOW: &str = ".github/workflows/verify.yml";
 
@@ -370,4 +372,20 @@ fn without_a_release_only_the_first_run_builds() {
     actions.pull_request('e', Revision::Regressed).exits(1);
     assert!(actions.fake.state().comments.only().contains("1 new bug"));
     assert_eq!(actions.runner.read("tools/cargo.calls").unwrap(), "\n");
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn a_projects_own_command_is_recorded_and_compared() {
+    let (whole, own) = ("docs/github.md", "Steps of your own job");
+    let steps: String = recipe(whole, own).lines().map(|line| format!("      {line}\n")).collect();
+    let workflow = recipe(whole, WORKFLOW);
+    let start = &workflow[..workflow.find("      # Your verifier.").unwrap()];
+    let path = "      - run: echo \"$PWD/tools\" >>\"$GITHUB_PATH\"\n";
+    let actions = Actions::new(Fake::start(), &format!("{start}{path}{steps}"));
+    play_kani(&actions.project, &kani::passing());
+    actions.push().exits(0);
+    play_kani(&actions.project, &sample("kani/kani.log"));
+    actions.pull_request_as_it_is('e').exits(1);
+    assert!(actions.fake.state().comments.only().contains("1 new bug"));
 }

@@ -3,12 +3,14 @@
 use regex::Regex;
 use serde_json::Value;
 
-use super::{ROOT, commit, init, names_in, repository, serve_release, shell};
+use super::{ROOT, commit, init, names_in, play_kani, repository, serve_release, shell};
 use crate::forge::fake::gitlab::{GitLab, JOB_TOKEN};
 use crate::forge::fake::{Fake, TOKEN};
 use crate::forge::job::{Job, Run};
 use crate::forge::project::{Revision, check_out};
 use crate::forge::release::recipe;
+use crate::inputs::kani;
+use crate::inputs::results::sample;
 
 const OUT: &str = ".gitlab-ci-local/artifacts/proofwatch/proofwatch-out";
 
@@ -248,4 +250,19 @@ fn the_job_builds_from_source_if_it_is_told_to() {
         .variables
         .push(format!("RUSTUP_HOME={}", option_env!("RUSTUP_HOME").unwrap_or_default()));
     pipelines.merge_request(Revision::Base).exits(1).says("built here");
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn a_projects_own_command_is_recorded_and_compared() {
+    let component = recipe("docs/gitlab.md", ".gitlab-ci.yml, with the component");
+    let job = recipe("docs/gitlab.md", "A job that is recorded")
+        + "  before_script: ['export PATH=$PWD/tools:$PATH']\n";
+    let pipelines =
+        Pipelines::of(&(component[..component.find("verify:").unwrap()].to_owned() + &job));
+    play_kani(&pipelines.project, &kani::passing());
+    pipelines.push().exits(0);
+    play_kani(&pipelines.project, &sample("kani/kani.log"));
+    pipelines.merge_request(Revision::Base).exits(1);
+    assert!(pipelines.output("summary.md").unwrap().contains("1 new bug"));
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 use crate::forge::fake::{Fake, Forge};
 use crate::forge::job::{Job, Run};
 use crate::forge::project::{Revision, check_out};
+use crate::inputs::results::sample;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -53,6 +54,15 @@ fn init(project: &Job, forge: &str) {
     let script = project.read("proofwatch-verify.sh").unwrap();
     let (filled, _) = script.split_once("fail \"Replace this line").unwrap();
     project.write("proofwatch-verify.sh", format!("{filled}cp -R verified/. verifier-results\n"));
+}
+
+/// Gives the project a crate, and a `tools/cargo` that prints `log` and exits as Kani would.
+fn play_kani(project: &Job, log: &str) {
+    project.write("Cargo.toml", "[package]\nname = \"middle\"\n");
+    project.write("src/lib.rs", sample("kani/lib.rs"));
+    let status = i32::from(log.contains("FAILED"));
+    project.write("tools/cargo", format!("#!/bin/sh\ncat <<'END'\n{log}END\nexit {status}\n"));
+    shell(project, "chmod +x tools/cargo");
 }
 
 /// Commits everything, and returns the commit.
