@@ -93,7 +93,7 @@ build() {
   # Away from the checkout, whose toolchain and settings are not meant for this build.
   cd "$(mktemp -d "$RUNNER_TEMP/proofwatch.XXXXXX")"
   cargo install --locked --path "$source" --root "$CACHE_PATH" --target-dir target --force \
-    --config profile.release.opt-level=1 --config 'profile.release.lto="off"' --config profile.release.codegen-units=16
+    --config 'profile.release.lto="off"' --config profile.release.codegen-units=16
   echo "built=true" >>"$GITHUB_OUTPUT"
 }
 

@@ -9,7 +9,7 @@
       if [ -z "$proofwatch" ] && [ -n "${PROOFWATCH_SOURCE:-}" ]; then
         folder=$(mktemp -d)
         cargo install --locked --root "$folder" --git "$PROOFWATCH_SOURCE" proofwatch \
-          --config profile.release.opt-level=1 --config 'profile.release.lto="off"' --config profile.release.codegen-units=16 ||
+          --config 'profile.release.lto="off"' --config profile.release.codegen-units=16 ||
           { echo "Cannot build PROOFWATCH_SOURCE. It must be a git URL, and the image must have Rust." >&2; exit 2; }
         proofwatch=$folder/bin/proofwatch
       elif [ -z "$proofwatch" ]; then
