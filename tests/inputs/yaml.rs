@@ -202,3 +202,15 @@ fn invariants_without_a_specification_prove_nothing() {
         );
     }
 }
+
+#[test]
+fn invariants_prove_nothing_beside_statistics_that_say_unknown() {
+    for (result, verdict) in [("TRUE.", "true"), ("UNKNOWN, incomplete analysis.", "unknown")] {
+        let folder = checkout();
+        folder.write("results/witness.yml", sample("yaml/proof.yml"));
+        folder.write("results/Statistics.txt", format!("Verification result: {result}\n"));
+        folder.check("--fail-on none").exits(0);
+        let snapshot = folder.json("proofwatch-out/snapshot.json");
+        assert_eq!(snapshot["tasks"][0]["run"]["verdict"], verdict);
+    }
+}

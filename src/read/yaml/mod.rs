@@ -7,6 +7,8 @@ mod proof;
 mod schema;
 mod sequence;
 
+use std::fs;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
@@ -94,13 +96,25 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>>
     );
     witness.verdict = if witness.traces.is_empty() { Verdict::True } else { Verdict::False };
     // Goblint writes its invariants whatever it concludes, and then names no specification.
-    witness.is_unconfirmed = witness.traces.is_empty() && !has_specification;
+    witness.is_unconfirmed =
+        witness.traces.is_empty() && (!has_specification || is_of_unfinished_run(origin));
     witness.files = files.names;
     if witness.header.program_file.is_none() {
         let named = witness.invariants.iter().filter_map(|invariant| invariant.file.as_ref());
         witness.header.program_file = witness.files.iter().chain(named).next().cloned();
     }
     Ok(witness)
+}
+
+/// CPAchecker can write its invariants when it gives up too, and says so only in its statistics.
+fn is_of_unfinished_run(origin: Origin<'_>) -> bool {
+    let statistics = Path::new(origin.name).with_file_name("Statistics.txt");
+    let is_readable =
+        |file: fs::Metadata| file.is_file() && file.len() <= origin.limits.file_bytes();
+    statistics.metadata().is_ok_and(is_readable)
+        && fs::read(statistics).is_ok_and(|bytes| {
+            memchr::memmem::find(&bytes, b"Verification result: UNKNOWN").is_some()
+        })
 }
 
 /// The first entry that says something counts.
