@@ -25,7 +25,7 @@ pub struct CompareArguments {
     /// Also write report.html, the interactive report
     #[arg(long)]
     html: bool,
-    /// What gives exit code 1, separated by commas [default: new,undecided]
+    /// What gives exit code 1, separated by commas [default: new,undecided,weakened]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     fail_on: Option<Vec<FailOn>>,
     /// Some tasks were left out on purpose: carry their results forward, and pass
@@ -92,6 +92,7 @@ impl CompareArguments {
                 _ => Omissions::Unexpected,
             },
             fail_on: self.fail_on.or(config.fail_on.clone()).unwrap_or(FailOn::DEFAULT.to_vec()),
+            gate: config.gate(),
             presentation: Presentation {
                 output_link: ci::output_link(&self.out),
                 category: self.category.to_string(),

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::compare::FailOn;
 use crate::model::criteria::{Criteria, CriteriaByProperty};
+use crate::model::gate::GateSettings;
 use crate::model::property::Property;
 use crate::output::AlertIdentity;
 use crate::read::marks::WrittenGlob;
@@ -81,6 +82,18 @@ impl Config {
         Roles {
             proof_code: self.proof_code.convert(),
             code_under_proof: self.code_under_proof.convert(),
+        }
+    }
+
+    pub fn gate(&self) -> GateSettings {
+        let conditions =
+            self.fail_on.as_deref().unwrap_or(&FailOn::DEFAULT).iter().flat_map(FailOn::parts);
+        let texts =
+            |globs: &[WrittenGlob]| globs.iter().map(|glob| glob.0.as_str().to_owned()).collect();
+        GateSettings {
+            fail_on: conditions.map(|condition| condition.name()).collect(),
+            proof_code: texts(&self.proof_code),
+            code_under_proof: texts(&self.code_under_proof),
         }
     }
 

@@ -19,7 +19,7 @@ use crate::output::words::{count, task_label};
 use crate::read::KnownProperty;
 use crate::read::marks::{Entry, Word, WrittenGlob};
 use crate::store::v1::{Comparison, MarkStatus};
-use crate::store::v2::MarkVerdict;
+use crate::store::v3::MarkVerdict;
 
 const ONE_TRACE: &str = "The verifier gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
 
@@ -118,6 +118,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let (verdict, scope) = (mark.says.verdict, mark.scope.in_words());
     let name = match entry.id.as_ref().or(arguments.id.as_ref()) {
         Some(id) => earlier_name.unwrap_or_else(|| free_name(&triage, id, &mark.scope)),
+        // Each weakening is accepted by a mark of its own, so the same command works again.
+        None if verdict == model::MarkVerdict::Weaker => {
+            numbered(&name_of_pattern(&mark), |name| triage.file.get(name).is_some())
+        }
         None => name_of_pattern(&mark),
     };
     let has_expired = triage.file.get(&name).is_some_and(|old| old.has_expired(triage.today));
@@ -203,18 +207,21 @@ fn free_name(triage: &Triage, id: &str, scope: &MarkScope) -> String {
         }
         (Some(old), new) => old.in_words() != new.in_words(),
     };
-    let numbered = (2..).map(|number| format!("{id}-{number}"));
-    let mut names = [id.to_owned()].into_iter().chain(numbered);
-    names.find(|name| !is_taken(name)).unwrap_or_else(|| id.to_owned())
+    numbered(id, is_taken)
+}
+
+/// `name`, with a number after it if that is taken.
+fn numbered(name: &str, is_taken: impl Fn(&String) -> bool) -> String {
+    let mut names =
+        [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// The same pattern gets the same name, so that marking it again changes its mark.
 fn name_of_pattern(mark: &Mark) -> String {
     let verdict = mark.says.verdict;
     let kind = if verdict.is_for_tasks() { verdict.name() } else { "" };
-    // Each weakening of a task is accepted by a mark of its own.
-    let occasion = (verdict == model::MarkVerdict::Weaker).then_some(&*mark.says.reason);
-    digest::sha256_of([&*mark.scope.in_words(), kind].into_iter().chain(occasion))[..12].to_owned()
+    digest::sha256_of([&*mark.scope.in_words(), kind])[..12].to_owned()
 }
 
 fn preview(triage: &Triage, mark: Mark, tasks: &[Glob]) -> Result<String> {

@@ -32,6 +32,8 @@ impl Carrier<'_> {
             never_ran: false,
             previous: self.latest_run(),
             scope: earlier.scope.clone(),
+            code_digest: None,
+            leaves_change_unverified: false,
             scope_changes: Vec::new(),
             findings: earlier.open_findings().map(|known| self.finding(known, status)).collect(),
             proof: earlier.open_proof().map(|known| self.proof(known, status)),
@@ -102,6 +104,7 @@ impl Carrier<'_> {
             Some(
                 UndecidedReason::NotChecked
                 | UndecidedReason::SameSources
+                | UndecidedReason::ProofEdited
                 | UndecidedReason::Vacuous,
             ) => {
                 matches!(
@@ -116,7 +119,9 @@ impl Carrier<'_> {
                 if self.earlier.scope.is_some()
                     && matches!(
                         now,
-                        UndecidedReason::NotChecked | UndecidedReason::SameSources
+                        UndecidedReason::NotChecked
+                            | UndecidedReason::SameSources
+                            | UndecidedReason::ProofEdited
                     ) =>
             {
                 true

@@ -14,12 +14,15 @@ use crate::model::task::VerifierRun;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailOn {
-    /// A new finding that is neither marked nor expected, or a passing task that is marked must-fail
+    /// A new finding that is neither marked nor expected, or a verdict that this change made wrong
     New,
-    /// A task that lost its verdict or its witnesses, a bug that is no longer checked, or a proof that turned vacuous
+    /// A lost verdict, a bug that is no longer checked, a new task that proves nothing, or an edit
+    /// of code whose task has no verdict
     Undecided,
-    /// A proof that this run made weaker
+    /// A proof that this change made weaker, or deleted while its function stays
     Weakened,
+    /// A proof whose own text this change edited
+    Edited,
     /// Any task without a verdict and without a mark, new ones too
     NoVerdict,
     /// All of new, undecided, weakened, no-verdict and wrong-verdict
@@ -37,21 +40,34 @@ pub enum FailOn {
 }
 
 impl FailOn {
-    pub const DEFAULT: [Self; 2] = [Self::New, Self::Undecided];
+    pub const DEFAULT: [Self; 3] = [Self::New, Self::Undecided, Self::Weakened];
 
     const STRICT: [Self; 5] =
         [Self::New, Self::Undecided, Self::Weakened, Self::NoVerdict, Self::WrongVerdict];
+
+    pub fn name(self) -> String {
+        self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+    }
+
+    /// Itself, or what it is short for.
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::Strict => &Self::STRICT,
+            Self::None => &[],
+            _ => std::slice::from_ref(self),
+        }
+    }
 
     fn holds_for(self, task: &TaskChange) -> bool {
         let mut counted = task.findings.iter().filter(|it| it.mark.is_none() && !task.expects(it));
         let proof = task.proof.as_ref().filter(|_| !task.is_excused()).map(|proof| &proof.state);
         match self {
             Self::New => {
-                let passes = task.run().is_some_and(|run| run.wrong_verdict().is_some());
-                counted.any(|finding| finding.state == State::New)
-                    || passes && task.is_marked(MarkVerdict::MustFail)
+                counted.any(|finding| finding.state == State::New) || has_turned_wrong(task)
             }
-            Self::Undecided => has_lost_verdict(task),
+            Self::Undecided => {
+                has_lost_verdict(task) || task.leaves_change_unverified && !is_accepted(task)
+            }
             Self::ProofLost => proof.is_some_and(|it| {
                 it.turned_undecided() || *it == State::Absent { reason: AbsentReason::Violated }
             }),
@@ -60,14 +76,11 @@ impl FailOn {
             }
             Self::Returned => task.findings.iter().any(|finding| finding.has_returned),
             Self::Finding => counted.any(|finding| !finding.state.is_absent()),
-            Self::Weakened => {
-                task.is_weakened() && !task.is_excused() && !task.is_marked(MarkVerdict::Weaker)
-            }
+            Self::Weakened => task.is_weakened() && !is_accepted(task),
+            Self::Edited => task.is_edited() && !is_accepted(task),
             Self::NoVerdict => {
-                !task.is_excused()
-                    && task.run().is_some_and(|run| {
-                        !run.is_whole() || task.is_vacuous() && !task.is_marked(MarkVerdict::Weaker)
-                    })
+                !is_accepted(task)
+                    && task.run().is_some_and(|run| !run.is_whole() || task.is_vacuous())
             }
             Self::Strict | Self::None => false,
         }
@@ -77,15 +90,37 @@ impl FailOn {
 /// Those of the `conditions` that hold.
 pub fn failures(diff: &Diff, conditions: &[FailOn]) -> Vec<FailOn> {
     let mut holding = Vec::new();
-    for condition in conditions {
-        let parts = if *condition == FailOn::Strict { &FailOn::STRICT[..] } else { &[*condition] };
-        for part in parts {
-            if !holding.contains(part) && diff.tasks.iter().any(|task| part.holds_for(task)) {
-                holding.push(*part);
-            }
+    for part in conditions.iter().flat_map(FailOn::parts) {
+        if !holding.contains(part) && failing_tasks(diff, *part).next().is_some() {
+            holding.push(*part);
         }
     }
     holding
+}
+
+pub fn failing_tasks(diff: &Diff, condition: FailOn) -> impl Iterator<Item = &TaskChange> {
+    diff.tasks.iter().filter(move |task| condition.holds_for(task))
+}
+
+/// Whether `mark --as weaker` is what the task lacks to pass the default gate, and the `failures`.
+pub fn needs_accepting(task: &TaskChange, failures: &[FailOn]) -> bool {
+    let asked =
+        failures.iter().filter(|condition| matches!(condition, FailOn::Edited | FailOn::NoVerdict));
+    asked.chain(&[FailOn::Undecided, FailOn::Weakened]).any(|condition| condition.holds_for(task))
+}
+
+fn is_accepted(task: &TaskChange) -> bool {
+    task.is_excused() || task.is_marked(MarkVerdict::Weaker)
+}
+
+/// A task that must fail and passes is an alarm in every run.
+fn has_turned_wrong(task: &TaskChange) -> bool {
+    let Some(wrong) = task.run().and_then(VerifierRun::wrong_verdict) else { return false };
+    let was_otherwise =
+        task.previous.as_ref().is_some_and(|previous| previous.wrong_verdict() != Some(wrong));
+    let is_marked =
+        !task.findings.is_empty() && task.findings.iter().all(|finding| finding.mark.is_some());
+    task.is_marked(MarkVerdict::MustFail) || was_otherwise && !task.is_excused() && !is_marked
 }
 
 /// Whether this run took the task's verdict, a part of it or its witnesses, and no mark says so.
@@ -94,14 +129,10 @@ pub fn has_lost_verdict(task: &TaskChange) -> bool {
         state.turned_undecided()
             && !matches!(state, State::Undecided { reason: UndecidedReason::Masked, .. })
     };
-    let proof = task
-        .proof
-        .as_ref()
-        .filter(|_| !task.is_marked(MarkVerdict::Weaker))
-        .map(|proof| &proof.state);
+    let proof = task.proof.as_ref().map(|proof| &proof.state);
     let stops_early = task.run().is_some_and(|run| run.is_incomplete())
         && task.previous.as_ref().is_some_and(VerifierRun::is_whole);
-    !task.is_excused()
+    !is_accepted(task)
         && (stops_early || task.findings.iter().map(|it| &it.state).chain(proof).any(is_loss))
 }
 
@@ -109,6 +140,6 @@ pub fn has_lost_verdict(task: &TaskChange) -> bool {
 pub fn is_highlighted(task: &TaskChange, finding: &FindingChange) -> bool {
     match finding.state {
         State::New => finding.mark.is_none() && !task.expects(finding),
-        _ => finding.state.turned_undecided() && !finding.is_hidden() && !task.is_excused(),
+        _ => finding.state.turned_undecided() && !finding.is_hidden() && !is_accepted(task),
     }
 }

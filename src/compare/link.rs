@@ -1,11 +1,12 @@
 //! Which task of the baseline each task of this run is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
+use super::proofs::deleted;
 use super::relation::Matcher;
 use crate::model::description::Description;
 use crate::model::diff::TaskChange;
@@ -13,6 +14,7 @@ use crate::model::names::Names;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::run::TaskResult;
+use crate::model::scope::Scope;
 use crate::model::task::{TaskKey, Verifier};
 use crate::store::v1::fingerprint;
 
@@ -29,6 +31,7 @@ pub struct TaskView<'a> {
     /// The last name of the folder that its results were in.
     pub folder: Option<&'a str>,
     pub verifier: Option<&'a Verifier>,
+    pub scope: Option<&'a Scope>,
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +110,16 @@ pub fn tasks(
         has_moved,
     );
     linker.by_known_bug(names, checkout);
+    linker.by(|task| Some((task.key.name.rsplit_once("::")?.1, kind(task.key))), has_moved);
+    // A harness with another name is still the proof of the functions that it calls.
+    let subjects = |task: &TaskView| {
+        let names: BTreeSet<String> = deleted::subjects(task.scope?)
+            .iter()
+            .map(|function| function.code.name.clone())
+            .collect();
+        Some(names).filter(|names| !names.is_empty())
+    };
+    linker.by(|task| Some((subjects(task)?, kind(task.key))), has_moved);
     linker.links
 }
 
@@ -129,6 +142,7 @@ impl<'a> From<&'a TaskResult> for TaskView<'a> {
             findings,
             folder,
             verifier: Some(&task.run.verifier),
+            scope: task.scope.as_ref(),
         }
     }
 }
@@ -141,7 +155,16 @@ impl<'a> From<&'a TaskChange> for TaskView<'a> {
         let folder =
             folder_of(of_findings.chain(task.proof.iter().flat_map(|proof| &proof.witnesses)));
         let verifier = task.latest_run().map(|run| &run.verifier);
-        Self { key, in_sources: task.in_sources, inputs, sources, findings, folder, verifier }
+        Self {
+            key,
+            in_sources: task.in_sources,
+            inputs,
+            sources,
+            findings,
+            folder,
+            verifier,
+            scope: task.scope.as_ref(),
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Comparing a run with its baseline: matching, states, ids, marks and the gate.
 
 mod carry;
+mod causes;
 mod checkout;
+mod code_change;
 mod gate;
 mod ids;
 mod link;
@@ -10,11 +12,12 @@ mod matching;
 mod moved_tasks;
 mod nearest;
 mod never_ran;
+mod no_verdict;
 mod placement;
+mod proofs;
 mod relation;
 mod rewrite;
 mod same_check;
-mod scope;
 mod status;
 mod task;
 mod unverified;
@@ -22,18 +25,23 @@ mod without_result;
 
 use std::collections::BTreeSet;
 
-pub use gate::{FailOn, failures, has_lost_verdict, is_highlighted};
+pub use gate::{
+    FailOn, failing_tasks, failures, has_lost_verdict, is_highlighted, needs_accepting,
+};
 use rayon::prelude::*;
 pub use without_result::Omissions;
 
 use self::checkout::Checkout;
+use self::code_change::CodeChange;
 use self::link::{Link, TaskView};
 use self::marks::Marks;
+use self::never_ran::Unrun;
+use self::proofs::{Runs, ScopeDiff};
 use self::relation::Matcher;
-use self::scope::{ScopeDiff, Setting, causes};
 use self::task::{Circumstances, Earlier, PairedTask};
 use self::without_result::Unlinked;
 use crate::model::diff::{Diff, TaskChange};
+use crate::model::gate::GateSettings;
 use crate::model::run::{Run, TaskResult};
 use crate::model::scope::Scope;
 use crate::model::state::State;
@@ -47,12 +55,13 @@ const NO_TASK_IN_COMMON: &str = "None of this run's tasks is in the baseline. Ch
     baseline, and that --source-root and the results folder are given as they were for it.";
 const OUTLIVED: &str = "These tasks have results, but their files are gone from the sources. The \
     results may be left from an earlier run; empty their folder before verifying.";
-const NO_VERDICT: &str = "No task has a verdict. Check that the verifier runs to its end.";
+const NO_VERDICT: &str = "No task has a verdict.";
 
 /// What a comparison goes by, besides the two runs.
 pub struct Policy<'a> {
     pub omissions: Omissions,
     pub marks: Marks<'a>,
+    pub gate: &'a GateSettings,
     /// It tells a task that was deleted from one that did not run.
     pub tree: &'a SourceTree,
 }
@@ -66,7 +75,15 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     let checkout = Checkout::new(policy.tree, &new);
     let links = link::tasks(&old, &new, &run.names, checkout);
     let unlinked = Unlinked { run: &run, earlier: &earlier, links: &links, checkout, policy };
-    let (carried, carry_warning) = unlinked.carry_over(&old, &new);
+    let scopes = run.tasks.iter().filter_map(|task| task.scope.as_ref());
+    let code =
+        CodeChange::new(earlier.iter().filter_map(|task| task.scope.as_ref()), scopes, policy.tree);
+    let (mut carried, carry_warning) = unlinked.carry_over(&old, &new);
+
+    proofs::deleted::explain(&mut carried, &run.tasks, &links, &code);
+    for task in carried.iter_mut().filter(|task| !task.is_left_out()) {
+        task.mark = policy.marks.accepting(&task.key, baseline);
+    }
 
     let mut warnings = std::mem::take(&mut run.warnings);
     carry_warning.into_iter().for_each(|it| warnings.add(&it.message, it.subjects));
@@ -78,10 +95,13 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         }
     }
 
-    let mut tasks = compare_tasks(&mut run, &links, &earlier, baseline, policy);
+    let mut tasks = compare_tasks(&mut run, &links, &earlier, &code, baseline, policy);
     tasks.extend(carried);
+    let mut unrun = Unrun::new(&tasks, policy.tree);
     if policy.omissions == Omissions::Unexpected {
-        tasks.extend(never_ran::tasks(&tasks, baseline, &policy.marks, policy.tree));
+        tasks.extend(unrun.tasks(baseline, &policy.marks));
+    } else {
+        unrun.elsewhere.extend(unrun.beside.into_iter().map(|key| key.name));
     }
     tasks.sort_by(|a, b| a.key.cmp(&b.key));
     ids::separate_alerts(&mut tasks);
@@ -103,6 +123,8 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         problems: run.problems,
         warnings,
         unrelated_files: run.unrelated_files,
+        other_proofs: Some(unrun.elsewhere),
+        gate: Some(policy.gate.clone()),
     };
     policy.marks.apply(diff, baseline, policy.tree)
 }
@@ -112,6 +134,7 @@ fn compare_tasks(
     run: &mut Run,
     links: &[Option<Link>],
     earlier: &[&TaskChange],
+    code: &CodeChange,
     baseline: Option<&Diff>,
     policy: &Policy<'_>,
 ) -> Vec<TaskChange> {
@@ -128,15 +151,16 @@ fn compare_tasks(
     let pair = |(index, result): (usize, TaskResult)| {
         let earlier = earlier_of(&links[index]);
         let before = earlier.and_then(|earlier| earlier.task.latest_run());
-        let setting = Setting {
-            tree,
-            is_same_verifier: before.is_some_and(|it| it.verifier.name == result.run.verifier.name),
-            options: &result.run.verifier.options,
-            earlier: earlier.map(|it| it.task),
+        let runs = Runs {
+            old_verifier: before.map(|run| run.verifier.clone()).unwrap_or_default(),
+            new_verifier: result.run.verifier.clone(),
+            was_proved: earlier
+                .is_some_and(|earlier| earlier.task.open_findings().next().is_none()),
             proved_contracts: &proved_contracts,
         };
         let old_scope = earlier.and_then(|it| it.task.scope.as_ref()).unwrap_or(&no_scope);
-        let scopes = scopes[index].as_ref().map(|scope| ScopeDiff::new(old_scope, scope, setting));
+        let scopes =
+            scopes[index].as_ref().map(|scope| ScopeDiff::new(old_scope, scope, code, runs));
         let matcher = matcher(&result, earlier.map(|it| it.task).zip(baseline), run);
         PairedTask::new(result, earlier, scopes, matcher)
     };
@@ -152,7 +176,7 @@ fn compare_tasks(
     };
     let change = |(task, ids): (PairedTask, Vec<String>)| {
         // A proof that is not trusted fixes nothing, so a task's mark comes before its states.
-        let mark = policy.marks.of_result(&task.result, baseline);
+        let mark = policy.marks.of_result(&task.result, task.earlier_run(), baseline);
         nearest::record(task.into_change(ids, mark, circumstances))
     };
     let mut tasks: Vec<TaskChange> = paired.into_par_iter().zip(new_ids).map(change).collect();
@@ -165,6 +189,14 @@ fn compare_tasks(
         task.scope =
             scope.filter(|_| run.problems.is_empty() || last.is_none()).or_else(|| last.cloned());
     }
+    tasks.par_iter_mut().zip(links).for_each(|(task, link)| {
+        no_verdict::follow_code(
+            task,
+            earlier_of(link).map(|earlier| earlier.task),
+            baseline.is_some(),
+            tree,
+        );
+    });
     tasks
 }
 

@@ -1,111 +1,159 @@
 //! Proofs that are in the sources and have never left a result, as when they do not build.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::marks::Marks;
 use crate::model::diff::{Diff, Presence, TaskChange};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::model::task::{CUT_SHORT, TaskKey, Verdict, VerifierRun};
+use crate::model::task::{NO_RESULT, TaskKey, Verdict, VerifierRun};
 use crate::source::SourceTree;
 use crate::source::rust::Harness;
 
-const STATUS: &str = "no result";
-
-/// Those beside the `tasks` that ran. Elsewhere, the sources may have proofs for another job.
-pub fn tasks(
-    tasks: &[TaskChange],
-    baseline: Option<&Diff>,
-    marks: &Marks<'_>,
-    tree: &SourceTree,
-) -> Vec<TaskChange> {
-    let known: BTreeSet<&str> =
-        baseline.iter().flat_map(|it| &it.tasks).map(|it| &*it.key.name).collect();
-    // A baseline without scopes could not know of them, so they are no news to it.
-    let is_blind = baseline.is_some_and(|it| it.tasks.iter().all(|task| task.scope.is_none()));
-    let task = |key: TaskKey| {
-        let run = VerifierRun {
-            verdict: Verdict::Unknown,
-            status: STATUS.to_owned(),
-            ..VerifierRun::default()
-        };
-        TaskChange {
-            in_sources: true,
-            never_ran: true,
-            previous: (is_blind || known.contains(&*key.name)).then(|| run.clone()),
-            presence: Presence::Ran(Box::new(run)),
-            mark: marks.of_task(&key, Verdict::Unknown),
-            key,
-            ..TaskChange::default()
-        }
-    };
-    proof_folders(tasks, tree).into_iter().chain(harnesses(tasks, tree)).map(task).collect()
+#[derive(Default)]
+pub struct Unrun {
+    /// Those beside the tasks that ran.
+    pub beside: Vec<TaskKey>,
+    /// The names of those that may be for another job: in another folder or crate, or for other
+    /// features or another target.
+    pub elsewhere: BTreeSet<String>,
 }
 
-fn proof_folders(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
-    let is_proof = |task: &&TaskChange| {
-        task.run().is_some()
-            && task.in_sources
-            && task.key.property == Property::CbmcChecks
-            && tree.is_proof_folder(&task.key.name)
-    };
-    let mut ran: BTreeMap<&str, usize> = BTreeMap::new();
-    for task in tasks.iter().filter(is_proof) {
-        *ran.entry(paths::folder(&task.key.name)).or_default() += 1;
+impl Unrun {
+    pub fn new(tasks: &[TaskChange], tree: &SourceTree) -> Self {
+        let mut unrun = Self::default();
+        let with = |property: Property| {
+            tasks.iter().filter(|task| task.key.property == property).collect::<Vec<_>>()
+        };
+        unrun.add_c_proofs(&with(Property::CbmcChecks), tree);
+        unrun.add_kani_harnesses(&with(Property::KaniChecks), tree);
+        unrun
     }
-    if ran.is_empty() {
-        return Vec::new();
-    }
-    // A proof's folder may hold several tasks.
-    let taken: BTreeSet<&str> =
-        tasks.iter().flat_map(|it| [&*it.key.name, paths::folder(&it.key.name)]).collect();
-    let missing: Vec<String> =
-        tree.proof_folders().into_iter().filter(|it| !taken.contains(&**it)).collect();
-    let key = |name: &String| TaskKey {
-        name: name.clone(),
-        property: Property::CbmcChecks,
-        variant: String::new(),
-    };
-    let mut keys = Vec::new();
-    for (parent, ran) in ran {
-        let beside: Vec<&String> =
-            missing.iter().filter(|it| paths::folder(it) == parent).collect();
-        // A job that runs the smaller part of a folder's proofs has picked those.
-        if beside.len() <= ran {
-            keys.extend(beside.into_iter().map(key));
+
+    fn add(&mut self, name: String, property: Property, is_beside: bool) {
+        if is_beside {
+            self.beside.push(TaskKey { name, property, variant: String::new() });
+        } else {
+            self.elsewhere.insert(name);
         }
     }
-    keys
+
+    /// A proof is a folder, or a harness file beside others.
+    fn add_c_proofs(&mut self, tasks: &[&TaskChange], tree: &SourceTree) {
+        let ran = || {
+            tasks
+                .iter()
+                .filter(|task| task.run().is_some() && task.in_sources)
+                .map(|task| &task.key.name)
+        };
+        if ran().next().is_none() {
+            return;
+        }
+        let (folders, files): (Vec<&String>, Vec<&String>) =
+            ran().partition(|name| tree.is_proof_folder(name));
+        let parents: BTreeSet<&str> = folders.into_iter().map(|name| paths::folder(name)).collect();
+        let with_harnesses: BTreeSet<&str> = files.iter().map(|name| paths::folder(name)).collect();
+        let compiled = tasks
+            .iter()
+            .flat_map(|task| &task.scope)
+            .flat_map(|scope| &scope.files)
+            .map(|file| &file.path);
+        let used = tasks
+            .iter()
+            .flat_map(|task| task.inputs.iter().chain([&task.key.name]))
+            .chain(compiled);
+        let taken: BTreeSet<&str> = used.map(|path| without_ending(path)).collect();
+        // A proof's folder may hold several tasks.
+        let has_task: BTreeSet<&str> =
+            taken.iter().flat_map(|name| [name, paths::folder(name)]).collect();
+        for folder in
+            tree.proof_folders().into_iter().filter(|folder| !has_task.contains(&**folder))
+        {
+            let is_beside = parents.contains(paths::folder(&folder));
+            self.add(folder, Property::CbmcChecks, is_beside);
+        }
+        let keeps_ending = files.iter().any(|name| name.ends_with(".c"));
+        for file in tree.files_named(|name| name.ends_with("harness.c")) {
+            if with_harnesses.contains(paths::folder(&file))
+                && !taken.contains(without_ending(&file))
+            {
+                self.add(
+                    if keeps_ending { file.clone() } else { without_ending(&file).to_owned() },
+                    Property::CbmcChecks,
+                    true,
+                );
+            }
+        }
+    }
+
+    fn add_kani_harnesses(&mut self, tasks: &[&TaskChange], tree: &SourceTree) {
+        let ran = tasks.iter().filter(|task| task.run().is_some());
+        let packages: BTreeSet<&str> =
+            ran.filter_map(|task| Some(task.key.name.split_once("::")?.0)).collect();
+        if packages.is_empty() {
+            return;
+        }
+        let names: BTreeSet<&str> = tasks.iter().map(|task| &*task.key.name).collect();
+        // `#[path]` gives a module another name than its file's, so only the last name is sure.
+        let renamed = tasks.iter().filter(|task| !tree.harnesses().has_task(&task.key.name));
+        let guessed: BTreeSet<_> = renamed
+            .filter(|task| task.run().is_some())
+            .map(|task| (task.inputs.first(), last_name(&task.key.name)))
+            .collect();
+        let is_taken = |harness: &Harness| {
+            names.contains(&*harness.task())
+                || [Some(&harness.file), None]
+                    .into_iter()
+                    .any(|file| guessed.contains(&(file, last_name(&harness.path))))
+        };
+        for harness in tree.harnesses().iter().filter(|harness| !is_taken(harness)) {
+            let is_beside = packages.contains(&*harness.package) && !harness.is_conditional(tree);
+            self.add(harness.task(), Property::KaniChecks, is_beside);
+        }
+        self.beside.sort();
+        self.beside.dedup();
+    }
+
+    /// A task without a verdict for each of those beside the others.
+    pub fn tasks(&self, baseline: Option<&Diff>, marks: &Marks<'_>) -> Vec<TaskChange> {
+        let names = baseline.iter().flat_map(|baseline| {
+            baseline
+                .tasks
+                .iter()
+                .map(|task| &task.key.name)
+                .chain(baseline.other_proofs.iter().flatten())
+        });
+        let known: BTreeSet<&String> = names.collect();
+        // A baseline that did not look for them all cannot tell which are new.
+        let is_blind = baseline.is_some_and(|baseline| baseline.other_proofs.is_none());
+        let task = |key: &TaskKey| {
+            let run = VerifierRun {
+                verdict: Verdict::Unknown,
+                status: NO_RESULT.to_owned(),
+                ..VerifierRun::default()
+            };
+            let is_known = is_blind || known.contains(&key.name);
+            TaskChange {
+                key: key.clone(),
+                in_sources: true,
+                never_ran: true,
+                leaves_change_unverified: baseline.is_some() && !is_known,
+                previous: is_known.then(|| run.clone()),
+                presence: Presence::Ran(Box::new(run)),
+                mark: marks
+                    .of_task(key, Verdict::Unknown)
+                    .or_else(|| marks.accepting(key, baseline)),
+                ..TaskChange::default()
+            }
+        };
+        self.beside.iter().map(task).collect()
+    }
 }
 
-fn harnesses(tasks: &[TaskChange], tree: &SourceTree) -> Vec<TaskKey> {
-    let of_kani = || tasks.iter().filter(|task| task.key.property == Property::KaniChecks);
-    // A run that was killed did not choose to leave out the rest.
-    let was_killed = of_kani().filter_map(TaskChange::run).any(|run| run.status == CUT_SHORT);
-    let mut ran: BTreeMap<&str, usize> = BTreeMap::new();
-    for (package, _) in
-        of_kani().filter(|it| it.run().is_some()).filter_map(|it| it.key.name.split_once("::"))
-    {
-        *ran.entry(package).or_default() += 1;
-    }
-    let last_name = |path: &str| path.rsplit("::").next().unwrap_or_default().to_owned();
-    let taken: BTreeSet<_> =
-        of_kani().map(|it| (it.inputs.first(), last_name(&it.key.name))).collect();
-    let mut keys = Vec::new();
-    for (package, ran) in ran {
-        let in_crate = tree.harnesses().iter().filter(|harness| harness.package == package);
-        let is_taken = |file, name: &str| {
-            [Some(file), None].iter().any(|file| taken.contains(&(*file, last_name(name))))
-        };
-        let missing: BTreeSet<String> =
-            in_crate.filter(|it| !is_taken(&it.file, &it.path)).map(Harness::task).collect();
-        if was_killed || missing.len() <= ran {
-            keys.extend(missing.into_iter().map(|name| TaskKey {
-                name,
-                property: Property::KaniChecks,
-                variant: String::new(),
-            }));
-        }
-    }
-    keys
+fn without_ending(path: &str) -> &str {
+    path.strip_suffix(".c").unwrap_or(path)
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
 }

@@ -36,10 +36,12 @@ pub enum CheckEvidence {
     NotMade,
     /// The check fails in another way, and has room for one trace only.
     FailsOtherwise,
-    /// None of the task's sources changed.
+    /// Nothing changed that the failure depended on.
     SameSources,
     /// The check is made, but only proof code changed, or the proof assumes more.
     ProofChanged,
+    /// The code changed, and so did the proof, which may no longer admit the failing input.
+    ProofEdited,
     /// The assertion or the clause was deleted.
     Deleted,
 }
@@ -62,6 +64,7 @@ pub fn of_missing_finding(task: TaskOutcome, check: CheckEvidence) -> Status {
         CheckEvidence::NotMade => Status::Undecided(UndecidedReason::NotChecked),
         CheckEvidence::SameSources => Status::Undecided(UndecidedReason::SameSources),
         CheckEvidence::ProofChanged => Status::Absent(AbsentReason::ProofChanged),
+        CheckEvidence::ProofEdited => Status::Undecided(UndecidedReason::ProofEdited),
         CheckEvidence::Deleted => Status::Absent(AbsentReason::CheckDeleted),
         CheckEvidence::FailsOtherwise => Status::Undecided(UndecidedReason::Masked),
     }
@@ -76,7 +79,8 @@ mod tests {
 
     #[test]
     fn every_outcome_with_every_evidence_has_its_status() {
-        let evidence = [Sound, NotMade, FailsOtherwise, SameSources, ProofChanged, Deleted];
+        let evidence =
+            [Sound, NotMade, FailsOtherwise, SameSources, ProofChanged, ProofEdited, Deleted];
         let decided = |sound| {
             [
                 sound,
@@ -84,21 +88,22 @@ mod tests {
                 "Undecided(Masked)",
                 "Undecided(SameSources)",
                 "Absent(ProofChanged)",
+                "Undecided(ProofEdited)",
                 "Absent(CheckDeleted)",
             ]
         };
         let table = [
-            (NoVerdict, ["Undecided(NoVerdict)"; 6]),
-            (Distrusted, ["Undecided(NoVerdict)"; 6]),
-            (Unreadable, ["Undecided(Unreadable)"; 6]),
-            (Failed(FirstBug), ["Undecided(Masked)"; 6]),
-            (Failed(Unfinished), ["Undecided(Masked)"; 6]),
+            (NoVerdict, ["Undecided(NoVerdict)"; 7]),
+            (Distrusted, ["Undecided(NoVerdict)"; 7]),
+            (Unreadable, ["Undecided(Unreadable)"; 7]),
+            (Failed(FirstBug), ["Undecided(Masked)"; 7]),
+            (Failed(Unfinished), ["Undecided(Masked)"; 7]),
             (Failed(EveryBug), decided("Absent(NotReported)")),
             (ProvedUnderOtherName, decided("Absent(Removed)")),
             (Proved, decided("Absent(Proved)")),
         ];
         for (task, row) in table {
-            let found: [Status; 6] = evidence.map(|check| of_missing_finding(task, check));
+            let found: [Status; 7] = evidence.map(|check| of_missing_finding(task, check));
             assert_eq!(found.map(|status| format!("{status:?}")), row, "{task:?}");
         }
     }

@@ -1,11 +1,11 @@
 //! One task of this run, compared with the task that it was in the baseline.
 
 use super::carry::Carrier;
+use super::causes::{Edits, Suspect};
 use super::matching::{self, Match};
+use super::proofs::ScopeDiff;
 use super::relation::Matcher;
 use super::same_check::AddedCalls;
-use super::scope::ScopeDiff;
-use super::scope::causes::{Edits, Suspect};
 use super::status::{self, CheckEvidence, Status, TaskOutcome};
 use super::unverified;
 use crate::model::description::Tier;
@@ -13,9 +13,9 @@ use crate::model::diff::{FindingChange, Presence, ProofChange, TaskChange};
 use crate::model::finding::Finding;
 use crate::model::mark::{AppliedMark, MarkVerdict};
 use crate::model::run::TaskResult;
-use crate::model::scope::{ScopeChange, ScopeChangeKind};
+use crate::model::scope_change::ScopeChange;
 use crate::model::state::{AbsentReason, Matching, State, UndecidedReason};
-use crate::model::task::{CheckedProperties, Expected, Thoroughness, Verdict};
+use crate::model::task::{CheckedProperties, Expected, Thoroughness, Verdict, VerifierRun};
 use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
 
@@ -60,7 +60,7 @@ impl<'a> PairedTask<'a> {
         matcher: Matcher<'_>,
     ) -> Self {
         let with_findings = scopes.as_ref().filter(|_| !result.findings.is_empty());
-        let edits = with_findings.map(ScopeDiff::edits).unwrap_or_default();
+        let edits = with_findings.map(|scopes| Edits::new(&scopes.versions)).unwrap_or_default();
         let knows_edits = earlier
             .is_some_and(|it| it.task.scope.as_ref().is_some_and(|it| !it.functions.is_empty()));
         let added_calls = if knows_edits { AddedCalls::Known(&edits) } else { AddedCalls::Unknown };
@@ -80,6 +80,10 @@ impl<'a> PairedTask<'a> {
         let matches = matching::pair(matcher, &before, &after);
         let (parts, merged) = matching::regrouped(matcher, &before, &after, &matches);
         Self { result, earlier, matches, parts, merged, scopes, edits, lacks_traces }
+    }
+
+    pub fn earlier_run(&self) -> Option<&VerifierRun> {
+        self.earlier?.task.latest_run()
     }
 
     /// For each new finding, the changed lines that may have caused it.
@@ -157,6 +161,8 @@ impl<'a> PairedTask<'a> {
         });
         let task = TaskChange {
             scope: None,
+            code_digest: None,
+            leaves_change_unverified: false,
             scope_changes: scopes.iter().flat_map(|it| &it.changes).cloned().collect(),
             never_ran: false,
             key: result.key,
@@ -234,7 +240,9 @@ fn with_history(
             Status::Absent(AbsentReason::NotReported)
         } else {
             let check = match check_evidence(known, earlier, &task, scopes, circumstances.tree) {
-                CheckEvidence::NotMade | CheckEvidence::SameSources
+                CheckEvidence::NotMade
+                | CheckEvidence::SameSources
+                | CheckEvidence::ProofEdited
                     if task.is_marked(MarkVerdict::Weaker) =>
                 {
                     CheckEvidence::ProofChanged
@@ -257,8 +265,7 @@ fn with_history(
     let avoided =
         carried.iter().find(|it| it.state == State::Absent { reason: AbsentReason::ProofChanged });
     if let Some(avoided) = avoided.filter(|_| !task.is_weakened()) {
-        task.scope_changes
-            .insert(0, ScopeChange::new(ScopeChangeKind::BugAvoided, avoided.title()));
+        task.scope_changes.insert(0, ScopeChange::BugAvoided { title: avoided.title() });
     }
     task.findings.extend(carried);
     task.previous = carrier.latest_run();

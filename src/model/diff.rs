@@ -1,17 +1,19 @@
 //! A run compared with its baseline. Every output is drawn from it, and once stored it is the
 //! next run's baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
 use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
 use super::finding::{ChangedLine, Finding};
+use super::gate::GateSettings;
 use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
 use super::names::Names;
 use super::replay::Outcome;
 use super::run::{Problem, Run, TaskResult, Warnings};
-use super::scope::{Direction, Scope, ScopeChange};
+use super::scope::Scope;
+use super::scope_change::{Direction, ScopeChange};
 use super::state::{Matching, State, UndecidedReason};
 use super::task::{Proof, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
@@ -32,6 +34,10 @@ pub struct Diff {
     pub problems: Vec<Problem>,
     pub warnings: Warnings,
     pub unrelated_files: usize,
+    /// The proofs in the sources that this job does not run, and that may be for another one.
+    /// `None` if they were not looked for.
+    pub other_proofs: Option<BTreeSet<String>>,
+    pub gate: Option<GateSettings>,
 }
 
 /// The fields that it shares with [`TaskResult`] mean the same.
@@ -50,6 +56,10 @@ pub struct TaskChange {
     pub scope: Option<Scope>,
     /// How this run's scope differs from the baseline's; sorted.
     pub scope_changes: Vec<ScopeChange>,
+    /// Of a task without a verdict: a digest of its code, which tells the next run whether that changed.
+    pub code_digest: Option<u64>,
+    /// It has no verdict, and this change adds it or edits its code.
+    pub leaves_change_unverified: bool,
     /// This run's findings, and then those that only the baseline has.
     pub findings: Vec<FindingChange>,
     pub proof: Option<ProofChange>,
@@ -198,8 +208,12 @@ impl TaskChange {
 
     /// How this run changed the task's proof in one direction. A task that fails has no proof.
     pub fn proof_changes(&self, direction: Direction) -> impl Iterator<Item = &ScopeChange> {
-        let is_proved = self.verdict() == Some(Verdict::True);
-        self.scope_changes.iter().filter(move |it| is_proved && it.kind.direction() == direction)
+        let has_proof = self.verdict().is_none_or(|verdict| verdict == Verdict::True);
+        self.scope_changes.iter().filter(move |change| has_proof && change.direction() == direction)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.proof_changes(Direction::Edited).next().is_some()
     }
 
     pub fn is_weakened(&self) -> bool {

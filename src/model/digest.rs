@@ -25,3 +25,38 @@ pub fn short_of<'a>(words: impl IntoIterator<Item = &'a str>) -> u32 {
 fn short_of_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
     bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
+
+/// 64-bit FNV-1a, for code, where a collision would hide an edit.
+#[derive(Clone, Copy)]
+pub struct Hasher(u64);
+
+impl Hasher {
+    pub fn new(label: &str) -> Self {
+        Self(0xcbf2_9ce4_8422_2325).word(label)
+    }
+
+    pub fn of<'a>(words: impl IntoIterator<Item = &'a str>) -> u64 {
+        words.into_iter().fold(Self::new(""), Self::word).finish()
+    }
+
+    pub fn word(self, word: &str) -> Self {
+        self.bytes(word.as_bytes()).bytes(&[0])
+    }
+
+    pub fn number(self, number: u64) -> Self {
+        self.bytes(&number.to_le_bytes())
+    }
+
+    pub fn wide_number(self, number: i128) -> Self {
+        self.bytes(&number.to_le_bytes())
+    }
+
+    pub fn finish(self) -> u64 {
+        self.0
+    }
+
+    fn bytes(self, bytes: &[u8]) -> Self {
+        let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
+        Self(bytes.iter().fold(self.0, mix))
+    }
+}

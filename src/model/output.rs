@@ -158,6 +158,8 @@ pub struct Header {
     /// Functions that the specification watches.
     pub model_functions: Vec<String>,
     pub program_file: Option<String>,
+    /// The files that the verifier says it compiled, perhaps without their folders.
+    pub compiled_files: Vec<String>,
     /// SHA-1 or SHA-256 of the program file, in hex.
     pub program_hash: Option<String>,
     pub architecture: Option<String>,

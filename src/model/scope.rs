@@ -1,12 +1,11 @@
-//! What a verdict is about, and how a change made that less or more.
+//! What a verdict is about: the code, the proof's own text, and what the verifier made of both.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::check::{CheckClass, ClassSet};
-use super::code::{Clause, FileCode, FunctionCode, Role};
+use super::code::{Definition, FileCode, FunctionCode, FunctionText, Place, Role, Syntax};
+use super::digest::Hasher;
 use super::output::Premises;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,30 +14,71 @@ pub struct Scope {
     pub files: Vec<Arc<FileCode>>,
     /// The functions that have checks, are reached, or can be called from those.
     pub functions: Vec<FunctionScope>,
-    /// The clauses of the contracts that this task proves.
-    pub contracts: Vec<Clause>,
+    /// Those that the functions and contracts use; sorted by name.
+    pub definitions: Vec<UsedDefinition>,
+    pub contracts: Vec<Contract>,
+    /// The options that attributes and manifests give the verifier.
+    pub settings: Vec<Setting>,
+    /// What it takes to read this scope from another version of the sources.
+    pub build: Build,
+    /// Its functions have no text but their clauses' words, as in a baseline of version 2.
+    pub is_outline_only: bool,
     /// The classes of the checks outside the verifier's library, if the verifier lists its checks.
     pub classes: Option<ClassSet>,
     /// Assertions and covers by function and message, from a verifier that tells which of them no
     /// execution gets to. These it does get to.
     pub live_checks: BTreeSet<String>,
     pub dead_checks: BTreeSet<String>,
+    /// The checks that fail although the task passes, as under `#[kani::should_panic]`.
+    pub expected_failures: BTreeSet<String>,
     /// The verifier made checks, and says that no execution gets to any of them.
     pub has_only_dead_checks: bool,
     pub premises: Premises,
 }
 
+/// What is known of how a task's program was put together.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Build {
+    /// The harness's path in its crate, from a verifier that runs many of one program.
+    pub harness: Option<String>,
+    /// Where the compiler looked for headers, in its order.
+    pub include_folders: Vec<String>,
+    /// The compiler's command was recorded, so a macro that nothing defines is undefined.
+    pub is_recorded: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct FunctionScope {
     pub code: Arc<FunctionCode>,
+    pub text: Arc<FunctionText>,
+    pub usage: Usage,
+    /// How many checks the verifier made with each key.
+    pub checks: BTreeMap<CheckKey, u32>,
     /// One for each statement.
-    pub statements: Vec<StatementScope>,
+    pub reach: Vec<Reach>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct StatementScope {
-    pub checks: ClassSet,
-    pub reach: Reach,
+/// Why a function is in a scope. Ordered so that the greater one wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// The verifier lists it, but nothing leads there from the entry.
+    Unused,
+    /// A name that several functions have may mean it.
+    PerhapsCalled,
+    #[default]
+    Called,
+    /// An assumption or a contract names it, however indirectly, so it is part of the proof's text.
+    Assumed,
+    Entry,
+}
+
+/// What a check of a function is known by, whether it passes or fails. Verifiers number their checks
+/// anew after each edit, and CBMC's XML describes only those that fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CheckKey {
+    /// The first statement on the check's line.
+    pub statement: usize,
+    pub class: CheckClass,
 }
 
 /// Ordered so that the greater one wins when two results speak of one statement.
@@ -50,50 +90,40 @@ pub enum Reach {
     Reached,
 }
 
-/// One way in which a task's scope differs from the baseline's.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ScopeChange {
-    pub kind: ScopeChangeKind,
-    /// The condition, the function or the class of checks that it is about.
-    pub subject: String,
-    /// What the subject was before, or the lines that are meant. May be empty.
-    pub detail: String,
-    /// The file and line that show it best.
-    pub place: Option<(String, u32)>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct UsedDefinition {
+    pub definition: Arc<Definition>,
+    /// The code under proof uses it.
+    pub is_in_code: bool,
+    /// The proof's own text uses it.
+    pub is_in_proof: bool,
 }
 
-/// Ordered so that a cause comes before what follows from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ScopeChangeKind {
-    AssumptionAdded,
-    AssertionRemoved,
-    Stubbed,
-    NotCalled,
-    ContractUnchecked,
-    ChecksOff,
-    BoundAdded,
-    BoundLowered,
-    WarningAdded,
-    CheckUnreachable,
-    ReachLost,
-    /// A known bug is gone, although the code under proof is as it was.
-    BugAvoided,
-    /// Nothing tells whether the new condition says less or more than the old one.
-    AssumptionChanged,
-    AssertionChanged,
-    AssumptionRemoved,
-    AssertionAdded,
-    ChecksOn,
-    BoundLifted,
-    ReachGained,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contract {
+    pub function: String,
+    pub file: String,
+    pub purpose: ContractPurpose,
+    /// Its body is a block of the clauses.
+    pub syntax: Arc<Syntax>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Weaker,
-    Different,
-    Stronger,
+pub enum ContractPurpose {
+    Proved,
+    /// It stands in for the function's body.
+    Trusted,
+    /// The function is called, and nothing tells whether its contract counts.
+    Unknown,
+}
+
+/// An option in the sources, such as `#[kani::unwind(9)]`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Setting {
+    /// As on a command line, without the dashes: `unwind`.
+    pub name: String,
+    pub value: String,
+    pub place: Option<Place>,
 }
 
 impl Scope {
@@ -108,6 +138,11 @@ impl Scope {
         Some(&self.files[index])
     }
 
+    pub fn definition(&self, name: &str) -> Option<&UsedDefinition> {
+        let index = self.definitions.partition_point(|used| used.definition.name.as_str() < name);
+        self.definitions.get(index).filter(|used| used.definition.name == name)
+    }
+
     /// Whether nothing of the code with the role `subject` is checked, or nothing of it is reached.
     pub fn is_vacuous(&self, subject: Role) -> bool {
         if self.classes.is_some_and(ClassSet::is_empty) || self.has_only_dead_checks {
@@ -116,12 +151,24 @@ impl Scope {
         if !self.premises.has_coverage || self.functions.is_empty() {
             return false;
         }
-        let mut under_proof = self.functions.iter().filter(|it| it.code.role <= subject);
-        let statements = self.functions.iter().flat_map(|function| &function.statements);
-        let mut checked = statements.filter(|it| !it.checks.is_empty()).peekable();
-        let reaches_no_check = checked.peek().is_some()
-            && checked.all(|statement| statement.reach == Reach::Unreached);
+        let mut checks = self.functions.iter().flat_map(FunctionScope::reach_of_checks).peekable();
+        let reaches_no_check =
+            checks.peek().is_some() && checks.all(|reach| reach == Reach::Unreached);
+        let mut under_proof =
+            self.functions.iter().filter(|function| function.code.role <= subject);
         reaches_no_check || !under_proof.any(FunctionScope::may_run)
+    }
+
+    /// A digest of its code and its text, whatever their layout. `None` if it has no sources.
+    pub fn digest(&self) -> Option<u64> {
+        let of_functions = self.functions.iter().flat_map(|function| {
+            let callees = function.text.calls.iter().map(|call| &*call.name);
+            [function.text.behaviour, function.text.syntax.meaning(), Hasher::of(callees)]
+        });
+        let of_contracts = self.contracts.iter().map(|contract| contract.syntax.meaning());
+        let of_files =
+            self.files.iter().filter(|_| self.functions.is_empty()).filter_map(|file| file.digest);
+        of_functions.chain(of_contracts).chain(of_files).reduce(u64::wrapping_add)
     }
 
     pub fn checks(&self, class: CheckClass) -> bool {
@@ -130,45 +177,46 @@ impl Scope {
 }
 
 impl FunctionScope {
-    pub fn size(&self) -> usize {
-        self.code.inner_statements().len()
+    /// Whether it is part of the proof's own text, where code of the role `subject` is under proof.
+    pub fn is_proof_text(&self, subject: Role) -> bool {
+        self.usage != Usage::Unused && (self.code.role > subject || self.usage == Usage::Assumed)
     }
 
     /// How many of its statements have this reach.
     pub fn count(&self, reach: Reach) -> usize {
-        self.code.inner_statements().filter(|index| self.statements[*index].reach == reach).count()
+        self.code.inner_statements().filter(|index| self.reach[*index] == reach).count()
     }
 
     /// Whether the verifier's output names it. Otherwise only the sources say that it is called.
     pub fn is_attested(&self) -> bool {
-        self.statements.iter().any(|statement| *statement != StatementScope::default())
+        !self.checks.is_empty() || self.reach.iter().any(|reach| *reach != Reach::Unknown)
+    }
+
+    /// The classes of the checks on a statement's line.
+    pub fn classes_at(&self, statement: usize) -> ClassSet {
+        let first = |statement| CheckKey { statement, class: CheckClass::ALL[0] };
+        let on_line = self.code.on_line_of(statement);
+        self.checks
+            .range(first(on_line.start)..first(on_line.end))
+            .map(|(key, _)| key.class)
+            .collect()
+    }
+
+    pub fn count_checks(&self, class: CheckClass) -> u32 {
+        self.checks.iter().filter(|(key, _)| key.class == class).map(|(_, count)| count).sum()
+    }
+
+    /// What is known of the statement that has a part of `line`.
+    pub fn reach_at(&self, line: u32) -> Reach {
+        let after = self.code.statements.partition_point(|statement| statement.line <= line);
+        after.checked_sub(1).map_or(Reach::Unknown, |statement| self.reach[statement])
+    }
+
+    fn reach_of_checks(&self) -> impl Iterator<Item = Reach> {
+        self.checks.keys().map(|key| self.reach[key.statement])
     }
 
     fn may_run(&self) -> bool {
         self.count(Reach::Reached) > 0 || self.is_attested() && self.count(Reach::Unreached) == 0
-    }
-}
-
-impl ScopeChange {
-    pub fn new(kind: ScopeChangeKind, subject: impl Into<String>) -> Self {
-        Self { kind, subject: subject.into(), detail: String::new(), place: None }
-    }
-
-    pub fn at(self, file: &str, line: u32) -> Self {
-        Self { place: Some((file.to_owned(), line)), ..self }
-    }
-
-    pub fn with_detail(self, detail: String) -> Self {
-        Self { detail, ..self }
-    }
-}
-
-impl ScopeChangeKind {
-    pub fn direction(self) -> Direction {
-        match self {
-            kind if kind <= Self::BugAvoided => Direction::Weaker,
-            Self::AssumptionChanged | Self::AssertionChanged => Direction::Different,
-            _ => Direction::Stronger,
-        }
     }
 }

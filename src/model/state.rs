@@ -49,8 +49,10 @@ pub enum UndecidedReason {
     Masked,
     /// The check is unreachable, turned off or stubbed out.
     NotChecked,
-    /// The task passes, but none of its sources changed.
+    /// The task passes, but nothing changed that the failure depended on.
     SameSources,
+    /// The task passes, but its proof was edited too.
+    ProofEdited,
     /// Of a proof: nothing of the code under proof is checked or reached.
     Vacuous,
 }
@@ -126,6 +128,7 @@ impl UndecidedReason {
             Self::NotRun => "not-run",
             Self::Masked => "masked",
             Self::SameSources => "same-sources",
+            Self::ProofEdited => "proof-edited",
             Self::Vacuous => "vacuous",
         }
     }

@@ -12,6 +12,8 @@ use super::validation::Validation;
 
 /// The status of a run whose output ends without a verdict.
 pub const CUT_SHORT: &str = "cut short";
+/// The status of a proof that is in the sources, and has never left a result.
+pub const NO_RESULT: &str = "no result";
 /// The status of a task whose second verifier proved what the first one left.
 pub const PROVED_TOGETHER: &str = "proved by two verifiers together";
 /// The status of a task whose proof a validator has refuted.
@@ -152,7 +154,28 @@ impl TaskKey {
     }
 }
 
+/// Why a run has no verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    /// Time, memory or a bound, or the verifier just gave up.
+    Limit,
+    /// The verifier or the build rejected its input, or crashed.
+    Error,
+}
+
 impl VerifierRun {
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        let status = self.status.to_ascii_lowercase();
+        let is_error = ["error", "exception", "segmentation", "abort", "exit"]
+            .iter()
+            .any(|word| status.contains(word));
+        (self.verdict == Verdict::Unknown).then_some(if is_error {
+            Obstacle::Error
+        } else {
+            Obstacle::Limit
+        })
+    }
+
     /// One account of a task that has several: from files, benchmarks or shards, in any order.
     ///
     /// The greatest verdict counts. But if one run found a bug and another did not finish, then a

@@ -8,8 +8,7 @@ use super::terminal::{BLUE, BOLD, DIM, Screen};
 use super::words;
 use crate::model::code::ClauseKind;
 use crate::model::diff::{Diff, TaskChange};
-use crate::model::scope::{FunctionScope, Reach, Scope};
-use crate::source::c::spelling;
+use crate::model::scope::{ContractPurpose, FunctionScope, Reach, Scope, Usage};
 
 const NO_COVERAGE: &str = "unknown; keep the output of `cbmc --cover location` beside the result, as `proofwatch run` does";
 
@@ -69,18 +68,35 @@ pub fn rows(scope: &Scope, proved_contracts: &BTreeSet<&String>) -> Vec<Row> {
         );
     }
     scope.dead_checks.iter().for_each(|check| add("unreached", check.clone(), None));
-    for clause in scope.functions.iter().flat_map(|it| &it.code.clauses).chain(&scope.contracts) {
-        let label = match clause.kind {
-            ClauseKind::Assumes | ClauseKind::Requires => "assumes",
-            ClauseKind::Stub => "stub",
-            ClauseKind::Bound => "bound",
+    let running = || scope.functions.iter().filter(|function| function.usage != Usage::Unused);
+    let of_functions = running().map(|function| (&function.code.file, &function.text.syntax));
+    let proved =
+        scope.contracts.iter().filter(|contract| contract.purpose == ContractPurpose::Proved);
+    for (file, syntax) in
+        of_functions.chain(proved.map(|contract| (&contract.file, &contract.syntax)))
+    {
+        let assumptions = syntax
+            .clauses()
+            .filter(|(kind, _)| matches!(kind, ClauseKind::Assumes | ClauseKind::Requires));
+        assumptions
+            .for_each(|(_, clause)| add("assumes", clause.text.clone(), Some((file, clause.line))));
+    }
+    for setting in &scope.settings {
+        let label = match &*setting.name {
+            "stub" => "stub",
+            "unwind" | "default-unwind" => "bound",
             _ => continue,
         };
-        add(label, spelling::tidy(&clause.text), Some((&clause.file, clause.line)));
+        add(
+            label,
+            setting.value.clone(),
+            setting.place.as_ref().map(|place| (&place.file, place.line)),
+        );
     }
-    let is_called = |name: &str| under_proof().any(|caller| caller.code.names.contains(name));
-    for stub in
-        scope.functions.iter().filter(|it| it.code.role > subject && is_called(&it.code.name))
+    let calls = under_proof().flat_map(|caller| &caller.text.calls);
+    let called: BTreeSet<&String> = calls.map(|call| &call.name).collect();
+    for stub in running()
+        .filter(|function| function.code.role > subject && called.contains(&function.code.name))
     {
         add("stub", stub.code.name.clone(), Some((&stub.code.file, stub.code.line())));
     }
@@ -101,11 +117,10 @@ fn unreached_lines(function: &FunctionScope) -> Vec<(u32, u32)> {
     let known: Vec<usize> = function
         .code
         .inner_statements()
-        .filter(|it| function.statements[*it].reach != Reach::Unknown)
+        .filter(|it| function.reach[*it] != Reach::Unknown)
         .collect();
-    let runs =
-        known.chunk_by(|a, b| function.statements[*a].reach == function.statements[*b].reach);
-    let unreached = runs.filter(|run| function.statements[run[0]].reach == Reach::Unreached);
+    let runs = known.chunk_by(|a, b| function.reach[*a] == function.reach[*b]);
+    let unreached = runs.filter(|run| function.reach[run[0]] == Reach::Unreached);
     let line = |index: usize| function.code.statements[index].line;
     unreached.map(|run| (line(run[0]), line(run[run.len() - 1]))).collect()
 }

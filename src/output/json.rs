@@ -8,17 +8,17 @@ use std::collections::BTreeMap;
 
 use super::benchmark::{self, Score};
 use super::changes::{Changes, Counts};
+use super::json_kinds::ScopeChangeKind;
 use super::{Report, scope};
 use crate::compare::{FailOn, is_highlighted};
 use crate::model::diff::{Diff, FindingChange, ProofChange, TaskChange};
-use crate::model::scope::{Direction, ScopeChange};
+use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
 use crate::store::v1::{self, Problem, Resources, Warning};
-use crate::store::v2::{
-    AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, ScopeChangeKind,
-    Validation,
+use crate::store::v3::{
+    AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, Validation,
 };
 
 const DIFF_VERSION: u32 = 1;
@@ -136,8 +136,8 @@ struct ProofRow<'a> {
     witnesses: &'a [String],
     /// What this run took from the proof. Empty if nothing was lost.
     weakened: Vec<ScopeRow<'a>>,
-    /// Conditions that were edited, so that nothing tells whether they say less or more.
-    reworded: Vec<ScopeRow<'a>>,
+    /// Other differences in the proof's own text. Nothing tells whether it says less or more.
+    edited: Vec<ScopeRow<'a>>,
     strengthened: Vec<ScopeRow<'a>>,
 }
 
@@ -253,9 +253,9 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
 
 fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'a> {
     let row = |change: &'a ScopeChange| ScopeRow {
-        kind: change.kind.convert(),
+        kind: ScopeChangeKind::of(change),
         message: scope::clause(change, |text| format!("`{text}`")),
-        location: change.place.as_ref().map(|(file, line)| Line { file, line: *line }),
+        location: change.place().map(|place| Line { file: &place.file, line: place.line }),
     };
     let rows = |direction| task.proof_changes(direction).map(row).collect();
     ProofRow {
@@ -267,7 +267,7 @@ fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'
         since: since(&proof.state),
         witnesses: &proof.witnesses,
         weakened: rows(Direction::Weaker),
-        reworded: rows(Direction::Different),
+        edited: rows(Direction::Edited),
         strengthened: rows(Direction::Stronger),
     }
 }

@@ -11,8 +11,10 @@ use super::{Report, scope, words};
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::mark::MarkVerdict;
-use crate::model::scope::Direction;
+use crate::model::scope_change::Direction;
 use crate::model::task::Verdict;
+
+const OUTPUT: &str = "system-out";
 
 struct Case<'a> {
     task: &'a TaskChange,
@@ -63,6 +65,7 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
         Some(run) if run.verdict == Verdict::Unknown => {
             Some(Some((doubt, vec![words::no_verdict(task, run, str::to_owned)])))
         }
+        None if task.is_weakened() => Some(shortfall(task)),
         None if is_open_proof => Some(Some((doubt, vec!["the task left no result".to_owned()]))),
         _ => None,
     };
@@ -88,7 +91,16 @@ fn shortfall(task: &TaskChange) -> Option<(&'static str, Vec<String>)> {
     let weaker = |change| format!("the proof {}", scope::clause(change, str::to_owned));
     lines.extend(task.proof_changes(Direction::Weaker).map(weaker));
     let is_accepted = task.is_excused() || task.is_marked(MarkVerdict::Weaker);
-    (!lines.is_empty()).then_some((if is_accepted { "skipped" } else { "failure" }, lines))
+    let element = match (lines.is_empty(), is_accepted) {
+        // An edit is for the reader of the log, and leaves the case passed.
+        (true, _) => OUTPUT,
+        (false, true) => "skipped",
+        (false, false) => "failure",
+    };
+    let edited =
+        |change| format!("the proof was edited: it {}", scope::clause(change, str::to_owned));
+    lines.extend(task.proof_changes(Direction::Edited).map(edited));
+    (!lines.is_empty()).then_some((element, lines))
 }
 
 impl Case<'_> {
@@ -102,8 +114,8 @@ impl Case<'_> {
         let Some((element, lines)) = &self.outcome else { return case.write_empty().map(drop) };
         let lines: Vec<String> = lines.iter().map(|line| one_line(line)).collect();
         case.write_inner_content(|writer| {
-            let outcome =
-                writer.create_element(*element).with_attribute(("message", lines[0].as_str()));
+            let message = (*element != OUTPUT).then(|| ("message", lines[0].as_str()));
+            let outcome = writer.create_element(*element).with_attributes(message);
             outcome.write_text_content(BytesText::new(&lines.join("\n"))).map(drop)
         })
         .map(drop)

@@ -9,6 +9,7 @@ mod folder;
 pub mod html;
 pub mod inspect;
 pub mod json;
+mod json_kinds;
 mod junit;
 pub mod marks;
 mod ownership;

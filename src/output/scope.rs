@@ -4,66 +4,153 @@ use super::words::{count, task_label};
 use crate::model::diff::TaskChange;
 use crate::model::finding::{ChangedLine, Edit, position};
 use crate::model::paths;
-use crate::model::scope::{Direction, ScopeChange, ScopeChangeKind as Kind};
+use crate::model::scope_change::{
+    Direction, OptionEdit, ReachChange, ScopeChange, TextEdit, TextPart,
+};
 use crate::model::text::shorten;
 
 const MAX_SUBJECT_CHARS: usize = 160;
 /// How many changes of one proof a sentence names.
 const MAX_CHANGES: usize = 4;
+/// A longer command would crowd the comment, so it names all tasks with one pattern.
+const MAX_COMMAND_CHARS: usize = 6000;
+
+type Quote<'a> = &'a dyn Fn(&str) -> String;
 
 /// What follows a proof's name, such as ``now assumes `len < 2` (parse_harness.c:12)``.
 pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
-    let (plain, detail) = (&change.subject, &change.detail);
-    let subject = quote(&shorten(plain, MAX_SUBJECT_CHARS));
-    let other = quote(&shorten(detail, MAX_SUBJECT_CHARS));
-    let before = if detail.is_empty() { String::new() } else { format!(" in place of {other}") };
-    let text = match change.kind {
-        Kind::AssumptionAdded | Kind::AssumptionChanged => format!("now assumes {subject}{before}"),
-        Kind::AssumptionRemoved if detail.is_empty() => format!("no longer assumes {subject}"),
-        Kind::AssumptionRemoved => format!("now assumes {other} in place of {subject}"),
-        Kind::AssertionAdded | Kind::AssertionChanged => format!("now proves {subject}{before}"),
-        Kind::AssertionRemoved if detail.is_empty() => format!("no longer proves {subject}"),
-        Kind::AssertionRemoved => format!("now proves {other} in place of {subject}"),
-        Kind::Stubbed => format!("now has a stub, or no body, for {subject}"),
-        Kind::NotCalled => format!("no longer calls {subject}"),
-        Kind::ContractUnchecked => format!("no longer checks the contract of {subject}"),
-        Kind::ChecksOff if detail.is_empty() => format!("no longer checks {plain}"),
-        Kind::ChecksOff => format!("no longer checks {plain} in {}", quote(detail)),
-        Kind::ChecksOn => format!("now checks {plain}"),
-        Kind::BoundAdded => "now cuts paths off at a bound".to_owned(),
-        Kind::BoundLifted => "no longer cuts paths off at a bound".to_owned(),
-        Kind::BoundLowered => format!("now has the bound {subject}{before}"),
-        Kind::WarningAdded => format!("now has the verifier {subject}"),
-        Kind::CheckUnreachable if detail.is_empty() => format!("no longer gets to {subject}"),
-        Kind::CheckUnreachable => format!("has more {plain} that no execution gets to: {detail}"),
-        Kind::ReachLost | Kind::ReachGained => {
-            let (now, before) = detail.split_once(", was ").unwrap_or_default();
-            // An added assumption is a statement too, and can make up the number.
-            if change.kind == Kind::ReachLost && now.split(' ').next() == Some(before) {
-                format!("no longer reaches a part of {subject}")
-            } else {
-                format!("reaches {now} statements of {subject}, where it reached {before}")
-            }
+    let code = &|text: &str| quote(&shorten(text, MAX_SUBJECT_CHARS));
+    let text = match change {
+        ScopeChange::ProofDeleted { function, .. } => {
+            format!("is deleted, but {} stays", code(function))
         }
-        Kind::BugAvoided => {
-            format!("passes only because its proof code changed; it had the {subject}")
+        ScopeChange::AssumesMore { edit } => directed(edit, "assumes", "admits fewer inputs", code),
+        ScopeChange::AssumesLess { edit } => directed(edit, "assumes", "admits more inputs", code),
+        ScopeChange::AssertsLess { edit } => directed(edit, "proves", "asks less", code),
+        ScopeChange::AssertsMore { edit } => directed(edit, "proves", "asks more", code),
+        ScopeChange::TextEdited { edit } => edited(edit, code),
+        ScopeChange::Stubbed { function, .. } => {
+            format!("now has a stub, or no body, for {}", code(function))
         }
+        ScopeChange::NotCalled { function, .. } => format!("no longer calls {}", code(function)),
+        ScopeChange::ContractUnchecked { function, .. } => {
+            format!("no longer checks the contract of {}", code(function))
+        }
+        ScopeChange::OptionCutsMore { option }
+        | ScopeChange::OptionEdited { option }
+        | ScopeChange::OptionCutsLess { option } => with_option(option, code),
+        ScopeChange::ChecksOff { class, function: None, .. } => {
+            format!("no longer checks {}", class.object())
+        }
+        ScopeChange::ChecksOff { class, function: Some(function), .. } => {
+            format!("no longer checks {} in {}", class.object(), code(function))
+        }
+        ScopeChange::ChecksOn { class } => format!("now checks {}", class.object()),
+        ScopeChange::BoundAdded => "now cuts paths off at a bound".to_owned(),
+        ScopeChange::BoundLifted => "no longer cuts paths off at a bound".to_owned(),
+        ScopeChange::WarningAdded { warning } => {
+            format!("now gets the verifier's warning {}", code(warning))
+        }
+        ScopeChange::FailureExpected { check } => {
+            format!("now passes although {} fails", code(check))
+        }
+        ScopeChange::CheckUnreachable { check } => format!("no longer gets to {}", code(check)),
+        ScopeChange::MoreUnreachable { are_covers, before, now } => {
+            let noun = if *are_covers { "cover" } else { "check" };
+            format!(
+                "has {} that no execution gets to, where it had {before}",
+                count(*now as usize, noun)
+            )
+        }
+        ScopeChange::ReachLost { reach } => format!("no longer reaches {}", stretch(reach, code)),
+        ScopeChange::ReachGained { reach } => format!("now reaches {}", stretch(reach, code)),
+        ScopeChange::BugAvoided { title } => {
+            format!("passes only because its proof code changed; it had the {}", code(title))
+        }
+        ScopeChange::Recorded { text, .. } => format!("has the change {}", code(text)),
     };
-    match &change.place {
-        Some((file, line)) => {
-            format!("{text} ({})", quote(&position(Some(paths::file_name(file)), *line)))
-        }
+    match change.place() {
+        Some(place) => format!(
+            "{text} ({})",
+            quote(&position(Some(paths::file_name(&place.file)), place.line))
+        ),
         None => text,
+    }
+}
+
+/// An edit whose effect is known. If it is no assumption or assertion itself, the `effect` is said.
+fn directed(edit: &TextEdit, verb: &str, effect: &str, code: Quote<'_>) -> String {
+    match (&edit.part, edit.before.as_deref().map(code), edit.after.as_deref().map(code)) {
+        (TextPart::Condition, None, Some(after)) => format!("now {verb} {after}"),
+        (TextPart::Condition, Some(before), None) => format!("no longer {verb} {before}"),
+        (TextPart::Condition, Some(before), Some(after)) => {
+            format!("now {verb} {after} in place of {before}")
+        }
+        _ => format!("{effect}: it {}", edited(edit, code)),
+    }
+}
+
+fn edited(edit: &TextEdit, code: Quote<'_>) -> String {
+    let (before, after) = (edit.before.as_deref().map(code), edit.after.as_deref().map(code));
+    let has = |place: String| match (&before, &after) {
+        (Some(before), Some(after)) if before != after => {
+            format!("now has {after} in place of {before}{place}")
+        }
+        (Some(_), Some(after)) => format!("has a change in {after}{place}"),
+        (None, Some(after)) => format!("now has {after}{place}"),
+        (Some(before), None) => format!("no longer has {before}{place}"),
+        (None, None) => format!("has a change{place}"),
+    };
+    match &edit.part {
+        TextPart::Condition | TextPart::File => has(String::new()),
+        TextPart::Guard => has(" as a condition".to_owned()),
+        TextPart::Statement { function } => has(format!(" in {}", code(function))),
+        TextPart::Definition { name } if before == after => {
+            format!("has a change in {}", code(name))
+        }
+        TextPart::Definition { name } => has(format!(" for {}", code(name))),
+        TextPart::Model { function, is_added: true } => {
+            format!("now has a model of {}", code(function))
+        }
+        TextPart::Model { function, is_added: false } => {
+            format!("no longer has its model of {}", code(function))
+        }
+    }
+}
+
+fn with_option(option: &OptionEdit, code: Quote<'_>) -> String {
+    match (option.before.as_deref().map(code), option.after.as_deref().map(code)) {
+        (Some(before), Some(after)) => format!("now runs with {after} in place of {before}"),
+        (None, after) => format!("now runs with {}", after.unwrap_or_default()),
+        (Some(before), None) => format!("now runs without {before}"),
+    }
+}
+
+fn stretch(reach: &ReachChange, code: Quote<'_>) -> String {
+    let (function, first, last) = (code(&reach.function), reach.place.line, reach.last_line);
+    match reach.is_whole_function {
+        true => function,
+        false if first == last => format!("line {first} of {function}"),
+        false => format!("lines {first} to {last} of {function}"),
     }
 }
 
 /// The task's changes in one direction, as one clause. Empty if there are none.
 pub fn clauses(task: &TaskChange, direction: Direction, quote: impl Fn(&str) -> String) -> String {
-    let is_of_reach =
-        |change: &&ScopeChange| matches!(change.kind, Kind::ReachLost | Kind::ReachGained);
-    let (of_reach, others): (Vec<_>, Vec<_>) = task.proof_changes(direction).partition(is_of_reach);
-    let is_same_loss = |a: &&ScopeChange, b: &&ScopeChange| {
-        a.kind == Kind::ChecksOff && (a.kind, &a.subject) == (b.kind, &b.subject)
+    joined(task.proof_changes(direction), quote)
+}
+
+pub fn joined<'a>(
+    changes: impl IntoIterator<Item = &'a ScopeChange>,
+    quote: impl Fn(&str) -> String,
+) -> String {
+    let (of_reach, others): (Vec<_>, Vec<_>) =
+        changes.into_iter().partition(|change| change.reach().is_some());
+    let is_same_loss = |one: &&ScopeChange, next: &&ScopeChange| match (one, next) {
+        (ScopeChange::ChecksOff { class: one, .. }, ScopeChange::ChecksOff { class: next, .. }) => {
+            one == next
+        }
+        _ => false,
     };
     let others: Vec<&[&ScopeChange]> = others.chunk_by(is_same_loss).collect();
     let with_the_rest = |first: &ScopeChange, all: usize| match all {
@@ -80,7 +167,10 @@ pub fn clauses(task: &TaskChange, direction: Direction, quote: impl Fn(&str) -> 
         parts.push(count(others.len() - MAX_CHANGES, "more change"));
     }
     // The function that is still reached in part is where the others were cut off.
-    if let Some(first) = of_reach.iter().min_by_key(|change| change.detail.starts_with("0 ")) {
+    if let Some(first) = of_reach
+        .iter()
+        .min_by_key(|change| change.reach().is_some_and(|reach| reach.is_whole_function))
+    {
         parts.push(with_the_rest(first, of_reach.len()));
     }
     parts.join("; ")
@@ -96,14 +186,17 @@ pub fn edit(line: &ChangedLine, place: &str) -> String {
     }
 }
 
-/// The command that accepts this run's weakening of `tasks`.
+/// The command that accepts what this run took from `tasks`.
 pub fn accepting_command<'a>(tasks: impl Iterator<Item = &'a TaskChange>) -> String {
     let flag = |task: &TaskChange| {
         let glob = globset::escape(&task_label(task));
         format!(" --task {}", shlex::try_quote(&glob).unwrap_or_default())
     };
+    let mut flags: Vec<String> = tasks.map(flag).collect();
+    flags.dedup();
+    let flags = Some(flags.concat()).filter(|flags| flags.len() <= MAX_COMMAND_CHARS);
     format!(
         "proofwatch mark --as weaker --reason \"Intended\"{}",
-        tasks.map(flag).collect::<String>()
+        flags.as_deref().unwrap_or(" --task '*'")
     )
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use super::changes::{Changes, Entry};
+use super::changes::{Changes, Entry, gate, new_other_proofs};
 use super::text::terminal as plain;
 use super::{Report, marks, scope, words};
 use crate::model::diff::Diff;
 use crate::model::diff::TaskChange;
 use crate::model::finding::Site;
-use crate::model::scope::Direction;
+use crate::model::scope_change::Direction;
 use crate::model::task::WrongVerdict;
 
 pub const BOLD: Style = Style::new().bold();
@@ -81,14 +81,18 @@ pub fn report(report: &Report, out: &Path) -> String {
         let why = task.proof.as_ref().map(|proof| words::why(task, &proof.state, str::to_owned));
         screen.row(RED, "proof lost:", &format!("{}; {}", name(task), why.unwrap_or_default()));
     });
-    for (style, label, tasks, direction) in [
-        (YELLOW, "weaker:", &changes.weaker, Direction::Weaker),
-        (BOLD, "other conditions:", &changes.reworded, Direction::Different),
-        (GREEN, "stronger:", &changes.stronger, Direction::Stronger),
+    for (style, label, direction) in [
+        (YELLOW, "weaker:", Direction::Weaker),
+        (BOLD, "edited:", Direction::Edited),
+        (GREEN, "stronger:", Direction::Stronger),
     ] {
-        screen.each(tasks, |screen, task| {
-            let clauses = scope::clauses(task, direction, |text| format!("`{text}`"));
-            screen.row(style, label, &format!("{} {clauses}", name(task)));
+        screen.each(&changes.shared(direction), |screen, shared| {
+            let clauses = scope::joined(shared.changes.iter().copied(), |text| format!("`{text}`"));
+            let subject = match shared.tasks[..] {
+                [only] => name(only),
+                ref all => format!("each of {} proofs, such as {},", all.len(), name(all[0])),
+            };
+            screen.row(style, label, &format!("{subject} {clauses}"));
         });
     }
     screen.each(&changes.wrong_verdicts, |screen, task| {
@@ -137,6 +141,13 @@ pub fn report(report: &Report, out: &Path) -> String {
             );
         });
     }
+    screen.each(&new_other_proofs(report), |screen, name| {
+        screen.row(YELLOW, "new, but not run by this job:", name)
+    });
+    gate::loosenings(report).iter().for_each(|clause| screen.row(RED, "gate loosened:", clause));
+    gate::standing_failures(report, str::to_owned)
+        .iter()
+        .for_each(|sentence| screen.line(RED, sentence));
     screen.gap();
 
     let headline = Some(changes.headline(report))

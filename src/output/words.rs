@@ -68,7 +68,12 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
                 "its check is now unreachable, turned off or stubbed out".to_owned()
             }
             (UndecidedReason::SameSources, _) => {
-                "the verifier no longer finds it, although the code is the same".to_owned()
+                "the verifier no longer finds it, although the code that it depends on is the same"
+                    .to_owned()
+            }
+            (UndecidedReason::ProofEdited, _) => {
+                "it passes, but its proof was edited too, and may leave out the failing input"
+                    .to_owned()
             }
             (UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
             (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
@@ -114,6 +119,9 @@ pub fn why_unknown(task: &TaskChange, quote: impl Fn(&str) -> String) -> String 
     match (task.findings.iter().find(|it| it.state.turned_undecided()), task.run()) {
         (Some(finding), _) => why(task, &finding.state, quote),
         _ if task.is_vacuous() => VACUOUS.to_owned(),
+        (None, Some(run)) if task.leaves_change_unverified && task.previous.is_some() => {
+            format!("this change edits its code, and {}", no_verdict(task, run, quote))
+        }
         (None, run) => run.as_ref().map(|run| no_verdict(task, run, quote)).unwrap_or_default(),
     }
 }

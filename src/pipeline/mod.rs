@@ -15,6 +15,7 @@ use self::validate::{ValidateOptions, Validator};
 use crate::compare::marks::Marks;
 use crate::compare::{self, FailOn, Omissions, Policy};
 use crate::model::diff::Diff;
+use crate::model::gate::GateSettings;
 use crate::model::mark::Mark;
 use crate::model::run::{Run, TaskResult};
 use crate::output::{self, Presentation, Report};
@@ -29,6 +30,7 @@ pub struct CompareOptions {
     pub branch: Option<String>,
     pub omissions: Omissions,
     pub fail_on: Vec<FailOn>,
+    pub gate: GateSettings,
     pub presentation: Presentation,
     pub out: PathBuf,
     pub writes_html: bool,
@@ -75,6 +77,7 @@ fn compare(run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
     let policy = Policy {
         omissions: options.omissions,
         marks: Marks { all: &options.marks, today: options.today },
+        gate: &options.gate,
         tree: &reading.tree,
     };
     compare::compare(Run { commit, branch, ..run }, options.baseline.as_ref(), &policy)

@@ -187,7 +187,11 @@ impl<'a> Intake<'a> {
 
     fn add_output(&self, arrival: &Arrival<'_>, output: VerifierOutput<'_>) {
         let proof = (output.verdict == Verdict::True).then(|| self.proof(arrival, &output));
-        let names = output.files.iter().chain(&output.header.program_file);
+        let names = output
+            .files
+            .iter()
+            .chain(&output.header.program_file)
+            .chain(&output.header.compiled_files);
         let paths: Vec<_> =
             names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
         let explored = self.explored(arrival, &output);

@@ -8,14 +8,18 @@ use sha2::{Digest, Sha256};
 
 use super::c::arrays::{self, Arrays};
 use super::c::contracts;
+use super::c::declarations::{self, Declarations};
 use super::c::line_map::LineMap;
+use super::c::preprocess::directives::Directives;
 use super::c::scan::declared_names;
 use super::c::tokens::{self, TokenKind};
-use super::code::{self, Constant};
+use super::cache::Cache;
+use super::code;
 use super::line_hash::LineHashes;
 use super::outline::{Language, Outline};
 use super::rust;
-use crate::model::code::{Clause, ClauseKind, FileCode, FunctionCode, Role};
+use super::scope::Lowered;
+use crate::model::code::{Clause, FileCode, FunctionCode, Role};
 use crate::model::names::{NameSet, Names};
 use crate::model::text::decode;
 
@@ -35,6 +39,9 @@ pub struct SourceFile {
     code: OnceLock<Arc<FileCode>>,
     arrays: OnceLock<Arrays>,
     clauses: OnceLock<Vec<Clause>>,
+    directives: OnceLock<Directives>,
+    declarations: OnceLock<Declarations>,
+    lowered: Cache<u64, Arc<Lowered>>,
     line_map: OnceLock<LineMap>,
     line_hashes: OnceLock<LineHashes>,
     model_functions: OnceLock<Vec<String>>,
@@ -64,6 +71,9 @@ impl SourceFile {
             code: OnceLock::new(),
             arrays: OnceLock::new(),
             clauses: OnceLock::new(),
+            directives: OnceLock::new(),
+            declarations: OnceLock::new(),
+            lowered: Cache::default(),
             line_map: OnceLock::new(),
             line_hashes: OnceLock::new(),
             model_functions: OnceLock::new(),
@@ -102,15 +112,7 @@ impl SourceFile {
 
     /// The clauses of the contracts in it.
     pub fn clauses(&self) -> &[Clause] {
-        self.clauses.get_or_init(|| match self.language {
-            Some(Language::C) => contracts::clauses(self),
-            _ => {
-                let all = self.outline().functions.iter().flat_map(|function| &function.clauses);
-                all.filter(|it| matches!(it.kind, ClauseKind::Requires | ClauseKind::Ensures))
-                    .cloned()
-                    .collect()
-            }
-        })
+        self.clauses.get_or_init(|| if self.is_c() { contracts::clauses(self) } else { Vec::new() })
     }
 
     /// The clauses of the contract that a verifier means by `line`. A macro around a contract puts
@@ -148,13 +150,21 @@ impl SourceFile {
         Some(&outline.functions[outline.function_at(line, None)?].name)
     }
 
-    /// Its macros that are just a number, as in `#define MAX_SIZE 10`.
-    pub fn macros(&self) -> Vec<(&str, &str)> {
-        code::macros(self)
+    pub(super) fn directives(&self) -> &Directives {
+        self.directives.get_or_init(|| {
+            if self.is_c() { Directives::of(&self.text) } else { Directives::default() }
+        })
     }
 
-    pub fn constants(&self) -> Vec<Constant<'_>> {
-        code::constants(self)
+    pub(super) fn declarations(&self) -> &Declarations {
+        self.declarations.get_or_init(|| {
+            if self.is_c() { declarations::of(self) } else { Declarations::default() }
+        })
+    }
+
+    /// The tree of some expanded code in it, which `key` is a digest of.
+    pub(super) fn lowered(&self, key: u64, lower: impl FnOnce() -> Lowered) -> Arc<Lowered> {
+        self.lowered.get(key, || Arc::new(lower()))
     }
 
     pub(super) fn arrays(&self) -> &Arrays {

@@ -1,6 +1,7 @@
 //! The sources: finding files, `#line` mapping and the outlines of C and Rust.
 
 pub mod c;
+mod cache;
 mod call_graph;
 mod code;
 mod definitions;
@@ -10,6 +11,7 @@ mod outline;
 mod program;
 mod roles;
 pub mod rust;
+pub mod scope;
 mod tasks;
 mod text_index;
 mod tree;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::file::SourceFile;
 use super::{Body, c, code, rust};
-use crate::model::code::{Clause, FunctionCode};
+use crate::model::code::FunctionCode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -26,11 +26,16 @@ pub struct Outline {
     pub includes: Vec<String>,
     /// Those like `<config.h>`, which are the system's unless the build says otherwise.
     pub system_includes: Vec<String>,
+    pub(super) rust: rust::Items,
+    /// The indices of all C functions with each name, also under the name that `goto-cc` exports.
+    pub(super) namesakes: FxHashMap<String, Vec<u32>>,
 }
 
 #[derive(Default)]
 pub struct Function {
     pub name: String,
+    /// What tells it from the others of its name in its file.
+    pub qualifier: String,
     pub first_line: u32,
     pub last_line: u32,
     /// From the name to the opening brace.
@@ -39,10 +44,6 @@ pub struct Function {
     pub braces: Range<usize>,
     /// The sources themselves mark it as a harness, a stub or a helper of proofs.
     pub is_proof_code: bool,
-    /// What its attributes say to the verifier.
-    pub clauses: Vec<Clause>,
-    /// Of a harness in Rust: its path in its file, and the function whose contract it proves.
-    pub harness: Option<(String, Option<String>)>,
     pub(super) body: OnceLock<Body>,
     pub(super) code: OnceLock<Arc<FunctionCode>>,
 }
@@ -80,6 +81,8 @@ impl Outline {
         for name in [&*function.name, function.last_name()] {
             self.by_name.entry(name.to_owned()).or_insert(index);
         }
+        let name = c::known_functions::without_file_prefix(&function.name);
+        self.namesakes.entry(name.to_owned()).or_default().push(index);
         self.functions.push(function);
     }
 

@@ -125,7 +125,7 @@ impl Program {
         ids.zip(&self.files[file].outline().functions)
     }
 
-    fn function(&self, id: FunctionId) -> &Function {
+    pub(super) fn function(&self, id: FunctionId) -> &Function {
         &self.file_of(id).outline().functions[id.index as usize]
     }
 
@@ -137,13 +137,20 @@ impl Program {
         self.function(id).code(self.file_of(id))
     }
 
-    /// The file's harnesses and its `main`; or just the `harness`, if the verifier names one.
-    pub fn entries(&self, file: usize, harness: Option<&str>) -> impl Iterator<Item = FunctionId> {
-        let is_entry = move |(_, function): &(FunctionId, &Function)| match harness {
-            Some(harness) => function.harness.as_ref().is_some_and(|it| harness.ends_with(&it.0)),
-            None => function.is_proof_code || function.name == "main",
-        };
-        self.functions_of(file).filter(is_entry).map(|it| it.0)
+    /// The file's harnesses and its `main`.
+    pub fn entries(&self, file: usize) -> impl Iterator<Item = FunctionId> {
+        let is_entry = |function: &Function| function.is_proof_code || function.name == "main";
+        self.functions_of(file).filter(move |(_, function)| is_entry(function)).map(|(id, _)| id)
+    }
+
+    pub(super) fn functions_named(
+        &self,
+        name: &str,
+    ) -> impl DoubleEndedIterator<Item = FunctionId> {
+        self.files.iter().enumerate().flat_map(move |(file, source)| {
+            let indices = source.outline().namesakes.get(name).into_iter().flatten();
+            indices.map(move |index| FunctionId { file: file as u32, index: *index })
+        })
     }
 
     /// All functions that have a part of the line.
@@ -196,11 +203,6 @@ impl Program {
             }
         }
         found
-    }
-
-    /// The last name of the function whose contract a harness proves, if its attributes say.
-    pub fn contract_proved_by(&self, id: FunctionId) -> Option<&str> {
-        self.function(id).harness.as_ref()?.1.as_deref()
     }
 
     fn link(&self, callee: Option<&str>, caller: FunctionId, linked: &mut Linked, depth: usize) {

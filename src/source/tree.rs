@@ -1,7 +1,6 @@
 //! The source root. Paths from witnesses resolve into it, or to nothing.
 
 use std::collections::BTreeSet;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -11,12 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
 use super::c::copy::is_copy;
+use super::c::known_functions::without_file_prefix;
+use super::cache::Cache;
 use super::definitions::Definitions;
 use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
-use super::rust::Harnesses;
-use crate::model::code::Role;
+use super::rust::{Crates, Harnesses, ItemKind};
+use crate::model::code::{FunctionCode, Role};
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -28,6 +29,7 @@ pub struct SourceTree {
     pub roles: Roles,
     by_file_name: OnceLock<FxHashMap<String, Vec<String>>>,
     c_definitions: OnceLock<Definitions>,
+    crates: OnceLock<Crates>,
     harnesses: OnceLock<Harnesses>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
@@ -55,6 +57,7 @@ impl SourceTree {
             roles: Roles::default(),
             by_file_name: OnceLock::new(),
             c_definitions: OnceLock::new(),
+            crates: OnceLock::new(),
             harnesses: OnceLock::new(),
             existing: Cache::default(),
             folders: Cache::default(),
@@ -189,6 +192,31 @@ impl SourceTree {
         std::fs::read(self.on_disk(path)?).ok()
     }
 
+    pub fn crates(&self) -> &Crates {
+        self.crates.get_or_init(|| Crates::new(self))
+    }
+
+    /// The functions called `name` in a file.
+    pub fn functions_named(&self, path: &str, name: &str) -> Vec<Arc<FunctionCode>> {
+        let Some(file) = self.file(path) else { return Vec::new() };
+        let Some(crate_) = (!file.is_c()).then(|| self.crates().of_file(path)).flatten() else {
+            let outline = file.outline();
+            let indices = outline.namesakes.get(without_file_prefix(name)).into_iter().flatten();
+            let functions = indices.map(|index| &outline.functions[*index as usize]);
+            return functions
+                .filter(|function| function.name == name)
+                .map(|function| function.code(&file))
+                .collect();
+        };
+        let contents = self.crates().all[crate_].contents(self);
+        let entries = &contents.entries[contents.by_file.get(path).cloned().unwrap_or_default()];
+        let functions = entries.iter().filter(|entry| entry.item().kind == ItemKind::Function);
+        functions
+            .filter(|entry| entry.item().full_name() == name)
+            .map(|entry| entry.code())
+            .collect()
+    }
+
     pub fn harnesses(&self) -> &Harnesses {
         self.harnesses.get_or_init(|| Harnesses::new(self))
     }
@@ -245,25 +273,4 @@ impl SourceTree {
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
-}
-
-/// Computes each value once, without holding up the threads that want other keys.
-struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().entry(key).or_default().clone();
-        cell.get_or_init(compute).clone()
-    }
-
-    fn remove(&self, key: &K) {
-        // The value is dropped after the lock is given back.
-        let _value = self.0.lock().remove(key);
-    }
 }

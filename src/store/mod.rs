@@ -1,9 +1,10 @@
 //! The formats that users store, each version with types of its own. The model has no say in them.
 
 mod convert;
+mod migration;
 pub mod record;
 pub mod v1;
-pub mod v2;
+pub mod v3;
 
 use std::path::Path;
 
@@ -12,11 +13,11 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 pub use self::convert::Convert;
-pub use self::v2::Snapshot;
+pub use self::v3::Snapshot;
 use crate::model::diff::Diff;
 use crate::model::text::decode;
 
-const SNAPSHOT_VERSION: u32 = 2;
+const SNAPSHOT_VERSION: u32 = 3;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -45,11 +46,17 @@ pub fn load_snapshot(path: &Path) -> Result<Diff> {
 }
 
 fn parse(text: &str, version: u32) -> Result<Diff> {
+    let to_model = |snapshot: Snapshot| {
+        snapshot.to_model().context("a scope refers to code that is not there")
+    };
     let mut diff: Diff = match version {
         1 => serde_json::from_str::<v1::Snapshot>(text)?.convert(),
-        2 => serde_json::from_str::<Snapshot>(text)?
-            .to_model()
-            .context("a scope refers to code that is not there")?,
+        2 => {
+            let migrated =
+                migration::to_version_3(serde_json::from_str(text)?).context("it has no tasks")?;
+            to_model(serde_json::from_value(migrated)?)?
+        }
+        3 => to_model(serde_json::from_str(text)?)?,
         _ => bail!("there is no format version {version}"),
     };
     crate::model::options::make_public(&mut diff);

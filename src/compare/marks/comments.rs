@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::model::diff::Diff;
+use crate::model::diff::{Diff, FindingChange};
 use crate::model::digest::sha256_of;
 use crate::model::finding::Site;
 use crate::model::mark::{AppliedMark, MarkRecord, MarkVerdict, Standing};
+use crate::model::property::Property;
+use crate::model::state::State;
 
 const SIGN: &str = "proofwatch:";
 const VERDICTS: [MarkVerdict; 3] =
@@ -17,6 +19,10 @@ const VERDICTS: [MarkVerdict; 3] =
 pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
     let known: FxHashSet<&str> =
         baseline.iter().flat_map(|it| &it.marks).map(|it| &*it.digest).collect();
+    let covered = baseline.iter().flat_map(|baseline| baseline.findings());
+    let accepted: FxHashSet<_> = covered
+        .filter_map(|(_, finding)| Some((&finding.mark.as_ref()?.name, kind_of(finding))))
+        .collect();
     let mut records: BTreeMap<String, MarkRecord> = BTreeMap::new();
     for finding in diff.tasks.iter_mut().flat_map(|task| &mut task.findings) {
         let site =
@@ -25,6 +31,11 @@ pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
         let function = site.function.as_deref().unwrap_or_default();
         let digest = sha256_of([SIGN, function, verdict.name(), &reason])[..16].to_owned();
         let name = format!("comment-{}", &digest[..8]);
+        // An old comment was written for the faults that the line had then.
+        let is_new_fault = !accepted.contains(&(&name, kind_of(finding)));
+        if known.contains(&*digest) && is_new_fault && finding.state == State::New {
+            continue;
+        }
         let says =
             AppliedMark { name, verdict, reason, status: None, link: None, tags: Vec::new() };
         let record = records.entry(digest.clone()).or_insert_with(|| MarkRecord {
@@ -40,6 +51,11 @@ pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
         finding.mark = Some(says);
     }
     diff.marks.extend(records.into_values());
+}
+
+fn kind_of(finding: &FindingChange) -> (Property, Vec<String>) {
+    let faults = finding.description.check.iter().flat_map(|check| &check.faults);
+    (finding.property.clone(), faults.map(ToString::to_string).collect())
 }
 
 fn comment_at(site: &Site) -> Option<(MarkVerdict, String)> {

@@ -101,6 +101,7 @@ fn task_of(target: &MarkTarget) -> TaskView<'_> {
         sources: &[],
         findings: Vec::new(),
         folder: None,
+        scope: None,
         verifier: None,
     }
 }

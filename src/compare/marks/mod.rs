@@ -21,9 +21,9 @@ use crate::model::mark::{
 };
 use crate::model::run::TaskResult;
 use crate::model::state::State;
-use crate::model::task::{TaskKey, Verdict};
+use crate::model::task::{Obstacle, TaskKey, Verdict, VerifierRun};
 use crate::source::SourceTree;
-use crate::store::v2::mark::digest as digest_of;
+use crate::store::v3::mark::digest as digest_of;
 
 /// A finding, by the index of its task and its index there.
 pub type FindingIndex = (usize, usize);
@@ -52,17 +52,42 @@ impl Marks<'_> {
         in_force.find(|mark| pattern::covers_task(mark, task, verdict)).map(|it| it.says.clone())
     }
 
-    /// The same, but a mark accepts a weaker proof only in the change that adds it. Else it would
-    /// accept all later ones too.
-    pub fn of_result(&self, result: &TaskResult, baseline: Option<&Diff>) -> Option<AppliedMark> {
-        let is_spent = |mark: &&Mark| {
-            let mut known = baseline.iter().flat_map(|baseline| &baseline.marks);
-            mark.says.verdict == MarkVerdict::Weaker && known.any(|it| it.digest == digest_of(mark))
+    /// The same, or else one that accepts what this change takes from the task.
+    pub fn of_result(
+        &self,
+        result: &TaskResult,
+        before: Option<&VerifierRun>,
+        baseline: Option<&Diff>,
+    ) -> Option<AppliedMark> {
+        // A mark for a slow task is not for one that stops to build, nor the other way round.
+        let usual = before.map(|before| before.obstacle().unwrap_or(Obstacle::Limit));
+        let has_other_reason =
+            result.run.obstacle().zip(usual).is_some_and(|(now, usual)| now != usual);
+        let is_old = |mark: &AppliedMark| {
+            baseline
+                .iter()
+                .flat_map(|baseline| &baseline.marks)
+                .any(|known| known.says.name == mark.name)
         };
-        let mut in_force =
-            self.all.iter().filter(|it| !it.has_expired(self.today) && !is_spent(it));
-        let covers = |mark: &&Mark| pattern::covers_task(mark, &result.key, result.run.verdict);
-        in_force.find(covers).map(|mark| mark.says.clone())
+        let mark = self
+            .of_task(&result.key, result.run.verdict)
+            .filter(|mark| !(has_other_reason && is_old(mark)));
+        mark.or_else(|| self.accepting(&result.key, baseline))
+    }
+
+    /// A mark accepts a weaker proof only in the change that adds it. Else it would accept all later
+    /// ones too.
+    pub fn accepting(&self, task: &TaskKey, baseline: Option<&Diff>) -> Option<AppliedMark> {
+        let is_spent = |mark: &Mark| {
+            let digest = digest_of(mark);
+            baseline.iter().flat_map(|baseline| &baseline.marks).any(|known| known.digest == digest)
+        };
+        let in_force = self.all.iter().filter(|mark| {
+            mark.says.verdict == MarkVerdict::Weaker && !mark.has_expired(self.today)
+        });
+        let mut covering =
+            in_force.filter(|mark| pattern::covers_task(mark, task, Verdict::Unknown));
+        covering.find(|mark| !is_spent(mark)).map(|mark| mark.says.clone())
     }
 
     /// What becomes of each mark in a run that was made with other marks.

@@ -45,7 +45,8 @@ pub fn covers_task(mark: &Mark, task: &TaskKey, verdict: Verdict) -> bool {
     let is_covered = match mark.says.verdict {
         MarkVerdict::KnownUnknown => verdict == Verdict::Unknown,
         MarkVerdict::UntrustedProof => verdict == Verdict::True,
-        MarkVerdict::Weaker | MarkVerdict::MustFail => verdict != Verdict::Unknown,
+        MarkVerdict::Weaker => true,
+        MarkVerdict::MustFail => verdict != Verdict::Unknown,
         _ => false,
     };
     let MarkScope::Pattern(pattern) = &mark.scope else { return false };

@@ -2,12 +2,15 @@
 
 mod counts;
 mod entry;
+pub mod gate;
+mod shared;
 
 use std::collections::BTreeSet;
 
 pub use self::counts::Counts;
 pub use self::entry::Entry;
 use self::entry::entries;
+pub use self::shared::SharedChanges;
 use super::words::{self, count};
 use super::{Report, unverified};
 use crate::compare::{has_lost_verdict, is_highlighted};
@@ -16,7 +19,7 @@ use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::mark::{MarkRecord, MarkVerdict, Standing};
-use crate::model::scope::Direction;
+use crate::model::scope_change::Direction;
 use crate::model::state::{AbsentReason, State};
 use crate::model::task::{Verdict, Verifier, VerifierRun};
 
@@ -32,8 +35,8 @@ pub struct Changes<'a> {
     /// Known bugs whose path this change edits.
     pub touched: Vec<Entry<'a>>,
     pub weaker: Vec<&'a TaskChange>,
-    /// Proofs with a condition that was edited, so that nothing tells whether they say less or more.
-    pub reworded: Vec<&'a TaskChange>,
+    /// Proofs whose own text was edited, so that nothing tells whether they say less or more.
+    pub edited: Vec<&'a TaskChange>,
     pub stronger: Vec<&'a TaskChange>,
     /// Marked bugs that were fixed and are back.
     pub returned: Vec<Entry<'a>>,
@@ -122,6 +125,16 @@ impl<'a> Changes<'a> {
         self.new.chunk_by(|a, b| a.cause().is_some() && a.cause() == b.cause())
     }
 
+    /// The changes of proofs in one direction, each said once.
+    pub fn shared(&self, direction: Direction) -> Vec<SharedChanges<'a>> {
+        let tasks = match direction {
+            Direction::Weaker => &self.weaker,
+            Direction::Edited => &self.edited,
+            Direction::Stronger => &self.stronger,
+        };
+        shared::group(tasks, direction)
+    }
+
     /// The lost proofs that no listed bug accounts for.
     pub fn proofs_lost_otherwise(&self) -> Vec<&'a TaskChange> {
         let has_listed_bug = |task: &TaskChange| {
@@ -146,7 +159,7 @@ impl<'a> Changes<'a> {
     fn add_proof(&mut self, task: &'a TaskChange) {
         let has = |direction| task.proof_changes(direction).next().is_some();
         self.weaker.extend(has(Direction::Weaker).then_some(task));
-        self.reworded.extend(has(Direction::Different).then_some(task));
+        self.edited.extend(has(Direction::Edited).then_some(task));
         self.stronger.extend((has(Direction::Stronger) && !task.is_vacuous()).then_some(task));
         self.counts.proofs_weakened = self.weaker.len();
         match task.proof.as_ref().map(|proof| &proof.state) {
@@ -166,6 +179,7 @@ impl<'a> Changes<'a> {
             Some(State::Unchanged) => {
                 self.counts.proofs_unchanged += usize::from(task.scope_changes.is_empty());
             }
+            Some(State::Absent { reason: AbsentReason::Removed }) if task.is_weakened() => {}
             Some(State::Absent { reason: AbsentReason::Removed }) => self.proofs_removed.push(task),
             Some(State::Absent { .. }) => self.proofs_lost.push(task),
             Some(State::Undecided { fresh: true, .. })
@@ -192,6 +206,11 @@ impl<'a> Changes<'a> {
             );
             return;
         };
+        let is_listed =
+            self.unknown.last().is_some_and(|last| last.key == task.key) || has_lost_verdict(task);
+        self.unknown.extend(
+            (task.leaves_change_unverified && !task.is_excused() && !is_listed).then_some(task),
+        );
         // A witness need not name its producer.
         if previous.verifier != run.verifier
             && !previous.verifier.name.is_empty()
@@ -239,6 +258,7 @@ impl<'a> Changes<'a> {
             (number > 0).then(|| format!("{}{rest}", count(number, noun)))
         };
         let parts = [
+            (!gate::loosenings(report).is_empty()).then(|| "the gate is loosened".to_owned()),
             part(report.diff.problems.len(), "missing or unreadable input", ""),
             state(&self.new, "new").map(|bugs| match self.by_cause().collect::<Vec<_>>()[..] {
                 [[_, _, ..]] => format!("{bugs} from 1 change"),
@@ -250,10 +270,11 @@ impl<'a> Changes<'a> {
             state(&self.gone, "no longer reported"),
             part(self.proofs_lost.len(), "proof", " lost"),
             part(self.weaker.iter().filter(|it| !it.is_vacuous()).count(), "weaker proof", ""),
-            part(self.reworded.len(), "proof", " with other conditions"),
+            part(self.edited.iter().filter(|task| !task.is_weakened()).count(), "edited proof", ""),
             part(self.stronger.len(), "stronger proof", ""),
             part(self.proofs_new_otherwise().len(), "new proof", ""),
             part(self.proofs_removed.len(), "proof", " removed"),
+            part(new_other_proofs(report).len(), "new proof", " that this job does not run"),
             part(self.wrong_verdicts.len(), "wrong verdict", ""),
             part(self.unknown.len(), "task", " without a verdict"),
             part(
@@ -285,6 +306,16 @@ impl<'a> Changes<'a> {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
+}
+
+/// The proofs that this change adds to the sources, and that may be for another job.
+pub fn new_other_proofs(report: &Report) -> Vec<&String> {
+    let Some(baseline) = &report.baseline else { return Vec::new() };
+    let (Some(now), Some(before)) = (&report.diff.other_proofs, &baseline.other_proofs) else {
+        return Vec::new();
+    };
+    let tasks: BTreeSet<&String> = baseline.tasks.iter().map(|task| &task.key.name).collect();
+    now.difference(before).filter(|name| !tasks.contains(name)).collect()
 }
 
 /// Such as `80.0% of 50 lines, down from 92.0% of 50 lines (unreach-call)`. A partial run

@@ -15,7 +15,7 @@ use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
 use crate::model::run::{Problem, Warning};
-use crate::model::scope::Direction;
+use crate::model::scope_change::Direction;
 use crate::model::state::{Matching, State};
 use crate::model::task::{Resources, TaskKey, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
@@ -54,7 +54,7 @@ struct News<'a> {
     gone: Vec<Group<'a>>,
     proofs_lost: Vec<String>,
     weaker: Vec<String>,
-    reworded: Vec<String>,
+    edited: Vec<String>,
     stronger: Vec<String>,
     proofs_removed: Vec<String>,
     proofs_new: Vec<String>,
@@ -120,7 +120,7 @@ struct TaskRow<'a> {
     scope: Vec<blind_spots::Row>,
     /// What this run did to the scope. Each is a clause, or empty.
     weaker: String,
-    reworded: String,
+    edited: String,
     stronger: String,
 }
 
@@ -233,7 +233,7 @@ impl<'a> News<'a> {
             gone: groups(&changes.gone),
             proofs_lost: ids(&changes.proofs_lost),
             weaker: ids(&changes.weaker),
-            reworded: ids(&changes.reworded),
+            edited: ids(&changes.edited),
             stronger: ids(&changes.stronger),
             proofs_removed: ids(&changes.proofs_removed),
             proofs_new: ids(&changes.proofs_new),
@@ -310,7 +310,7 @@ impl<'a> TaskRow<'a> {
                 .flat_map(|it| blind_spots::rows(it, proved_contracts))
                 .collect(),
             weaker: scope::clauses(task, Direction::Weaker, quoted),
-            reworded: scope::clauses(task, Direction::Different, quoted),
+            edited: scope::clauses(task, Direction::Edited, quoted),
             stronger: scope::clauses(task, Direction::Stronger, quoted),
         }
     }

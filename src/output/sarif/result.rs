@@ -9,10 +9,11 @@ use serde_sarif::sarif::{
 };
 
 use super::{AlertIdentity, Flavour, flow, message};
+use crate::model::code::Place;
 use crate::model::diff::FindingChange;
 use crate::model::diff::{ProofChange, TaskChange};
 use crate::model::property::Property;
-use crate::model::scope::Direction;
+use crate::model::scope_change::Direction;
 use crate::model::state::State;
 use crate::output::replay::{self, OutputLink};
 use crate::output::{scope, words};
@@ -80,17 +81,24 @@ impl Results<'_> {
                 words::why(task, lost, str::to_owned)
             ),
         };
-        let weaker = scope::clauses(task, Direction::Weaker, str::to_owned);
-        let text =
-            if weaker.is_empty() { text } else { format!("{text} It is weaker: it {weaker}.") };
+        let sentence = |(direction, word)| {
+            let clauses = scope::clauses(task, direction, str::to_owned);
+            (!clauses.is_empty()).then(|| format!(" It is {word}: it {clauses}."))
+        };
+        let sentences = [(Direction::Weaker, "weaker"), (Direction::Edited, "edited")]
+            .into_iter()
+            .filter_map(sentence);
+        let text = text + &sentences.collect::<String>();
         let mut result = self.base(task, property, &proof.state, &text);
         result.kind = Some(match proof.state {
             State::Undecided { .. } => ResultKind::Open,
-            _ if task.is_weakened() => ResultKind::Review,
+            _ if task.is_weakened() || task.is_edited() => ResultKind::Review,
             _ => ResultKind::Pass,
         });
-        let places = task.proof_changes(Direction::Weaker).zip(1..).filter_map(|(change, id)| {
-            let (file, line) = change.place.as_ref()?;
+        let changes =
+            task.proof_changes(Direction::Weaker).chain(task.proof_changes(Direction::Edited));
+        let places = changes.zip(1..).filter_map(|(change, id)| {
+            let Place { file, line } = change.place()?;
             Some(related(
                 id,
                 file,

@@ -3,25 +3,29 @@
 use std::collections::BTreeMap;
 
 use super::view::{
-    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, TaskNote, UnverifiedPart,
-    VerifierChange, View,
+    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ProofNote, ReplayNote, TaskNote,
+    UnverifiedPart, VerifierChange, View,
 };
+use crate::compare::needs_accepting;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{ChangedLine, Site};
-use crate::model::mark::{MarkRecord, MarkVerdict};
+use crate::model::mark::MarkRecord;
 use crate::model::options::OptionChanges;
 use crate::model::property::Property;
-use crate::model::scope::Direction;
-use crate::model::state::{State, UndecidedReason};
+use crate::model::scope_change::Direction;
 use crate::model::task::{Verifier, WrongVerdict};
 use crate::model::text::shorten;
-use crate::output::changes::{Changes, Entry, coverage_drops};
+use crate::output::changes::{
+    Changes, Entry, SharedChanges, coverage_drops, gate, new_other_proofs,
+};
 use crate::output::{Report, benchmark, marks, replay, scope, text, unverified, words};
 
 /// How many names one list may have: of call paths, of tasks or of files.
 const MAX_NAMES: usize = 20;
+/// How many of the proofs that share a change are named.
+const MAX_SHARERS: usize = 3;
 const MAX_SCORES: usize = 60;
 const MAX_NAME_CHARS: usize = 200;
 /// Added marks get their rows first, but must leave room for the new bugs.
@@ -63,16 +67,14 @@ impl<'a> View<'a> {
         let problems = builder.rows(&diff.problems[..]).iter().collect();
         let marks_added = builder.marks(&changes.marks_added, MAX_MARKS);
         let (new, causes) = builder.new_bugs(changes);
-        let changed =
-            |direction| move |task: &TaskChange| scope::clauses(task, direction, text::code_span);
         Self {
             problems,
             marks_added,
             new,
             causes,
             scores: benchmark::scores(diff).into_iter().take(MAX_SCORES).collect(),
-            weaker: builder.notes(&changes.weaker, changed(Direction::Weaker)),
-            accepting_command: accepting_command(diff),
+            weaker: builder.proof_notes(&changes.shared(Direction::Weaker)),
+            accepting_command: accepting_command(report),
             returned: builder.bugs(&changes.returned),
             new_but_marked: builder.bugs(&changes.new_but_marked),
             new_but_expected: builder.bugs(&changes.new_but_expected),
@@ -97,8 +99,8 @@ impl<'a> View<'a> {
                 .collect(),
             fixed: builder.bugs(&changes.fixed),
             gone: builder.bugs(&changes.gone),
-            reworded: builder.notes(&changes.reworded, changed(Direction::Different)),
-            stronger: builder.notes(&changes.stronger, changed(Direction::Stronger)),
+            edited: builder.proof_notes(&changes.shared(Direction::Edited)),
+            stronger: builder.proof_notes(&changes.shared(Direction::Stronger)),
             touched: builder.bugs(&changes.touched),
             proofs_new: builder.tasks(changes.proofs_new_otherwise().into_iter()),
             second_verifier: builder.notes(&changes.proofs_with_second_verifier(), |task| {
@@ -134,6 +136,9 @@ impl<'a> View<'a> {
             headline: changes.headline(report),
             background: changes.background(),
             failed: !report.failures.is_empty(),
+            gate_loosened: gate::loosenings(report),
+            standing_failures: gate::standing_failures(report, text::code_span),
+            other_proofs: Names::new(new_other_proofs(report).into_iter().cloned(), MAX_NAMES),
             counts: changes.counts,
             baseline: report.baseline.as_ref().map(baseline),
             baseline_note: presentation.baseline_note.as_deref(),
@@ -175,6 +180,19 @@ impl<'a> Builder<'a> {
         note: impl Fn(&TaskChange) -> String,
     ) -> Vec<TaskNote> {
         self.rows(tasks).iter().map(|task| self.note(task, note(task))).collect()
+    }
+
+    fn proof_notes(&mut self, groups: &[SharedChanges<'_>]) -> Vec<ProofNote> {
+        let groups = self.rows(groups);
+        let note = |group: &SharedChanges<'_>| ProofNote {
+            first: self.note(
+                group.tasks[0],
+                scope::joined(group.changes.iter().copied(), text::code_span),
+            ),
+            tasks: Names::new(group.tasks.iter().map(|task| self.label(task)), MAX_SHARERS),
+            proofs: group.tasks.len(),
+        };
+        groups.iter().map(note).collect()
     }
 
     fn note(&self, task: &TaskChange, note: String) -> TaskNote {
@@ -336,20 +354,9 @@ fn language(file: &str) -> &'static str {
     }
 }
 
-fn accepting_command(diff: &Diff) -> Vec<String> {
-    let is_unchecked = |state: &State| {
-        use UndecidedReason::{NotChecked, SameSources, Vacuous};
-        matches!(
-            state,
-            State::Undecided { reason: NotChecked | SameSources | Vacuous, fresh: true, .. }
-        )
-    };
-    let needs_it = |task: &&TaskChange| {
-        let mut states =
-            task.findings.iter().map(|it| &it.state).chain(task.proof.iter().map(|it| &it.state));
-        (task.is_weakened() || states.any(is_unchecked)) && !task.is_marked(MarkVerdict::Weaker)
-    };
-    let mut tasks = diff.tasks.iter().filter(needs_it).take(MAX_NAMES).peekable();
+fn accepting_command(report: &Report) -> Vec<String> {
+    let mut tasks =
+        report.diff.tasks.iter().filter(|task| needs_accepting(task, &report.failures)).peekable();
     Vec::from_iter(tasks.peek().is_some().then(|| scope::accepting_command(tasks)))
 }
 

@@ -15,6 +15,12 @@ pub struct View<'a> {
     pub headline: String,
     pub background: String,
     pub failed: bool,
+    /// How this change's configuration lets more pass, as clauses.
+    pub gate_loosened: Vec<String>,
+    /// What fails the gate however old it is, as sentences in Markdown.
+    pub standing_failures: Vec<String>,
+    /// New proofs in the sources that this job does not run.
+    pub other_proofs: Names,
     pub counts: Counts,
     pub baseline: Option<Baseline<'a>>,
     pub baseline_note: Option<&'a str>,
@@ -23,9 +29,9 @@ pub struct View<'a> {
     pub scores: Vec<Score>,
     pub causes: Vec<Cause>,
     pub touched: Vec<Bug<'a>>,
-    pub weaker: Vec<TaskNote>,
-    pub reworded: Vec<TaskNote>,
-    pub stronger: Vec<TaskNote>,
+    pub weaker: Vec<ProofNote>,
+    pub edited: Vec<ProofNote>,
+    pub stronger: Vec<ProofNote>,
     /// The command that accepts what is weaker or no longer checked. Empty if nothing is.
     pub accepting_command: Vec<String>,
     pub returned: Vec<Bug<'a>>,
@@ -138,6 +144,15 @@ pub struct TaskNote {
     pub property: String,
     /// A clause, as Markdown.
     pub note: String,
+}
+
+/// Changes that one or more proofs have. Its `task` is the first of them.
+#[derive(Serialize)]
+pub struct ProofNote {
+    #[serde(flatten)]
+    pub first: TaskNote,
+    pub tasks: Names,
+    pub proofs: usize,
 }
 
 #[derive(Serialize)]

@@ -25,6 +25,7 @@ const MAX_STATUS_CHARS: usize = 160;
 pub struct Results<'a, 'o> {
     pub places: Places<'o>,
     producer: Option<String>,
+    compiled_files: Vec<String>,
     faults: Faults<'a>,
     checks: Vec<Check<'a>>,
     premises: Premises,
@@ -63,6 +64,7 @@ impl<'a, 'o> Results<'a, 'o> {
         Self {
             places: Places::new(origin),
             producer: None,
+            compiled_files: Vec::new(),
             faults: Faults::default(),
             checks: Vec::new(),
             premises: Premises::default(),
@@ -114,6 +116,8 @@ impl<'a, 'o> Results<'a, 'o> {
             let read = std::mem::take(&mut self.failures);
             self.unread_failures += failed.parse().unwrap_or(0usize).saturating_sub(read);
         }
+        self.compiled_files
+            .extend(text.strip_prefix("Type-checking ").map(|stem| format!("{stem}.c")));
         self.seen.loop_cut_off |= warnings::cuts_loop_off(text);
         if let Some(solver) = text.strip_prefix("Running SMT2 ") {
             self.solver = solver.rsplit_once(" using ").map(|(_, name)| name.trim().to_owned());
@@ -250,6 +254,7 @@ impl<'a, 'o> Results<'a, 'o> {
             is_log,
             header: Header {
                 producer: self.producer,
+                compiled_files: self.compiled_files,
                 specification: Property::CbmcChecks,
                 entry_function: self.faults.entry_function.clone(),
                 lines_are_mapped: true,

@@ -9,7 +9,7 @@ use crate::model::mark_target::MarkTarget;
 use crate::read::settings::KnownProperty;
 use crate::store::Convert;
 use crate::store::v1::{self, Comparison, MarkStatus};
-use crate::store::v2::MarkVerdict;
+use crate::store::v3::MarkVerdict;
 
 const ONE_OR_MANY: &str = "a mark is for one finding or for a pattern; make two marks";
 

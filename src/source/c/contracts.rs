@@ -45,7 +45,7 @@ pub fn clauses(file: &SourceFile) -> Vec<Clause> {
     found
 }
 
-fn kind_of(name: &str) -> Option<ClauseKind> {
+pub fn kind_of(name: &str) -> Option<ClauseKind> {
     let last_word = name.trim_matches('_').rsplit('_').next()?;
     match last_word.to_ascii_lowercase().as_str() {
         "requires" => Some(ClauseKind::Requires),

@@ -1,81 +1,58 @@
-//! Kani's harnesses in a checkout, and the crates that they belong to.
+//! Kani's harnesses in a checkout.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use toml_edit::DocumentMut;
-
+use super::{ItemId, Resolver};
 use crate::model::paths;
-use crate::model::text::decode;
 use crate::source::SourceTree;
 use crate::source::c::tokens;
 
 pub struct Harness {
     /// The crate's name, as Rust spells it.
     pub package: String,
+    /// The name of the crate's library.
+    library: String,
     /// The crate's folder.
     pub folder: String,
     /// Its path in the crate, as far as the file's place tells.
     pub path: String,
     pub file: String,
     pub line: u32,
+    /// Its number among the items of its file.
+    number: usize,
 }
 
 #[derive(Default)]
 pub struct Harnesses {
     /// By their last name.
     all: BTreeMap<String, Vec<Harness>>,
-    /// By their folder.
-    crates: BTreeMap<String, Crate>,
-}
-
-struct Crate {
-    name: String,
-    /// Its library may have another name than the package.
-    library: Option<String>,
-    dependencies: BTreeSet<String>,
-    files: Vec<String>,
 }
 
 impl Harnesses {
     pub fn new(tree: &SourceTree) -> Self {
-        let is_source = |path: &String| !path.split('/').any(|part| part == "target");
         let mut index = Self::default();
-        for manifest in
-            tree.files_named(|name| name == "Cargo.toml").iter().filter(|it| is_source(it))
-        {
-            index.crates.extend(
-                Crate::read(tree, manifest).map(|it| (paths::folder(manifest).to_owned(), it)),
-            );
-        }
-        for file in tree.files_named(|name| name.ends_with(".rs")).into_iter().filter(is_source) {
-            let Some(folder) = index.crate_of(&file).map(str::to_owned) else { continue };
-            let has_harness = tree
-                .read(&file)
-                .is_some_and(|it| memchr::memmem::find(&it, b"kani::proof").is_some());
-            for function in has_harness
-                .then(|| tree.file(&file))
-                .flatten()
-                .iter()
-                .flat_map(|it| &it.outline().functions)
+        let may_have_one = |path: &&String| {
+            tree.read(path)
+                .is_some_and(|bytes| memchr::memmem::find(&bytes, b"kani::proof").is_some())
+        };
+        for crate_ in &tree.crates().all {
+            for file in crate_.files.iter().filter(may_have_one).filter_map(|path| tree.file(path))
             {
-                let harness = function.harness.as_ref().map(|(path, _)| Harness {
-                    package: index.crates[&folder].name.clone(),
-                    path: module_path(&file[folder.len()..]) + path,
-                    folder: folder.clone(),
-                    file: file.clone(),
-                    line: function.first_line,
-                });
-                index.all.entry(function.last_name().to_owned()).or_default().extend(harness);
+                let items = file.outline().rust.all.iter().enumerate();
+                for (number, item) in items.filter(|(_, item)| item.is_harness()) {
+                    index.all.entry(item.name.clone()).or_default().push(Harness {
+                        package: crate_.name.clone(),
+                        library: crate_.library.as_ref().unwrap_or(&crate_.name).clone(),
+                        path: [crate_.module_of(&file.path), vec![item.path()]].concat().join("::"),
+                        folder: crate_.folder.clone(),
+                        file: file.path.clone(),
+                        line: item.line,
+                        number,
+                    });
+                }
             }
-            index.crates.entry(folder).and_modify(|it| it.files.push(file));
         }
         index
-    }
-
-    fn crate_of<'a>(&self, file: &'a str) -> Option<&'a str> {
-        let parent = |folder: &&'a str| (!folder.is_empty()).then(|| paths::folder(folder));
-        std::iter::successors(Some(paths::folder(file)), parent)
-            .find(|it| self.crates.contains_key(*it))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Harness> {
@@ -109,22 +86,13 @@ impl Harnesses {
 
     /// Whether `target` is the library of the harness's crate.
     pub fn is_in(&self, harness: &Harness, target: Option<&str>) -> bool {
-        target == Some(self.crates[&harness.folder].library.as_ref().unwrap_or(&harness.package))
+        target == Some(&harness.library)
     }
 
     /// Whether a task that was named after a harness and its crate still has that harness.
     pub fn has_task(&self, task: &str) -> bool {
         let task = task.split(" (").next().unwrap_or(task);
         self.with_last_name(task).iter().any(|harness| harness.task() == task)
-    }
-
-    /// The files of the crate that has `file`, and of the checkout's crates that it depends on.
-    pub fn files_around(&self, file: &str) -> impl Iterator<Item = &String> {
-        let own = self.crate_of(file).map(|folder| &self.crates[folder]);
-        let is_used = move |it: &&Crate| {
-            own.is_some_and(|own| own.name == it.name || own.dependencies.contains(&it.name))
-        };
-        self.crates.values().filter(is_used).flat_map(|it| &it.files)
     }
 }
 
@@ -136,34 +104,24 @@ impl Harness {
 
     /// The name of its task, unless `#[path]` gives its module another name than its file's.
     pub fn task(&self) -> String {
-        format!("{}::{}", self.package, self.path)
+        if self.package.is_empty() {
+            self.path.clone()
+        } else {
+            format!("{}::{}", self.package, self.path)
+        }
     }
-}
 
-impl Crate {
-    fn read(tree: &SourceTree, manifest: &str) -> Option<Self> {
-        let document: DocumentMut = decode(&tree.read(manifest)?).parse().ok()?;
-        let dependencies = document.get("dependencies").and_then(|it| it.as_table_like());
-        Some(Self {
-            name: document.get("package")?.get("name")?.as_str()?.replace('-', "_"),
-            library: document.get("lib").and_then(|it| it.get("name")?.as_str()).map(str::to_owned),
-            dependencies: dependencies
-                .iter()
-                .flat_map(|it| it.iter())
-                .map(|it| it.0.replace('-', "_"))
-                .collect(),
-            files: Vec::new(),
-        })
+    /// Whether a feature or the target decides if Kani compiles it.
+    pub fn is_conditional(&self, tree: &SourceTree) -> bool {
+        let resolver = Resolver { tree, crates: tree.crates() };
+        self.item(resolver).is_some_and(|id| resolver.entry(id).compiled.by_kani != Some(true))
     }
-}
 
-/// `a::b::` for `src/a/b.rs`. A file directly in `tests` is a crate's root.
-fn module_path(file: &str) -> String {
-    let mut parts: Vec<&str> =
-        file.trim_start_matches('/').trim_end_matches(".rs").split('/').collect();
-    parts.drain(..parts.len().min(if parts[0] == "src" { 1 } else { 2 }));
-    parts.pop_if(|last| matches!(*last, "lib" | "main" | "mod"));
-    parts.into_iter().flat_map(|part| [part, "::"]).collect()
+    pub(in crate::source) fn item(&self, resolver: Resolver<'_>) -> Option<ItemId> {
+        let crate_ = resolver.crates.of_file(&self.file)?;
+        let first = resolver.contents(crate_).by_file.get(&self.file)?.start;
+        Some(ItemId { crate_, index: first + self.number })
+    }
 }
 
 /// Where the code that a harness runs calls the library's `callee`, if it does so just once; else
@@ -177,7 +135,7 @@ pub fn call_that_fits(tree: &SourceTree, harness: &Harness, callee: &str) -> (St
         }
         _ => &[last_name.trim_end_matches("_failed")],
     };
-    let program = tree.program(tree.harnesses().files_around(&harness.file).cloned().collect());
+    let program = tree.program(tree.crates().files_around(&harness.file).cloned().collect());
     let start =
         program.file_index(&harness.file).and_then(|file| program.function_at(file, harness.line));
     let mut calls = Vec::new();

@@ -1,16 +1,24 @@
 //! What is particular to Rust: its outline, its statements and Kani's harnesses.
 
+pub(super) mod attributes;
 mod body;
+mod crates;
 mod harnesses;
 mod items;
+pub(super) mod lower;
+mod macros;
+mod resolve;
 
 use std::cell::RefCell;
 
 use tree_sitter::{Node, Parser, Point, Tree};
 
 pub(super) use self::body::body;
+pub use self::crates::Crates;
+pub(super) use self::crates::ItemId;
 pub use self::harnesses::{Harness, Harnesses, call_that_fits, input_names};
-pub(super) use self::items::{declared_names, outline};
+pub(super) use self::items::{ItemKind, Items, declared_names, outline};
+pub(super) use self::resolve::{Resolver, segments};
 use super::SourceFile;
 use super::c::spelling;
 use crate::model::check::CheckClass;

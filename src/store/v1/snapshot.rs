@@ -61,6 +61,8 @@ impl Convert<Diff> for Snapshot {
             problems: self.problems.convert(),
             warnings: self.warnings.iter().map(Convert::convert).collect(),
             unrelated_files: self.unrelated_files,
+            other_proofs: None,
+            gate: None,
         }
     }
 }

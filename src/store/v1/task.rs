@@ -156,6 +156,8 @@ impl Convert<diff::TaskChange> for Task {
             previous: self.previous.as_ref().map(run),
             never_ran: false,
             scope: None,
+            code_digest: None,
+            leaves_change_unverified: false,
             scope_changes: Vec::new(),
             findings: self.findings.convert(),
             proof: self.proof.convert(),

@@ -45,7 +45,7 @@ export function overview() {
     groupsSection("New, but marked", news.new_but_marked),
     groupsSection("New, but expected", news.new_but_expected),
     groupsSection("Known bugs whose path changed", news.touched),
-    scopesSection("Proofs with other conditions", "reworded"),
+    scopesSection("Proofs with other conditions", "edited"),
     scopesSection("Stronger proofs", "stronger"),
     marksSection("Marks added", (mark) => mark.added),
     marksSection("Marks that need a look", (mark) => !mark.added && mark.trouble !== null),
@@ -147,7 +147,7 @@ function causesSection() {
 
 /**
  * @param {string} title
- * @param {"weaker" | "reworded" | "stronger"} direction
+ * @param {"weaker" | "edited" | "stronger"} direction
  */
 function scopesSection(title, direction) {
   return tasksSection(title, report.news[direction], (task) =>

@@ -7,14 +7,14 @@ import { callout, permalink, section } from "./parts.js";
 import { table } from "./table.js";
 
 /** @param {Task} task */
-export function scopeChanges({ weaker, reworded, stronger }) {
+export function scopeChanges({ weaker, edited, stronger }) {
   const note = (/** @type {string} */ title, /** @type {string} */ clause) => [
     html("strong", {}, `${title}. `),
     withCode(`It ${clause}.`),
   ];
   return [
     weaker && callout("amber", "alert", ...note("Weaker", weaker)),
-    reworded && callout("grey", "info", ...note("Other conditions", reworded)),
+    edited && callout("grey", "info", ...note("Other conditions", edited)),
     stronger && callout("green", "check", ...note("Stronger", stronger)),
   ];
 }

@@ -188,7 +188,7 @@ export interface Task {
   findings: Finding[];
   scope: ScopeRow[];
   weaker: string;
-  reworded: string;
+  edited: string;
   stronger: string;
 }
 
@@ -217,7 +217,7 @@ export interface Index {
     gone: Group[];
     proofs_lost: string[];
     weaker: string[];
-    reworded: string[];
+    edited: string[];
     stronger: string[];
     proofs_removed: string[];
     proofs_new: string[];

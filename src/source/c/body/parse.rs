@@ -55,7 +55,7 @@ impl Body {
     }
 }
 
-fn syntax_tree(text: &str) -> Option<Tree> {
+pub fn syntax_tree(text: &str) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         if parser.language().is_none() {

@@ -1,0 +1,198 @@
+//! The changed line that new findings have in common. It takes neither git nor the old sources.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code_change::Fate;
+use super::proofs::{FunctionPair, Versions};
+use crate::model::code::DefinitionKind;
+use crate::model::finding::{ChangedLine, Edit, Finding};
+use crate::model::text::shorten;
+use crate::source::SourceTree;
+use crate::source::c::tokens;
+
+const MAX_LINE_CHARS: usize = 200;
+
+/// The statements and constants of one task that a change touched.
+#[derive(Default)]
+pub struct Edits {
+    /// By file and first line.
+    statements: FxHashMap<String, FxHashMap<u32, StatementEdit>>,
+    /// By name: the file and the line of the definition.
+    constants: FxHashMap<String, (String, u32)>,
+    /// The statements that were added, by their function's name and their first line.
+    pub added: FxHashSet<(String, u32)>,
+    /// The new name of each function that has one.
+    pub renamed: FxHashMap<String, String>,
+}
+
+#[derive(Clone, Copy)]
+struct StatementEdit {
+    edit: Edit,
+    /// Only names or casts in it changed.
+    is_slight: bool,
+    is_in_proof_code: bool,
+    /// Of a condition: the last line of its function.
+    decides_up_to: u32,
+}
+
+/// A changed line that may be a finding's cause.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Suspect {
+    file: String,
+    line: u32,
+    edit: Edit,
+}
+
+/// How far-fetched a suspect is. The fields are in order of weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Doubt {
+    only_ran: bool,
+    is_slight: bool,
+    is_in_proof_code: bool,
+    /// It is no condition that the site's own function tests on the way there.
+    is_elsewhere: bool,
+}
+
+impl Edits {
+    pub fn new(versions: &Versions<'_>) -> Self {
+        let mut edits = Self::default();
+        for pair in &versions.functions.pairs {
+            edits.add_function(pair, pair.old.code.role > versions.subject);
+        }
+        for (used, _) in versions.changed_definitions() {
+            let definition = &used.definition;
+            let place =
+                definition.place.as_ref().filter(|_| definition.kind != DefinitionKind::Type);
+            edits.constants.extend(
+                place.map(|place| (definition.name.clone(), (place.file.clone(), place.line))),
+            );
+        }
+        edits
+    }
+
+    fn add_function(&mut self, pair: &FunctionPair<'_>, is_in_proof_code: bool) {
+        let (Some(new), Some(alignment)) = (pair.new, pair.alignment()) else { return };
+        let code = &new.code;
+        if code.name != pair.old.code.name {
+            self.renamed.insert(pair.old.code.name.clone(), code.name.clone());
+        }
+        let conditions: FxHashSet<u32> = code.statements.iter().filter_map(|it| it.guard).collect();
+        let last_line = code.statements.last().map_or(0, |exit| exit.line);
+        for index in code.inner_statements() {
+            let follows_deletion =
+                |before: usize| before > 0 && alignment.forward[before - 1].is_none();
+            let (edit, is_slight) = match alignment.backward[index] {
+                None => (Edit::Added, false),
+                Some((_, Fate::Edited)) => (Edit::Changed, false),
+                Some((before, _)) if follows_deletion(before) => (Edit::DeletedBefore, false),
+                Some((_, Fate::Moved)) => (Edit::Moved, false),
+                Some((_, Fate::Respelled)) => (Edit::Changed, true),
+                Some((_, Fate::Kept)) => continue,
+            };
+            let line = code.statements[index].line;
+            self.added.extend((edit == Edit::Added).then(|| (code.name.clone(), line)));
+            let of_file = self.statements.entry(code.file.clone()).or_default();
+            of_file.entry(line).or_insert(StatementEdit {
+                edit,
+                is_slight,
+                is_in_proof_code,
+                decides_up_to: if conditions.contains(&(index as u32)) { last_line } else { 0 },
+            });
+        }
+    }
+
+    /// The least far-fetched suspects of a new finding, the nearest to the failure first.
+    pub fn suspects(&self, finding: &Finding, tree: &SourceTree) -> Vec<Suspect> {
+        let all = self.on_trail(finding, tree);
+        if all.is_empty() && finding.length <= 1 {
+            return Vec::from_iter(self.only_edit());
+        }
+        let least = all.iter().map(|suspect| suspect.0).min();
+        all.into_iter().filter(|suspect| Some(suspect.0) == least).map(|it| it.1).collect()
+    }
+
+    /// Without a trace, nothing tells which of several edits in other functions is to blame.
+    fn only_edit(&self) -> Option<Suspect> {
+        let statements = self
+            .statements
+            .iter()
+            .flat_map(|(file, edits)| edits.iter().map(move |(line, it)| (file, *line, it.edit)));
+        let mut all = statements
+            .chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
+        let (file, line, edit) = all.next().filter(|_| all.next().is_none())?;
+        Some(Suspect { file: file.clone(), line, edit })
+    }
+
+    /// A line that a known finding depends on, and whose meaning changed.
+    pub fn touch(&self, finding: &Finding, tree: &SourceTree) -> Option<ChangedLine> {
+        let mut all = self.on_trail(finding, tree).into_iter();
+        all.find(|(doubt, _)| !doubt.only_ran && !doubt.is_slight).map(|it| it.1.shown(tree))
+    }
+
+    fn on_trail(&self, finding: &Finding, tree: &SourceTree) -> Vec<(Doubt, Suspect)> {
+        let decisive = finding.trail.decisive.iter().map(|place| (place, false));
+        let mut found = Vec::new();
+        for ((file, line), only_ran) in
+            decisive.chain(finding.trail.others.iter().map(|it| (it, true)))
+        {
+            if let Some(it) = self.statements.get(file).and_then(|edits| edits.get(line)) {
+                // What was deleted is not on the trail, so nothing says that it did not matter.
+                let only_ran = only_ran && it.edit != Edit::DeletedBefore;
+                let doubt = Doubt {
+                    only_ran,
+                    is_slight: it.is_slight,
+                    is_in_proof_code: it.is_in_proof_code,
+                    is_elsewhere: !finding.site.as_ref().is_some_and(|site| {
+                        site.file.as_ref() == Some(file)
+                            && (*line..=it.decides_up_to).contains(&site.line)
+                    }),
+                };
+                found.push((doubt, Suspect { file: file.clone(), line: *line, edit: it.edit }));
+            }
+            let source = (!self.constants.is_empty()).then(|| tree.file(file)).flatten();
+            let words =
+                source.iter().flat_map(|it| tokens::split(it.line(*line).unwrap_or_default()));
+            for (file, line) in words.filter_map(|word| self.constants.get(word)) {
+                let doubt = Doubt {
+                    only_ran,
+                    is_slight: false,
+                    is_in_proof_code: false,
+                    is_elsewhere: true,
+                };
+                found.push((
+                    doubt,
+                    Suspect { file: file.clone(), line: *line, edit: Edit::Changed },
+                ));
+            }
+        }
+        found
+    }
+}
+
+impl Suspect {
+    fn shown(self, tree: &SourceTree) -> ChangedLine {
+        let source = tree.file(&self.file);
+        let text = source.as_ref().and_then(|it| it.line(self.line)).unwrap_or_default().trim();
+        ChangedLine {
+            text: shorten(text, MAX_LINE_CHARS),
+            file: self.file,
+            line: self.line,
+            edit: self.edit,
+        }
+    }
+}
+
+/// One cause for each list of suspects: the one that most lists have, else the list's first.
+pub fn choose(lists: Vec<Vec<Suspect>>, tree: &SourceTree) -> Vec<Option<ChangedLine>> {
+    let mut counts: BTreeMap<Suspect, usize> = BTreeMap::new();
+    for list in &lists {
+        for suspect in list.iter().collect::<std::collections::BTreeSet<_>>() {
+            *counts.entry(suspect.clone()).or_default() += 1;
+        }
+    }
+    let best = |list: Vec<Suspect>| list.into_iter().min_by_key(|it| Reverse(counts[it]));
+    lists.into_iter().map(|list| Some(best(list)?.shown(tree))).collect()
+}

@@ -1,0 +1,96 @@
+//! A proof that is deleted while the function that it was about stays.
+
+use rustc_hash::FxHashSet;
+
+use crate::compare::code_change::{self, CodeChange, FunctionKey};
+use crate::compare::link::Link;
+use crate::model::code::FunctionCode;
+use crate::model::diff::TaskChange;
+use crate::model::run::TaskResult;
+use crate::model::scope::{FunctionScope, Scope, Usage};
+use crate::model::scope_change::ScopeChange;
+use crate::model::state::{AbsentReason, State};
+
+/// The functions under proof that a task's proof code calls itself, outside assumptions.
+pub fn subjects(scope: &Scope) -> Vec<&FunctionScope> {
+    let subject = scope.subject_role();
+    let is_harness =
+        |function: &&FunctionScope| function.code.role > subject && function.usage == Usage::Entry;
+    let has_entry = scope.functions.iter().any(|function| is_harness(&function));
+    let called: FxHashSet<&str> = scope
+        .functions
+        .iter()
+        .filter(|function| {
+            has_entry && function.code.role > subject && function.usage != Usage::Unused
+        })
+        .flat_map(|function| &function.text.calls)
+        .map(|call| &*call.name)
+        .collect();
+    let is_subject = |function: &&FunctionScope| {
+        function.code.role <= subject
+            && called.contains(&*function.code.name)
+            && matches!(function.usage, Usage::Called | Usage::PerhapsCalled)
+    };
+    scope.functions.iter().filter(is_subject).collect()
+}
+
+/// Says of each `carried` task that is deleted whether that leaves a function without its proof.
+pub fn explain(
+    carried: &mut [TaskChange],
+    results: &[TaskResult],
+    links: &[Option<Link>],
+    code: &CodeChange,
+) {
+    let added = results
+        .iter()
+        .zip(links)
+        .filter(|(_, link)| link.is_none())
+        .filter_map(|(result, _)| result.scope.as_ref());
+    let taken_over =
+        added.flat_map(subjects).map(|function| code_change::key(&function.code)).collect();
+    for task in carried {
+        let mut states = task
+            .findings
+            .iter()
+            .map(|finding| &finding.state)
+            .chain(task.proof.iter().map(|proof| &proof.state));
+        let is_deleted =
+            states.any(|state| *state == State::Absent { reason: AbsentReason::Removed });
+        if let Some(scope) = task.scope.as_ref().filter(|_| is_deleted) {
+            task.scope_changes = changes(scope, code, &taken_over);
+        }
+    }
+}
+
+/// `taken_over` are the subjects of the tasks that this change adds.
+fn changes(
+    old: &Scope,
+    code: &CodeChange,
+    taken_over: &FxHashSet<FunctionKey<'_>>,
+) -> Vec<ScopeChange> {
+    let mut subjects = subjects(old);
+    subjects.retain(|function| function.usage == Usage::Called);
+    let successors: Option<Vec<_>> =
+        subjects.iter().map(|function| code.successor(&function.code)).collect();
+    // A harness also calls what sets its inputs up, so any function that is gone may be the reason.
+    let mut left = successors.unwrap_or_default();
+    left.retain(|successor| !taken_over.contains(&code_change::key(&successor.code)));
+    let is_proved = |name: &str| old.premises.proved_contracts.contains(name);
+    let entry = old.functions.iter().find(|function| function.usage == Usage::Entry);
+    let is_in_harness_name = |name: &str| {
+        let last = name.rsplit("::").next().unwrap_or(name);
+        entry.is_some_and(|entry| entry.code.name.contains(last) || entry.code.file.contains(last))
+    };
+    let likeliest = left.iter().max_by_key(|successor| {
+        (
+            is_proved(&successor.code.name),
+            is_in_harness_name(&successor.code.name),
+            successor.code.name.len(),
+        )
+    });
+    let change = |code: &FunctionCode| ScopeChange::ProofDeleted {
+        function: code.name.clone(),
+        place: code.place(),
+    };
+    Vec::from_iter(likeliest.map(|successor| change(&successor.code)))
+}
