@@ -155,16 +155,19 @@ impl<'a> Faults<'a> {
     }
 
     pub fn into_traces(mut self) -> Vec<Trace<'a>> {
+        let mut failing_before: BTreeMap<_, usize> = BTreeMap::new();
         for (fault, trace) in &mut self.traces {
             let Some(failed) = &mut trace.failed else { continue };
             failed.faults = root_faults(std::mem::take(&mut failed.faults));
             if let Some((number, on_line)) = fault.assertion.zip(self.assertions.get(&fault.line)) {
                 failed.twin = twin_among(on_line, number);
             }
-            if let Some((identity, twin)) = trace.check.as_mut().zip(failed.twin)
-                && twin.index > 0
-            {
-                *identity += &format!("\n{}", twin.index);
+            if let Some((identity, _)) = trace.check.as_mut().zip(fault.assertion) {
+                let before = failing_before.entry((&fault.line, identity.clone())).or_default();
+                if *before > 0 {
+                    *identity += &format!("\n{before}");
+                }
+                *before += 1;
             }
         }
         self.traces.into_values().collect()
@@ -177,10 +180,12 @@ fn spells_one_assertion(line: &str) -> bool {
     tokens::split(line).into_iter().filter(is_assertion).count() == 1
 }
 
-/// An assertion without a description may have any message, so it counts as a twin.
+/// XML describes only what fails. There all assertions of the line count, so that a place does not
+/// change with what fails beside it.
 fn twin_among(on_line: &BTreeMap<u32, Cow<'_, str>>, number: u32) -> Option<Twin> {
     let own = on_line.get(&number)?;
-    let twins = || on_line.iter().filter(|(_, words)| *words == own || words.is_empty());
+    let are_described = on_line.values().all(|words| !words.is_empty());
+    let twins = || on_line.iter().filter(|(_, words)| *words == own || !are_described);
     Some(Twin { index: twins().position(|(other, _)| *other == number)?, count: twins().count() })
 }
 
