@@ -22,6 +22,8 @@ pub struct VerifierOutput<'a> {
     /// The verifier's own words for the verdict, such as why there is none.
     pub status: Option<String>,
     pub thoroughness: Thoroughness,
+    /// The end of what the verifier printed, if it gives no verdict.
+    pub log_tail: Option<String>,
     /// Every check with its status, if the verifier lists them.
     pub checks: Option<Vec<Check<'a>>>,
     /// A check that passes is also reached: the verifier calls the others unreachable.

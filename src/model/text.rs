@@ -44,3 +44,33 @@ pub fn compiler_error<'a>(mut lines: impl Iterator<Item = &'a str>) -> Option<St
     let (place, error) = lines.find_map(|line| line.split_once(" error: "))?;
     Some(shorten(&format!("{} {error}", super::paths::file_name(place)), MAX_CHARS))
 }
+
+/// The end of a log, for the report. A line that repeats a command is left out, as make and
+/// `set -x` print them, since its definitions and variables may hold secrets.
+pub fn log_tail(log: &str) -> String {
+    const LINES: usize = 12;
+    const LINE_CHARS: usize = 1000;
+    let sets_value = |word: &str| {
+        let name = word.split_once('=').map_or("", |(name, _)| name);
+        let is_variable = name.len() > 1
+            && name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_');
+        is_variable || word.trim_start_matches(['\'', '"']).starts_with("-D")
+    };
+    let is_shown = |line: &&str| {
+        !line.trim().is_empty() && !line.starts_with("+ ") && !line.split(' ').any(sets_value)
+    };
+    let last = log.lines().rev().filter(is_shown).take(LINES);
+    let mut lines: Vec<String> = last.map(|line| shorten(line.trim_end(), LINE_CHARS)).collect();
+    lines.reverse();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_end_of_a_log_has_no_commands() {
+        let log =
+            "+ login secret\nAPI_KEY=secret make\ncbmc '-DT=secret' a.c\n\na.c:3: error: x=1\n";
+        assert_eq!(super::log_tail(log), "a.c:3: error: x=1");
+    }
+}

@@ -8,10 +8,7 @@ use regex::Regex;
 use super::{pattern, vvt};
 use crate::model::finding::LoggedSite;
 use crate::model::output::VerifierOutput;
-use crate::model::text::shorten;
-
-const TAIL_LINES: usize = 12;
-const TAIL_LINE_CHARS: usize = 1000;
+use crate::model::text::log_tail;
 
 /// CBMC lists its checks under a heading such as `src/buf.c function buf_resize`.
 static CBMC_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\S.*) function \S+$"));
@@ -38,7 +35,7 @@ pub struct Log {
 impl Log {
     pub fn read(text: &str) -> Self {
         let output = output(text);
-        Self { violations: violations(output), tail: tail(output) }
+        Self { violations: violations(output), tail: log_tail(output) }
     }
 
     /// What VVT said in it, if anything.
@@ -66,12 +63,4 @@ fn violations(output: &str) -> BTreeSet<LoggedSite> {
         }
     }
     found
-}
-
-fn tail(output: &str) -> String {
-    let lines = output.lines().rev().filter(|line| !line.trim().is_empty()).take(TAIL_LINES);
-    let mut lines: Vec<String> =
-        lines.map(|line| shorten(line.trim_end(), TAIL_LINE_CHARS)).collect();
-    lines.reverse();
-    lines.join("\n")
 }

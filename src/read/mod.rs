@@ -29,6 +29,7 @@ mod vvt;
 mod xml;
 mod yaml;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -48,7 +49,8 @@ use self::origin::Origin;
 use crate::model::finding::TraceAddress;
 use crate::model::output::{SideOutput, VerifierOutput};
 use crate::model::paths;
-use crate::model::text::decode;
+use crate::model::task::Verdict;
+use crate::model::text::{decode, log_tail};
 use crate::source::SourceTree;
 use crate::store::record::{BUILD_LOG, WORK_FOLDER};
 
@@ -92,7 +94,21 @@ pub fn read<T>(
         Format::Kani(kani::Syntax::Log) => kani::without_colours(&text),
         _ => text.as_ref().into(),
     };
-    visit(parse(&text, format, Origin { name, tree, limits })?)
+    let is_log = matches!(
+        format,
+        Format::Cbmc(cbmc::Syntax::Log)
+            | Format::Kani(kani::Syntax::Log)
+            | Format::EsbmcLog
+            | Format::Vvt
+    );
+    let mut document = parse(&text, format, Origin { name, tree, limits })?;
+    if let (Document::Outputs(outputs), true) = (&mut document, is_log) {
+        let tail = LazyCell::new(|| log_tail(&text));
+        for output in outputs.iter_mut().filter(|output| output.verdict == Verdict::Unknown) {
+            output.log_tail.get_or_insert_with(|| tail.clone());
+        }
+    }
+    visit(document)
 }
 
 /// What CBMC or ESBMC said in a log that BenchExec kept.
@@ -122,7 +138,7 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::Kani(syntax) => return kani::read(text, syntax, origin).map(Document::of),
         Format::EsbmcLog => return Ok(Document::of(vec![esbmc::read_log(text, origin)])),
         Format::EsbmcSarif => {
-            return esbmc::read_sarif(text).map(|it| Document::of(Vec::from_iter(it)));
+            return esbmc::read_sarif(text).map(|output| Document::of(Vec::from_iter(output)));
         }
         Format::Record => {
             return record::read(text, origin).map(|side| Document::Sides(vec![side]));
@@ -153,7 +169,7 @@ pub fn open_witness<T>(
         path.display()
     );
     let wanted = InputFile::new(path).name;
-    let file = InputFile::new(path.ancestors().find(|it| it.is_file()).unwrap_or(path));
+    let file = InputFile::new(path.ancestors().find(|path| path.is_file()).unwrap_or(path));
     let mut visit = Some(visit);
     let mut open = |entry: Entry<'_>| {
         let name = entry.name();

@@ -380,6 +380,7 @@ fn stated_run(output: &VerifierOutput<'_>) -> VerifierRun {
         },
         resources: output.resources,
         thoroughness: output.thoroughness,
+        log_tail: if output.verdict == Verdict::Unknown { output.log_tail.clone() } else { None },
         checks: output.checks.as_ref().map(|checks| CheckedProperties {
             properties: checks.iter().map(|check| check.property.clone()).collect(),
             are_bounded: output.premises.cuts_paths,

@@ -91,6 +91,7 @@ impl Verdicts {
             (Verdict::True, Verdict::False) => run.verdict = Verdict::False,
             (_, Verdict::Unknown) if is_overstated => {
                 (run.verdict, run.status) = (Verdict::Unknown, stated.status);
+                run.log_tail = stated.log_tail;
             }
             // A run that was stopped may have left witnesses, but not all that it would have.
             (Verdict::Unknown, _) => {
@@ -121,9 +122,11 @@ fn add_job(run: &mut VerifierRun, job: Job) {
     let exit_error = if is_unexplained { job.exit_error } else { None };
     if let Some(failure) = job.failure.or(exit_error) {
         run.status = failure;
-        run.log_tail = job.log_tail.or(run.log_tail.take());
         run.thoroughness = Thoroughness::Unfinished;
         run.verdict =
             if job.is_stale { Verdict::Unknown } else { run.verdict.max(Verdict::Unknown) };
+    }
+    if run.verdict == Verdict::Unknown {
+        run.log_tail = job.log_tail.or(run.log_tail.take());
     }
 }

@@ -38,8 +38,8 @@ fn tasks_are_named_after_their_folders_harnesses_and_what_tells_them_apart() {
             "a true",
             "kit/put true",
             "proofs/all/one true",
-            "proofs/get_harness/N=1 true",
-            "proofs/get_harness/N=2 true"
+            "proofs/get_harness@N=1 true",
+            "proofs/get_harness@N=2 true"
         ]
     );
     assert_eq!(

@@ -95,13 +95,14 @@ pub fn told_apart<const KINDS: usize>(
     let by_kind = |kind: usize| -> Vec<String> {
         let is_telling = |word: &&String| !proofs.iter().all(|traits| traits[kind].contains(word));
         let name = |traits: &[Vec<String>; KINDS]| {
-            paths::join(shared, &label(traits[kind].iter().filter(is_telling).map(String::as_str)))
+            let label = label(traits[kind].iter().filter(is_telling).map(String::as_str));
+            if label.is_empty() { shared.to_owned() } else { format!("{shared}@{label}") }
         };
         proofs.iter().map(name).collect()
     };
     let are_distinct =
         |names: &Vec<String>| names.iter().collect::<BTreeSet<_>>().len() == proofs.len();
-    let numbered = || (1..=proofs.len()).map(|number| format!("{shared}/{number}")).collect();
+    let numbered = || (1..=proofs.len()).map(|number| format!("{shared}@{number}")).collect();
     (0..KINDS).map(by_kind).find(are_distinct).unwrap_or_else(numbered)
 }
 
@@ -145,9 +146,9 @@ mod tests {
             [vec![binary.to_owned()], options.split(',').map(str::to_owned).collect()]
         };
         for (proofs, names) in [
-            ([proof("small", "-DN=1"), proof("large", "-DN=9")], ["p/small", "p/large"]),
-            ([proof("a", "--32"), proof("a", "--32,-DN=9,--unwind 2")], ["p", "p/N=9,unwind-2"]),
-            ([proof("a", "--32"), proof("a", "--32")], ["p/1", "p/2"]),
+            ([proof("small", "-DN=1"), proof("large", "-DN=9")], ["p@small", "p@large"]),
+            ([proof("a", "--32"), proof("a", "--32,-DN=9,--unwind 2")], ["p", "p@N=9,unwind-2"]),
+            ([proof("a", "--32"), proof("a", "--32")], ["p@1", "p@2"]),
         ] {
             assert_eq!(told_apart("p", &proofs), names);
         }

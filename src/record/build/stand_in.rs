@@ -15,7 +15,7 @@ use super::session::{self, Settings};
 use super::tee::Tee;
 use crate::model::command::{Tool, is_source};
 use crate::model::paths;
-use crate::model::text::{compiler_error, shorten};
+use crate::model::text::{compiler_error, log_tail};
 use crate::process::interrupt::Deferral;
 use crate::process::{End, Isolation};
 use crate::record::cbmc::{CbmcCommand, Purpose};
@@ -36,9 +36,6 @@ const NO_KANI_PROOF: [&str; 9] = [
     "--help",
     "-h",
 ];
-
-const TAIL_LINES: usize = 30;
-const MAX_LINE_CHARS: usize = 300;
 
 struct StandIn<'a> {
     /// The real program and its arguments.
@@ -156,7 +153,7 @@ impl StandIn<'_> {
                 .concat();
             let log = String::from_utf8_lossy(&log);
             call.record.error = compiler_error(log.lines());
-            call.record.log_tail = Some(tail(&log));
+            call.record.log_tail = Some(log_tail(&log));
             call.name = naming::of_failed_step(&call.record, &outputs, &self.checkout);
             return call.save();
         }
@@ -184,13 +181,6 @@ impl StandIn<'_> {
         note_end(&mut call.record, &finished);
         Ok(tee.finish(command)?)
     }
-}
-
-/// The report shows it, so a line that repeats the command, with its definitions, is left out.
-fn tail(log: &str) -> String {
-    let lines: Vec<&str> = log.lines().filter(|line| !line.contains("-D")).collect();
-    let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
-    last.iter().map(|line| shorten(line, MAX_LINE_CHARS)).collect::<Vec<_>>().join("\n")
 }
 
 /// The files that a call of `goto-cc` or `goto-instrument` may write.
