@@ -15,7 +15,7 @@ inputs:
     description: A name for this check, if the repository has several. Each has its own baseline, comment and alerts
     default: default
   fail-on:
-    description: What fails the step, as for `proofwatch check --fail-on`. Unless set here or in proofwatch.toml, `new,undecided`
+    description: What fails the step, as for `proofwatch check --fail-on`. Unless set here or in proofwatch.toml, `new,undecided,weakened`
     default: ""
   default-branch-fail-on:
     description: The same for pushes to the default branch and manual runs on it

@@ -17,7 +17,7 @@ spec:
       default: default
       regex: ^[A-Za-z0-9._-]{1,64}$
     fail-on:
-      description: What fails the job, as for `proofwatch check --fail-on`. Unless set here or in proofwatch.toml, `new,undecided`
+      description: What fails the job, as for `proofwatch check --fail-on`. Unless set here or in proofwatch.toml, `new,undecided,weakened`
       default: ""
     default-branch-fail-on:
       description: The same for the default branch
