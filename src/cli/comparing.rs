@@ -9,7 +9,7 @@ use super::workspace::{TodayArguments, Workspace};
 use super::{Exit, ci, print, print_diagnostics};
 use crate::compare::{FailOn, Omissions};
 use crate::forge::outcome::Category;
-use crate::output::{AlertIdentity, Presentation, Report, Template, terminal};
+use crate::output::{AlertIdentity, Presentation, Report, Template, console};
 use crate::pipeline::CompareOptions;
 use crate::read::marks::MarksFile;
 use crate::store::load_snapshot;
@@ -115,8 +115,8 @@ impl CompareArguments {
 
 /// Shows the report, and gives the exit code for it.
 pub fn conclude(report: &Report, out: &Path) -> Result<Exit> {
-    print_diagnostics(&terminal::diagnostics(&report.diff));
-    print(terminal::report(report, out))?;
+    print_diagnostics(&console::diagnostics(&report.diff));
+    print(console::report(report, out))?;
     Ok(if !report.diff.problems.is_empty() {
         Exit::CouldNotCheck
     } else if report.failures.is_empty() {

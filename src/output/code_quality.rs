@@ -3,14 +3,14 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Report, json, text, words};
+use super::{Report, alert, json, text, words};
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let open = report.diff.findings().filter(|(_, it)| !it.state.is_absent() && !it.is_hidden());
     let items = open.map(|(task, finding)| {
         let (path, line) = words::location(task, finding);
         json!({
-            "description": text::one_line(&words::message(task, finding)),
+            "description": text::one_line(&alert::message(task, finding)),
             "check_name": finding.property,
             "fingerprint": format!("{}:{}", report.presentation.category, finding.id),
             "severity": if task.expects(finding) { "info" } else { "critical" },

@@ -179,13 +179,13 @@ struct TaskRow<'a> {
 
 pub fn diff(report: &Report) -> Result<Vec<u8>> {
     let diff = &report.diff;
-    let changes = Changes::new(diff);
+    let changes = Changes::new(report);
     let with = |verdict| diff.tasks.iter().filter(|task| task.verdict() == Some(verdict)).count();
     pretty(&DiffFile {
         version: DIFF_VERSION,
         category: &report.presentation.category,
         commit: diff.commit.as_deref(),
-        changed: !changes.headline(report).is_empty(),
+        changed: !changes.headline.is_empty(),
         failed: !report.failures.is_empty(),
         failures: &report.failures,
         complete: diff.problems.is_empty(),

@@ -7,7 +7,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::text::one_line;
-use super::{Report, scope, words};
+use super::{Report, alert, scope, words};
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::mark::MarkVerdict;
@@ -70,7 +70,7 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
         _ => None,
     };
     let of_findings = open.into_iter().filter(|finding| !finding.is_hidden()).map(|finding| {
-        let lines = std::iter::once(words::message(task, finding))
+        let lines = std::iter::once(alert::message(task, finding))
             .chain(words::listing(&finding.steps))
             .collect();
         let element = if task.expects(finding) { "skipped" } else { "failure" };

@@ -1,9 +1,11 @@
 //! One file for each format, all drawn from the same report.
 
+mod alert;
 mod benchmark;
 pub mod blind_spots;
 mod changes;
 mod code_quality;
+pub mod console;
 pub mod explain;
 mod folder;
 pub mod html;

@@ -3,17 +3,21 @@
 use crate::model::account::Account;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
-use crate::model::finding::{TraceStep, position};
+use crate::model::finding::{Site, TraceStep, position};
+use crate::model::options::OptionChanges;
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
-use crate::model::task::{CUT_SHORT, PROVED_TOGETHER, REFUTED_PROOF, VerifierRun};
+use crate::model::task::{CUT_SHORT, PROVED_TOGETHER, REFUTED_PROOF, Verifier, VerifierRun};
 use crate::model::text::shorten;
 use crate::model::validation::{Outcome, Validation};
 use crate::source::c::known_functions::is_generated;
 
 const VACUOUS: &str = "it passes, but gets to no check in the code under proof";
 const MAX_HARNESS_PREFIX_BYTES: usize = 16;
+const MAX_PATH_BYTES: usize = 60;
+const MAX_OPTIONS: usize = 20;
+const MAX_VERIFIER_CHARS: usize = 400;
 const MAX_VALUES: usize = 3;
 
 /// Such as `1 bug` and `2 bugs`.
@@ -60,7 +64,7 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
         .to_owned(),
         State::Undecided { reason, .. } => match (reason, task.run()) {
             (UndecidedReason::NotChecked, run)
-                if run.and_then(|it| it.checks.as_ref()).is_some_and(|it| it.are_bounded) =>
+                if run.and_then(|run| run.checks.as_ref()).is_some_and(|checks| checks.are_bounded) =>
             {
                 "the verifier now cuts paths off at a bound, so it may miss this bug".to_owned()
             }
@@ -75,7 +79,8 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
                 "it passes, but its proof was edited too, and may leave out the failing input"
                     .to_owned()
             }
-            (UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
+            (UndecidedReason::ProofEdited, _) => "TEMP".to_owned(),
+(UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
             (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
             (UndecidedReason::NoVerdict | UndecidedReason::NotRun, _) => {
                 "the task left no result".to_owned()
@@ -100,23 +105,23 @@ pub fn why_listed(
     finding: &FindingChange,
     quote: impl Fn(&str) -> String,
 ) -> String {
-    match finding.mark.as_ref().filter(|_| finding.state.is_live()) {
-        Some(mark) => format!(
+    match &finding.mark {
+Some(mark) if finding.state.is_live() => format!(
             "mark {} has it as {}: {}",
             quote(&mark.name),
             mark.verdict.name(),
             quote(&shorten(&mark.reason, 200))
         ),
-        None if finding.state == State::New && task.expects(finding) => {
+        _ if finding.state == State::New && task.expects(finding) => {
             "the task's definition expects a violation".to_owned()
         }
-        None => why(task, &finding.state, quote),
+        _ => why(task, &finding.state, quote),
     }
 }
 
 /// Why a task has no usable verdict, as a clause.
 pub fn why_unknown(task: &TaskChange, quote: impl Fn(&str) -> String) -> String {
-    match (task.findings.iter().find(|it| it.state.turned_undecided()), task.run()) {
+    match (task.findings.iter().find(|finding| finding.state.turned_undecided()), task.run()) {
         (Some(finding), _) => why(task, &finding.state, quote),
         _ if task.is_vacuous() => VACUOUS.to_owned(),
         (None, Some(run)) if task.leaves_change_unverified && task.previous.is_some() => {
@@ -131,7 +136,7 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
     if run.verdict == crate::model::task::Verdict::True {
         return "the task's proof is not trusted".to_owned();
     }
-    if let Some(validation) = run.validation.as_ref().filter(|_| run.status == REFUTED_PROOF) {
+    if let Some(validation) = &run.validation && run.status == REFUTED_PROOF {
         return format!("the task's proof is refuted: {}", quote(&validation.reason));
     }
     if run.is_incomplete() {
@@ -161,45 +166,6 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
         ),
         None => format!("the task {outcome}{after}"),
     }
-}
-
-/// A plain description for an alert. Its first sentence serves as the title.
-pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
-    let mut text = format!("{}, in task {}.", capitalized(&finding.title()), task_label(task));
-    if let Some(sentence) = sentence(finding, str::to_owned, str::to_owned) {
-        text += &format!(" {sentence}");
-    } else if let Some(message) = &finding.message {
-        text += &format!(" The verifier says: {}.", message.trim_end_matches('.'));
-    }
-    if let path @ [_, _, ..] = finding.description.call_path().as_slice() {
-        text += &format!(" Reached by {}.", abridged(path).join(" > "));
-    }
-    match &finding.site {
-        Some(site) if site.inferred => text += " The line is inferred from the sources.",
-        Some(site) if location(task, finding).0 != site.file.as_deref().unwrap_or_default() => {
-            text += &format!(" It is at {}.", site.position());
-        }
-        Some(_) => {}
-        None => text += &format!(" {}.", capitalized(unlocated(finding))),
-    }
-    if let Some(line) = finding.cause() {
-        text += &format!(" The cause: {}.", super::scope::edit(line, &line.position()));
-    }
-    if let Some(replay) = &finding.replay {
-        let label = capitalized(super::replay::label(replay));
-        text += &format!(" {label}. {}", super::replay::explanation(replay));
-    }
-    if let Some(validation) = &finding.validation {
-        text += &format!(" {}.", capitalized(&validated(validation)));
-    }
-    if !finding.state.is_live() {
-        text += &format!(
-            " {}: {}.",
-            capitalized(finding.state.name()),
-            why(task, &finding.state, str::to_owned)
-        );
-    }
-    text
 }
 
 /// What goes wrong, with which values, and for which inputs. `plain` is for what is not code.
@@ -247,6 +213,29 @@ pub fn second_verifier(task: &TaskChange) -> Option<String> {
     together.or_else(|| run.validation.as_ref().map(validated))
 }
 
+/// Such as ``now with `--unwind 9` in place of `--unwind 4` ``.
+pub fn verifier_change(before: &Verifier, after: &Verifier, quote: fn(&str) -> String) -> String {
+    let list = |options: &[String]| options.iter().take(MAX_OPTIONS).map(|option| quote(option)).collect::<Vec<_>>().join(", ");
+    let OptionChanges { dropped, added } = option_changes(before, after);
+    match (dropped.is_empty(), added.is_empty()) {
+        (true, true) => format!("{} is now {}", quote(&verifier(before)), quote(&verifier(after))),
+        (true, false) => format!("now with {}", list(&added)),
+        (false, true) => format!("now without {}", list(&dropped)),
+        (false, false) => format!("now with {} in place of {}", list(&added), list(&dropped)),
+    }
+}
+
+/// Empty unless nothing but the options changed.
+pub fn option_changes(before: &Verifier, after: &Verifier) -> OptionChanges {
+    let is_same_program = (&before.name, &before.version) == (&after.name, &after.version);
+    if is_same_program { OptionChanges::between(&before.options, &after.options) } else { OptionChanges::default() }
+}
+
+pub fn verifier(verifier: &Verifier) -> String {
+    let parts = [&verifier.name, &verifier.version, &verifier.options].map(String::as_str);
+    shorten(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "), MAX_VERIFIER_CHARS)
+}
+
 /// Why a finding has no site.
 pub fn unlocated(finding: &FindingChange) -> &'static str {
     if finding.traces == 0 {
@@ -270,7 +259,7 @@ pub fn abridged<'a>(path: &[&'a str]) -> Vec<&'a str> {
 
 /// What a task checks, unless that would tell a reader nothing.
 pub fn checked(task: &TaskChange) -> Option<&str> {
-    Some(task.key.property.name()).filter(|_| !task.key.property.is_open())
+    (!task.key.property.is_open()).then(|| task.key.property.name())
 }
 
 pub fn task_label(task: &TaskChange) -> String {
@@ -306,7 +295,7 @@ pub fn key_values(finding: &FindingChange) -> Vec<String> {
         fact.split_once(" = ").is_some_and(|(name, value)| {
             !name.contains('(')
                 && name != "result"
-                && value.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit())
+                && value.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit())
         })
     };
     let mut values: Vec<String> = Vec::new();
@@ -315,7 +304,7 @@ pub fn key_values(finding: &FindingChange) -> Vec<String> {
         .iter()
         .rev()
         .filter_map(|step| step.values.as_deref())
-        .flat_map(|it| it.split(", "))
+        .flat_map(|values| values.split(", "))
         .filter(is_plain)
     {
         let name = fact.split(" = ").next();
@@ -325,7 +314,7 @@ pub fn key_values(finding: &FindingChange) -> Vec<String> {
                     .description
                     .anchors
                     .iter()
-                    .any(|it| read_by(&it.text).any(|word| word == name))
+                    .any(|anchor| read_by(&anchor.text).any(|word| word == name))
             })
         };
         if values.len() < MAX_VALUES
@@ -361,11 +350,11 @@ pub fn action(step: &TraceStep) -> String {
 
 /// What is known about a step besides its action.
 pub fn remarks(step: &TraceStep) -> Vec<String> {
-    let branch =
-        step.branch.filter(|_| !step.text.as_ref().is_some_and(|text| text.starts_with('[')));
+    let shows_outcome = step.text.as_ref().is_some_and(|text| text.starts_with('['));
+let branch = if shows_outcome { None } else { step.branch };
     let inferred = step.inferred.then(|| "inferred".to_owned());
     branch
-        .map(|it| it.to_string())
+        .map(|outcome| outcome.to_string())
         .into_iter()
         .chain(step.values.clone())
         .chain(step.hints.iter().cloned())
@@ -393,6 +382,15 @@ pub fn listing(steps: &[TraceStep]) -> Vec<String> {
         format!("{marker} {:width$}  {indent}{}{comment}{remarks}", place(step), action(step))
     };
     steps.iter().map(line).collect()
+}
+
+/// A site's position. The path on a build machine says all that matters in its last parts.
+pub fn short_position(site: &Site) -> String {
+    let Some(file) = site.file.as_deref().filter(|file| paths::is_absolute(file) && file.len() > MAX_PATH_BYTES) else {
+        return site.position();
+    };
+    let start = file.rmatch_indices('/').nth(2).map_or(0, |(slash, _)| slash);
+    format!("…{}:{}", &file[start..], site.line)
 }
 
 /// The starter kit names a harness after its function, which would push the code out of sight.

@@ -81,8 +81,7 @@ impl Counts {
                 "still undecided",
             ),
             sentence(self.left_out, "result", "carried over from tasks that were left out"),
-            sentence(self.unknown_tasks, "task", "without a verdict")
-                .filter(|_| self.unknown_tasks != named_unknown),
+            sentence(if self.unknown_tasks == named_unknown { 0 } else { self.unknown_tasks }, "task", "without a verdict"),
             sentence(self.expected, "violation", "expected"),
             sentence(self.hidden, "finding", "hidden by marks"),
             sentence(self.marked - self.hidden, "finding", "marked as real"),

@@ -6,7 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::chunk::{Chunk, Detail};
-use crate::model::coverage::{Coverage, FileCoverage, Lines, Tally};
+use super::scope;
+use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Lines, Tally};
+use crate::model::diff::{Diff, TaskChange};
+use crate::model::scope::Reach;
 use crate::model::property::Property;
 
 type Files = BTreeMap<String, FileCoverage>;
@@ -47,7 +50,50 @@ struct FunctionRow {
     earlier: Option<Tally>,
 }
 
-pub fn coverage_detail(head: &Coverage, baseline: Option<&Coverage>) -> Result<Option<Detail>> {
+/// The coverage files of a run, and what its tasks' scopes say of the code under proof.
+pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
+    let whole = |diff: &Diff| {
+        let mut coverage = diff.coverage.clone();
+        // A task that was not verified again must not make its lines look lost.
+        let is_compared = |task: &&TaskChange| task.scope.is_some() && (task.is_left_out() || scope::current(task).is_some());
+        diff.tasks.iter().filter(is_compared).for_each(|task| add_scope(&mut coverage, task, false));
+        coverage
+    };
+    detail(&whole(diff), baseline.map(whole).as_ref())
+}
+
+/// One task's coverage, with its harness.
+pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Detail>> {
+    let own = |task: &TaskChange| {
+        let mut coverage = Coverage::default();
+        add_scope(&mut coverage, task, true);
+        coverage
+    };
+    let earlier = baseline.and_then(|baseline| {
+        baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok().map(|at| &baseline.tasks[at])
+    });
+    detail(&own(task), earlier.map(own).as_ref())
+}
+
+fn add_scope(coverage: &mut Coverage, task: &TaskChange, with_proof_code: bool) {
+    let Some(scope) = &task.scope else { return };
+    let subject = scope.subject_role();
+    for function in scope.functions.iter().filter(|function| with_proof_code || function.code.role <= subject) {
+        let code = &function.code;
+        let lines = |least: Reach| -> Lines {
+            let known = code.inner_statements().filter(|statement| function.reach[*statement] >= least);
+            known.map(|statement| code.statements[statement].line).collect()
+        };
+        let mut file = FileCoverage { code: lines(Reach::Unreached), reached: lines(Reach::Reached), ..FileCoverage::default() };
+        if file.code.count() > 0 {
+            let reached = file.reached.count() > 0;
+            file.add_function(code.name.clone(), FunctionCoverage { line: code.line(), reached });
+            coverage.add_file(task.key.property.clone(), code.file.clone(), file);
+        }
+    }
+}
+
+fn detail(head: &Coverage, baseline: Option<&Coverage>) -> Result<Option<Detail>> {
     if head.0.is_empty() {
         return Ok(None);
     }
@@ -61,7 +107,7 @@ pub fn coverage_detail(head: &Coverage, baseline: Option<&Coverage>) -> Result<O
 impl<'a> View<'a> {
     fn new(property: Option<&'a Property>, head: &Coverage, baseline: Option<&Coverage>) -> Self {
         let now = files_of(head, property);
-        let earlier = baseline.map(|it| files_of(it, property)).unwrap_or_default();
+        let earlier = baseline.map(|baseline| files_of(baseline, property)).unwrap_or_default();
         let names: BTreeSet<&String> = now.keys().chain(earlier.keys()).collect();
         let row = |name: &String| FileRow::new(name, now.get(name), earlier.get(name));
         Self { property, files: names.into_iter().map(row).collect() }
@@ -70,8 +116,8 @@ impl<'a> View<'a> {
 
 fn files_of(coverage: &Coverage, property: Option<&Property>) -> Files {
     let mut files = Files::new();
-    let chosen = coverage.0.iter().filter(|it| property.is_none_or(|property| it.0 == property));
-    for (name, file) in chosen.flat_map(|it| it.1) {
+    let chosen = coverage.0.iter().filter(|(own, _)| property.is_none_or(|property| *own == property));
+    for (name, file) in chosen.flat_map(|(_, files)| files) {
         files.entry(name.clone()).or_default().add(file.clone());
     }
     files
@@ -80,7 +126,7 @@ fn files_of(coverage: &Coverage, property: Option<&Property>) -> Files {
 impl FileRow {
     fn new(name: &str, now: Option<&FileCoverage>, earlier: Option<&FileCoverage>) -> Self {
         let earlier_functions: BTreeMap<String, Tally> =
-            earlier.into_iter().flat_map(functions).map(|it| (it.name, it.lines)).collect();
+            earlier.into_iter().flat_map(functions).map(|row| (row.name, row.lines)).collect();
         let compared = |function: FunctionRow| FunctionRow {
             earlier: earlier_functions.get(&function.name).copied(),
             ..function
@@ -91,8 +137,8 @@ impl FileRow {
             file: name.to_owned(),
             lines: now.map(FileCoverage::lines),
             earlier: earlier.map(FileCoverage::lines),
-            code: now.map(|it| it.code.ranges().to_vec()).unwrap_or_default(),
-            reached: now.map(|it| it.reached.ranges().to_vec()).unwrap_or_default(),
+            code: now.map(|file| file.code.ranges().to_vec()).unwrap_or_default(),
+            reached: now.map(|file| file.reached.ranges().to_vec()).unwrap_or_default(),
             lost,
             gained,
             is_edited,
@@ -115,7 +161,10 @@ impl LineChanges {
         let mut compare = |span: Span, earlier_span: Span| {
             let is_alike = count_in(&now.code, span) == count_in(&earlier.code, earlier_span);
             let pairs = lines_in(&now.code, span).zip(lines_in(&earlier.code, earlier_span));
-            for (line, before) in pairs.take_while(|_| is_alike) {
+            if !is_alike {
+return false;
+}
+for (line, before) in pairs {
                 let is_reached =
                     |file: &FileCoverage, line| count_in(&file.reached, (line, line)) > 0;
                 match (is_reached(earlier, before), is_reached(now, line)) {
@@ -124,8 +173,8 @@ impl LineChanges {
                     _ => {}
                 }
             }
-            is_alike
-        };
+true
+};
         let earlier_spans: BTreeMap<_, _> = spans(earlier).into_iter().collect();
         let mut is_edited = now.functions.is_empty() && !compare(WHOLE_FILE, WHOLE_FILE);
         for (name, span) in spans(now) {
@@ -137,10 +186,10 @@ impl LineChanges {
 
 /// Coverage files say only where a function starts, so it is taken to end before the next one.
 fn spans(file: &FileCoverage) -> Vec<(&String, Span)> {
-    let mut all: Vec<_> = file.functions.iter().map(|(name, it)| (name, it.line)).collect();
-    all.sort_by_key(|it| it.1);
+    let mut all: Vec<_> = file.functions.iter().map(|(name, function)| (name, function.line)).collect();
+    all.sort_by_key(|(_, line)| *line);
     let last_line = |first: u32| {
-        all.get(all.partition_point(|it| it.1 <= first)).map_or(u32::MAX, |next| next.1 - 1)
+        all.get(all.partition_point(|(_, line)| *line <= first)).map_or(u32::MAX, |next| next.1 - 1)
     };
     all.iter().map(|(name, first)| (*name, (*first, last_line(*first)))).collect()
 }

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
+
 
 use super::invariants::InvariantChange;
+use super::sections::SectionData;
+use super::{quoted, task_id};
 use crate::compare::{FailOn, is_highlighted};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
@@ -17,11 +19,11 @@ use crate::model::replay::Outcome;
 use crate::model::run::{Problem, Warning};
 use crate::model::scope_change::Direction;
 use crate::model::state::{Matching, State};
-use crate::model::task::{Resources, TaskKey, Verdict, Verifier, VerifierRun, WrongVerdict};
+use crate::model::task::{Resources, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
 use crate::model::validation::Validation;
-use crate::output::changes::{Changes, Entry, coverage_drops};
-use crate::output::{Report, blind_spots, scope, words};
+use crate::output::changes::Changes;
+use crate::output::{Report, blind_spots, marks, scope, words};
 
 #[derive(Default, Serialize)]
 pub struct Index<'a> {
@@ -32,45 +34,16 @@ pub struct Index<'a> {
     category: &'a str,
     link_base: Option<&'a str>,
     baseline_note: Option<&'a str>,
-    news: News<'a>,
+    sections: Vec<SectionData<'a>>,
+/// The ids of the tasks.
+proofs_lost: Vec<String>,
+proofs_new: Vec<String>,
     head: Side<'a>,
     baseline: Option<Side<'a>>,
     tasks: Vec<TaskRow<'a>>,
     marks: Vec<MarkRow<'a>>,
     problems: &'a [Problem],
     warnings: &'a [Warning],
-}
-
-/// What the run changed, grouped as in the comment. Findings and tasks are given by their ids.
-#[derive(Default, Serialize)]
-struct News<'a> {
-    new: Vec<Group<'a>>,
-    returned: Vec<Group<'a>>,
-    new_but_marked: Vec<Group<'a>>,
-    new_but_expected: Vec<Group<'a>>,
-    touched: Vec<Group<'a>>,
-    undecided: Vec<Group<'a>>,
-    fixed: Vec<Group<'a>>,
-    gone: Vec<Group<'a>>,
-    proofs_lost: Vec<String>,
-    weaker: Vec<String>,
-    edited: Vec<String>,
-    stronger: Vec<String>,
-    proofs_removed: Vec<String>,
-    proofs_new: Vec<String>,
-    unknown_tasks: Vec<String>,
-    wrong_verdicts: Vec<String>,
-    unverified: Vec<String>,
-    resources: Vec<(String, String)>,
-    coverage_drops: Vec<String>,
-}
-
-/// The findings that one faulty line makes.
-#[derive(Serialize)]
-struct Group<'a> {
-    findings: Vec<&'a str>,
-    bugs: usize,
-    is_known_site: bool,
 }
 
 /// One of the two runs.
@@ -118,7 +91,11 @@ struct TaskRow<'a> {
     proof: Option<ProofRow<'a>>,
     findings: Vec<FindingRow<'a>>,
     scope: Vec<blind_spots::Row>,
-    /// What this run did to the scope. Each is a clause, or empty.
+    /// The scope is that of the last run with a verdict.
+has_old_scope: bool,
+/// A partial run left it out.
+is_left_out: bool,
+/// What this run did to the scope. Each is a clause, or empty.
     weaker: String,
     edited: String,
     stronger: String,
@@ -169,21 +146,26 @@ struct MarkRow<'a> {
     #[serde(flatten)]
     record: &'a MarkRecord,
     trouble: Option<&'static str>,
+/// Such as `covers 2 findings`.
+in_words: String,
 }
 
 impl<'a> Index<'a> {
     pub fn of_run(report: &'a Report) -> Self {
         let (diff, baseline) = (&report.diff, report.baseline.as_ref());
-        let (changes, contracts) = (Changes::new(diff), blind_spots::proved_contracts(diff));
+        let (changes, contracts) = (Changes::new(report), blind_spots::proved_contracts(diff));
+let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
         Self {
             is_one_witness: false,
-            headline: changes.headline(report),
-            background: changes.background(),
+            headline: changes.headline.clone(),
+            background: changes.background.clone(),
             failures: &report.failures,
             category: &report.presentation.category,
             link_base: report.presentation.link_base.as_deref(),
             baseline_note: report.presentation.baseline_note.as_deref(),
-            news: News::new(&changes, report),
+            sections: changes.sections.iter().map(SectionData::new).collect(),
+proofs_lost: ids(&changes.proofs_lost),
+proofs_new: ids(&changes.proofs_new),
             head: Side::new(diff),
             baseline: baseline.map(Side::new),
             tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline, &contracts)).collect(),
@@ -212,40 +194,6 @@ impl<'a> Index<'a> {
     }
 }
 
-impl<'a> News<'a> {
-    fn new(changes: &Changes<'a>, report: &Report) -> Self {
-        let group = |entry: &Entry<'a>| Group {
-            findings: entry.members.iter().map(|member| member.1.id.as_str()).collect(),
-            bugs: entry.bugs(),
-            is_known_site: entry.is_known_site,
-        };
-        let groups = |entries: &[Entry<'a>]| entries.iter().map(group).collect();
-        let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
-        let resources = changes.resources.iter().map(|it| (task_id(&it.0.key), it.1.clone()));
-        Self {
-            new: groups(&changes.new),
-            returned: groups(&changes.returned),
-            new_but_marked: groups(&changes.new_but_marked),
-            new_but_expected: groups(&changes.new_but_expected),
-            touched: groups(&changes.touched),
-            undecided: groups(&changes.undecided),
-            fixed: groups(&changes.fixed),
-            gone: groups(&changes.gone),
-            proofs_lost: ids(&changes.proofs_lost),
-            weaker: ids(&changes.weaker),
-            edited: ids(&changes.edited),
-            stronger: ids(&changes.stronger),
-            proofs_removed: ids(&changes.proofs_removed),
-            proofs_new: ids(&changes.proofs_new),
-            unknown_tasks: ids(&changes.unknown),
-            wrong_verdicts: ids(&changes.wrong_verdicts),
-            unverified: ids(&changes.unverified),
-            resources: resources.collect(),
-            coverage_drops: coverage_drops(report),
-        }
-    }
-}
-
 impl<'a> Side<'a> {
     fn new(diff: &'a Diff) -> Self {
         let mut side = Self {
@@ -257,7 +205,7 @@ impl<'a> Side<'a> {
             let totals = side.totals.entry(task.key.property.name()).or_default();
             let Some(run) = task.run() else { continue };
             totals.tasks += 1;
-            totals.proofs += usize::from(task.proof.as_ref().is_some_and(|it| it.state.is_live()));
+            totals.proofs += usize::from(task.proof.as_ref().is_some_and(|proof| proof.state.is_live()));
             totals.unknowns += usize::from(run.verdict == Verdict::Unknown);
             totals.seconds += run.resources.seconds().unwrap_or(0.0);
             for finding in task.findings.iter().filter(|finding| finding.state.is_live()) {
@@ -282,7 +230,7 @@ impl<'a> TaskRow<'a> {
         proved_contracts: &BTreeSet<&String>,
     ) -> Self {
         let earlier = baseline.and_then(|baseline| {
-            let position = baseline.tasks.binary_search_by(|it| it.key.cmp(&task.key)).ok()?;
+            let position = baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok()?;
             baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
         });
         Self {
@@ -303,13 +251,15 @@ impl<'a> TaskRow<'a> {
                 witnesses: &proof.witnesses,
                 invariants: InvariantChange::new(proof, earlier),
             }),
-            findings: task.findings.iter().map(|it| FindingRow::new(task, it)).collect(),
+            findings: task.findings.iter().map(|finding| FindingRow::new(task, finding)).collect(),
             scope: task
                 .scope
                 .iter()
-                .flat_map(|it| blind_spots::rows(it, proved_contracts))
+                .flat_map(|scope| blind_spots::rows(scope, proved_contracts))
                 .collect(),
-            weaker: scope::clauses(task, Direction::Weaker, quoted),
+            has_old_scope: task.scope.is_some() && task.verdict().is_none_or(|verdict| verdict == Verdict::Unknown),
+is_left_out: task.is_left_out(),
+weaker: scope::clauses(task, Direction::Weaker, quoted),
             edited: scope::clauses(task, Direction::Edited, quoted),
             stronger: scope::clauses(task, Direction::Stronger, quoted),
         }
@@ -351,17 +301,7 @@ impl<'a> FindingRow<'a> {
 
 impl<'a> MarkRow<'a> {
     fn new(record: &'a MarkRecord) -> Self {
-        Self { record, trouble: record.standing.trouble() }
+        Self { record, trouble: record.standing.trouble(), in_words: marks::standing(record) }
     }
 }
 
-/// The page shows what stands between backticks as code.
-fn quoted(code: &str) -> String {
-    format!("`{}`", code.replace('`', "'"))
-}
-
-/// A task's name in URL fragments. It stays the same from run to run.
-pub fn task_id(key: &TaskKey) -> String {
-    let hash = Sha256::digest([&key.name, key.property.name(), &key.variant].join("\0"));
-    hex::encode(&hash[..6])
-}

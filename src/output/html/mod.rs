@@ -12,6 +12,8 @@ mod logic;
 mod memory;
 mod packer;
 mod proof;
+mod scope;
+mod sections;
 mod sources;
 mod trace;
 
@@ -20,6 +22,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
+use rayon::prelude::*;
+use sha2::{Digest, Sha256};
 
 use self::chunk::Chunk;
 pub use self::chunk::Detail;
@@ -28,9 +32,9 @@ use self::packer::Packer;
 pub use self::proof::proof_detail;
 pub use self::trace::{excerpt_detail, trace_detail};
 use super::Report;
-use crate::model::diff::Diff;
-use crate::model::diff::FindingChange;
+use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::state::State;
+use crate::model::task::TaskKey;
 use crate::source::SourceTree;
 
 pub const FILE_NAME: &str = "report.html";
@@ -46,13 +50,26 @@ pub struct Details {
     pub other_traces: BTreeMap<(String, usize), Detail>,
     /// By the task's position in the snapshot.
     pub proofs: BTreeMap<usize, Detail>,
+/// Each task's scope and coverage with the chunk's name, those that this run changed first.
+pub scopes: Vec<(String, Detail)>,
 }
 
 /// The page for a whole run.
 pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
-    let earlier = report.baseline.as_ref().map(|baseline| &baseline.coverage);
-    let coverage = coverage::coverage_detail(&report.diff.coverage, earlier)?;
-    page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
+    let baseline = report.baseline.as_ref();
+let coverage = coverage::of_run(&report.diff, baseline)?;
+let mut tasks: Vec<&TaskChange> = report.diff.tasks.iter().collect();
+tasks.sort_by_key(|task| task.scope_changes.is_empty());
+let of_task = |task: &TaskChange| -> Result<Vec<(String, Detail)>> {
+    let Some(scope) = scope::current(task) else { return Ok(Vec::new()) };
+    let id = task_id(&task.key);
+    let mut details = vec![(format!("scope/{id}"), scope::scope_detail(task, scope)?)];
+    details.extend(coverage::of_task(task, baseline)?.map(|detail| (format!("coverage/{id}"), detail)));
+    Ok(details)
+};
+let scopes: Vec<_> = tasks.into_par_iter().map(of_task).collect::<Result<_>>()?;
+let details = Details { scopes: scopes.into_iter().flatten().collect(), ..details };
+page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
 }
 
 /// The page for one witness, which `snapshot` presents as its only task.
@@ -68,12 +85,12 @@ fn page(
     tree: &SourceTree,
     budget: usize,
 ) -> Result<Vec<u8>> {
-    let Details { mut traces, other_traces, proofs } = details;
-    let wanted = traces.values().chain(other_traces.values()).chain(proofs.values());
+    let Details { mut traces, other_traces, proofs, scopes } = details;
+    let wanted = traces.values().chain(other_traces.values()).chain(proofs.values()).chain(scopes.iter().map(|(_, detail)| detail));
     let sources = sources::read(tree, wanted.chain(&coverage).flat_map(|detail| &detail.files))?;
     let mut packer = Packer::new(sources, budget);
     packer.add("index".to_owned(), Chunk::of(&index)?);
-    let mut findings: Vec<&FindingChange> = diff.findings().map(|it| it.1).collect();
+    let mut findings: Vec<&FindingChange> = diff.findings().map(|(_, finding)| finding).collect();
     for finding in &findings {
         packer.add(format!("finding/{}", finding.id), excerpt_detail(finding, None)?.chunk);
     }
@@ -88,9 +105,10 @@ fn page(
         packer.offer(format!("finding/{id}"), detail);
     }
     for (position, detail) in proofs {
-        packer.offer(format!("proof/{}", index::task_id(&diff.tasks[position].key)), detail);
+        packer.offer(format!("proof/{}", task_id(&diff.tasks[position].key)), detail);
     }
-    covered_files.iter().flatten().for_each(|file| packer.offer_source(file));
+    scopes.into_iter().for_each(|(name, detail)| packer.offer(name, detail));
+covered_files.iter().flatten().for_each(|file| packer.offer_source(file));
     for ((id, position), detail) in other_traces {
         packer.offer(format!("finding/{id}/{}", position + 1), detail);
     }
@@ -105,6 +123,17 @@ pub fn earlier_page(folder: &Path) -> Option<String> {
 fn is_ours(path: &Path) -> bool {
     let mut start = Vec::new();
     path.is_file()
-        && std::fs::File::open(path).and_then(|it| it.take(256).read_to_end(&mut start)).is_ok()
+        && std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).is_ok()
         && String::from_utf8_lossy(&start).contains(r#"name="generator" content="proofwatch"#)
+}
+
+/// The page shows what stands between backticks as code.
+fn quoted(code: &str) -> String {
+    format!("`{}`", code.replace('`', "'"))
+}
+
+/// A task's name in URL fragments. It stays the same from run to run.
+fn task_id(key: &TaskKey) -> String {
+    let hash = Sha256::digest([&key.name, key.property.name(), &key.variant].join("\0"));
+    hex::encode(&hash[..6])
 }

@@ -16,7 +16,7 @@ use crate::model::property::Property;
 use crate::model::scope_change::Direction;
 use crate::model::state::State;
 use crate::output::replay::{self, OutputLink};
-use crate::output::{scope, words};
+use crate::output::{alert, scope, words};
 use crate::store::v1::fingerprint;
 
 pub struct Results<'a> {
@@ -30,7 +30,7 @@ pub struct Results<'a> {
 impl Results<'_> {
     pub fn of_finding(&self, task: &TaskChange, finding: &FindingChange) -> sarif::Result {
         let mut result =
-            self.base(task, &finding.property, &finding.state, &words::message(task, finding));
+            self.base(task, &finding.property, &finding.state, &alert::message(task, finding));
         result.level =
             Some(if task.expects(finding) { ResultLevel::Note } else { ResultLevel::Error });
         result.locations = Some(vec![site(task, finding)]);

@@ -2,30 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::view::{
-    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ProofNote, ReplayNote, TaskNote,
-    UnverifiedPart, VerifierChange, View,
-};
+use minijinja::Value;
+use minijinja::value::Serde;
+
+use super::view::{Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, Section, TaskNote, UnverifiedPart, VerifierChange, View};
 use crate::compare::needs_accepting;
-use crate::model::diff::Diff;
-use crate::model::diff::FindingChange;
-use crate::model::diff::TaskChange;
+use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::finding::{ChangedLine, Site};
 use crate::model::mark::MarkRecord;
 use crate::model::options::OptionChanges;
 use crate::model::property::Property;
-use crate::model::scope_change::Direction;
-use crate::model::task::{Verifier, WrongVerdict};
+use crate::model::run::Warning;
+use crate::model::task::Verifier;
 use crate::model::text::shorten;
-use crate::output::changes::{
-    Changes, Entry, SharedChanges, coverage_drops, gate, new_other_proofs,
-};
+use crate::output::changes::{self, Changes, Entry, Kind, Note, Row};
 use crate::output::{Report, benchmark, marks, replay, scope, text, unverified, words};
 
 /// How many names one list may have: of call paths, of tasks or of files.
 const MAX_NAMES: usize = 20;
 /// How many of the proofs that share a change are named.
 const MAX_SHARERS: usize = 3;
+/// Tasks that fail the gate are all named, up to this many in a row.
+const MAX_FAILING_TASKS: usize = 200;
+const MAX_VERIFIERS: usize = 3;
 const MAX_SCORES: usize = 60;
 const MAX_NAME_CHARS: usize = 200;
 /// Added marks get their rows first, but must leave room for the new bugs.
@@ -35,12 +34,19 @@ const MAX_MARKS: usize = 50;
 pub struct Budget {
     pub traces: usize,
     pub rows: usize,
+    /// How many new bugs without a cause may have a line each, after those with a trace. Without
+    /// this limit, each has its sentence and its call paths, and each path has its trace.
+    pub brief_bugs: Option<usize>,
 }
 
 struct Builder<'a> {
     report: &'a Report,
     left: Budget,
-    dropped: Budget,
+    dropped_traces: usize,
+    dropped_rows: usize,
+    causes: Vec<Cause>,
+    /// What each mark covers.
+    covered: BTreeMap<&'a str, Vec<String>>,
     /// Tasks need their variant to be told apart.
     has_variants: bool,
 }
@@ -48,162 +54,133 @@ struct Builder<'a> {
 impl<'a> View<'a> {
     pub fn new(report: &'a Report, changes: &Changes<'a>, budget: Budget) -> Self {
         let (diff, presentation) = (&report.diff, &report.presentation);
-        let has_variants =
-            diff.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant);
-        let mut builder =
-            Builder { report, left: budget, dropped: Budget { traces: 0, rows: 0 }, has_variants };
-        let why_lost = |task: &TaskChange| {
-            task.proof
-                .as_ref()
-                .map(|it| words::why(task, &it.state, text::code_span))
-                .unwrap_or_default()
+        let mut builder = Builder {
+            report,
+            left: budget,
+            dropped_traces: 0,
+            dropped_rows: 0,
+            causes: Vec::new(),
+            covered: marks::covered(diff),
+            has_variants: diff.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant),
         };
-        let why_unknown = |task: &TaskChange| words::why_unknown(task, text::code_span);
-        let baseline = |it: &'a Diff| Baseline {
-            branch: it.branch.as_deref(),
-            commit: it.commit.as_deref().map(words::short_commit),
+        // What comes first gets the budget first. A mark may hide a bug, so none is added unseen.
+        let problems = builder.rows(&diff.problems, usize::MAX).iter().collect();
+        let mut by_urgency: Vec<&changes::Section<'a>> = changes.sections.iter().collect();
+        by_urgency.sort_by_key(|section| section.kind != Kind::MarksAdded);
+        let mut sections: Vec<Section> = by_urgency.into_iter().map(|section| builder.section(section)).collect();
+        sections.sort_by_key(|section| section.name);
+        let baseline = |baseline: &'a Diff| Baseline {
+            branch: baseline.branch.as_deref(),
+            commit: baseline.commit.as_deref().map(words::short_commit),
         };
-        // Fields are filled in this order, so the rows that matter most get the budget first.
-        let problems = builder.rows(&diff.problems[..]).iter().collect();
-        let marks_added = builder.marks(&changes.marks_added, MAX_MARKS);
-        let (new, causes) = builder.new_bugs(changes);
+        let caveat = |warning: &'a Warning| Caveat {
+            message: &warning.message,
+            subjects: Names::new(warning.subjects.iter().cloned(), 3),
+        };
         Self {
-            problems,
-            marks_added,
-            new,
-            causes,
-            scores: benchmark::scores(diff).into_iter().take(MAX_SCORES).collect(),
-            weaker: builder.proof_notes(&changes.shared(Direction::Weaker)),
-            accepting_command: accepting_command(report),
-            returned: builder.bugs(&changes.returned),
-            new_but_marked: builder.bugs(&changes.new_but_marked),
-            new_but_expected: builder.bugs(&changes.new_but_expected),
-            undecided: builder.bugs(&changes.undecided),
-            proofs_lost_otherwise: builder.notes(&changes.proofs_lost_otherwise(), why_lost),
-            proofs_lost: changes
-                .proofs_lost
-                .iter()
-                .take(budget.rows)
-                .map(|it| builder.note(it, why_lost(it)))
-                .collect(),
-            wrong_verdicts: builder.notes(&changes.wrong_verdicts, wrong_verdict),
-            unknown: builder.notes(&changes.unknown, why_unknown),
-            unverified: builder
-                .rows(&changes.unverified)
-                .iter()
-                .map(|task| UnverifiedPart {
-                    task: builder.label(task),
-                    property: words::checked(task).unwrap_or_default().to_owned(),
-                    account: unverified::account(task, text::code_span),
-                })
-                .collect(),
-            fixed: builder.bugs(&changes.fixed),
-            gone: builder.bugs(&changes.gone),
-            edited: builder.proof_notes(&changes.shared(Direction::Edited)),
-            stronger: builder.proof_notes(&changes.shared(Direction::Stronger)),
-            touched: builder.bugs(&changes.touched),
-            proofs_new: builder.tasks(changes.proofs_new_otherwise().into_iter()),
-            second_verifier: builder.notes(&changes.proofs_with_second_verifier(), |task| {
-                text::markdown(&words::second_verifier(task).unwrap_or_default())
-            }),
-            proofs_removed: builder.tasks(changes.proofs_removed.iter().copied()),
-            verifiers: changes
-                .verifiers
-                .iter()
-                .take(3)
-                .map(|(before, after)| verifier_change(before, after))
-                .collect(),
-            resources: builder
-                .rows(&changes.resources)
-                .iter()
-                .map(|it| builder.note(it.0, it.1.clone()))
-                .collect(),
-            marks_in_trouble: builder.marks(&changes.marks_in_trouble, MAX_NAMES),
-            coverage_drops: coverage_drops(report),
-            warnings: diff
-                .warnings
-                .iter()
-                .map(|it| Caveat {
-                    message: &it.message,
-                    subjects: Names::new(it.subjects.iter().cloned(), 3),
-                })
-                .collect(),
-            name: if presentation.category == "default" {
-                "proofwatch".to_owned()
-            } else {
-                format!("proofwatch ({})", presentation.category)
+            name: match &*presentation.category {
+                "default" => "proofwatch".to_owned(),
+                category => format!("proofwatch ({category})"),
             },
-            headline: changes.headline(report),
-            background: changes.background(),
+            headline: changes.headline.clone(),
+            background: changes.background.clone(),
             failed: !report.failures.is_empty(),
-            gate_loosened: gate::loosenings(report),
-            standing_failures: gate::standing_failures(report, text::code_span),
-            other_proofs: Names::new(new_other_proofs(report).into_iter().cloned(), MAX_NAMES),
             counts: changes.counts,
             baseline: report.baseline.as_ref().map(baseline),
             baseline_note: presentation.baseline_note.as_deref(),
-            dropped_traces: builder.dropped.traces,
-            dropped_rows: builder.dropped.rows,
+            problems,
+            scores: benchmark::scores(diff).into_iter().take(MAX_SCORES).collect(),
+            causes: builder.causes,
+            lists: sections.iter().map(|section| (section.name, list_of(section))).collect(),
+            sections,
+            accepting_command: accepting_command(report),
+            warnings: diff.warnings.iter().map(caveat).collect(),
+            dropped_traces: builder.dropped_traces,
+            dropped_rows: builder.dropped_rows,
         }
     }
 }
 
+/// A section that only names tasks is those names.
+fn list_of(section: &Section) -> Value {
+    match (section.name, section.rows.first()) {
+        (Kind::ProofsNew | Kind::ProofsRemoved, Some(names)) => names.clone(),
+        (Kind::ProofsNew | Kind::ProofsRemoved, None) => value(Names::new(std::iter::empty(), 0)),
+        _ => section.rows.clone().into(),
+    }
+}
+
+fn value(row: impl serde::Serialize) -> Value {
+    Value::from(Serde(&row))
+}
+
 impl<'a> Builder<'a> {
-    fn rows<'r, T>(&mut self, all: &'r [T]) -> &'r [T] {
-        let kept = all.len().min(self.left.rows);
+    /// Those that the budget and the `limit` leave room for.
+    fn rows<'r, T>(&mut self, all: &'r [T], limit: usize) -> &'r [T] {
+        let kept = all.len().min(self.left.rows).min(limit);
         self.left.rows -= kept;
-        self.dropped.rows += all.len() - kept;
+        self.dropped_rows += all.len() - kept;
         &all[..kept]
     }
 
-    fn marks(&mut self, records: &[&'a MarkRecord], limit: usize) -> Vec<MarkNote<'a>> {
-        let (shown, rest) = records.split_at(limit.min(records.len()));
-        self.dropped.rows += rest.len();
-        let mut covered = marks::covered(&self.report.diff);
-        let note = |record: &&'a MarkRecord| MarkNote {
+    fn section(&mut self, section: &changes::Section<'a>) -> Section {
+        let limit = match section.kind {
+            Kind::MarksAdded => MAX_MARKS,
+            Kind::MarksInTrouble => MAX_NAMES,
+            Kind::Verifiers => MAX_VERIFIERS,
+            _ => usize::MAX,
+        };
+        let mut rows = Vec::new();
+        let shown = if section.kind == Kind::New { &section.rows } else { self.rows(&section.rows, limit) };
+        for row in shown {
+            rows.push(match row {
+                Row::NewBugs(cause, entries) => {
+                    self.add_new_bugs(*cause, entries, &mut rows);
+                    continue;
+                }
+                Row::Bug(entry) => value(self.bug(entry, false)),
+                Row::Tasks(tasks, note) => value(self.note(tasks, note)),
+                Row::Names(tasks) => value(self.tasks(tasks.iter().copied())),
+                Row::Unverified(task) => value(UnverifiedPart {
+                    task: self.label(task),
+                    property: words::checked(task).unwrap_or_default().to_owned(),
+                    account: unverified::account(task, text::code_span),
+                }),
+                Row::Mark(record) => value(self.mark(record)),
+                Row::Verifiers { before, after } => value(verifier_change(before, after)),
+                Row::Phrase(phrase) => value(phrase),
+            });
+        }
+        Section { name: section.kind, label: section.kind.label(), count: section.count, rows }
+    }
+
+    fn mark(&mut self, record: &'a MarkRecord) -> MarkNote<'a> {
+        MarkNote {
             name: &record.says.name,
             verdict: record.says.verdict.name(),
             reason: shorten(&record.says.reason, MAX_NAME_CHARS),
             scope: shorten(&record.scope, 2 * MAX_NAME_CHARS),
-            covers: Names::new(
-                covered.remove(&*record.says.name).unwrap_or_default().into_iter(),
-                3,
-            ),
+            covers: Names::new(self.covered.remove(&*record.says.name).unwrap_or_default().into_iter(), 3),
             standing: marks::standing(record),
-        };
-        self.rows(shown).iter().map(note).collect()
-    }
-
-    fn notes(
-        &mut self,
-        tasks: &[&TaskChange],
-        note: impl Fn(&TaskChange) -> String,
-    ) -> Vec<TaskNote> {
-        self.rows(tasks).iter().map(|task| self.note(task, note(task))).collect()
-    }
-
-    fn proof_notes(&mut self, groups: &[SharedChanges<'_>]) -> Vec<ProofNote> {
-        let groups = self.rows(groups);
-        let note = |group: &SharedChanges<'_>| ProofNote {
-            first: self.note(
-                group.tasks[0],
-                scope::joined(group.changes.iter().copied(), text::code_span),
-            ),
-            tasks: Names::new(group.tasks.iter().map(|task| self.label(task)), MAX_SHARERS),
-            proofs: group.tasks.len(),
-        };
-        groups.iter().map(note).collect()
-    }
-
-    fn note(&self, task: &TaskChange, note: String) -> TaskNote {
-        TaskNote {
-            task: self.label(task),
-            property: words::checked(task).unwrap_or_default().to_owned(),
-            note,
         }
     }
 
-    fn label(&self, task: &TaskChange) -> String {
+    fn note(&self, tasks: &[&TaskChange], note: &Note<'_>) -> TaskNote {
+        let named = match note {
+            Note::ProofLost | Note::NoVerdict | Note::WrongVerdict => MAX_FAILING_TASKS,
+            Note::Changes(_) | Note::SecondVerifier | Note::Resources(_) => MAX_SHARERS,
+        };
+        TaskNote {
+            task: self.label(tasks[0]),
+            property: words::checked(tasks[0]).unwrap_or_default().to_owned(),
+            note: note.clause(tasks[0], text::code_span, text::markdown),
+            tasks: Names::new(tasks.iter().map(|task| self.label(task)), named),
+            proofs: tasks.len(),
+            remark: note.after(tasks, text::code_span, text::markdown),
+        }
+    }
+
+fn label(&self, task: &TaskChange) -> String {
         match task.key.variant.as_str() {
             variant if self.has_variants && !variant.is_empty() => {
                 format!("{} ({variant})", words::task_label(task))
@@ -218,35 +195,35 @@ impl<'a> Builder<'a> {
         Names::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
     }
 
-    fn bugs(&mut self, entries: &[Entry<'a>]) -> Vec<Bug<'a>> {
-        self.rows(entries).iter().map(|entry| self.bug(entry, false)).collect()
-    }
-
     /// Of the bugs of one cause, only the first has its trace.
-    fn new_bugs(&mut self, changes: &Changes<'a>) -> (Vec<Bug<'a>>, Vec<Cause>) {
-        let (mut bugs, mut causes) = (Vec::new(), Vec::new());
-        for entries in changes.by_cause() {
-            let (first, shown) = (bugs.len(), entries.len().min(MAX_NAMES));
-            self.dropped.rows += entries.len() - shown;
-            for (number, entry) in self.rows(&entries[..shown]).iter().enumerate() {
-                bugs.push(self.bug(entry, number == 0));
-            }
-            let mut tasks: Vec<&TaskChange> =
-                entries.iter().flat_map(|it| &it.members).map(|it| it.0).collect();
-            tasks.sort_by_key(|task| &task.key);
-            causes.extend(entries[0].cause().filter(|_| bugs.len() > first).map(|line| Cause {
-                edit: self.edit(line),
-                text: line.text.clone(),
-                language: language(&line.file),
-                checks: entries.iter().map(Entry::bugs).sum(),
-                tasks: self.tasks(tasks.into_iter()),
-                bugs: (first..bugs.len()).collect(),
-            }));
-        }
-        (bugs, causes)
+fn add_new_bugs(&mut self, cause: Option<changes::Cause<'a>>, entries: &[Entry<'a>], bugs: &mut Vec<Value>) {
+    let is_brief = cause.is_none() && self.left.traces == 0 && self.left.brief_bugs.is_some();
+    let limit = if is_brief { self.left.brief_bugs.unwrap_or(0) } else { MAX_NAMES };
+    let first = bugs.len();
+    for (number, entry) in self.rows(entries, limit).iter().enumerate() {
+        bugs.push(value(Bug { is_brief, ..self.bug(entry, number == 0 && !is_brief) }));
     }
+    if is_brief {
+        self.left.brief_bugs = Some(limit.saturating_sub(1));
+    }
+    let (Some(cause), true) = (cause, bugs.len() > first) else { return };
+    let mut tasks: Vec<&TaskChange> = entries.iter().flat_map(|entry| &entry.members).map(|(task, _)| *task).collect();
+    tasks.sort_by_key(|task| &task.key);
+    let (edit, text, language) = match cause {
+        changes::Cause::Line(line) => (self.edit(line), line.text.clone(), language(&line.file)),
+        changes::Cause::NoEarlierVerdict => ("The baseline had no verdict".to_owned(), String::new(), ""),
+    };
+    self.causes.push(Cause {
+        edit,
+        text,
+        language,
+        checks: entries.iter().map(Entry::bugs).sum(),
+        tasks: self.tasks(tasks.into_iter()),
+        bugs: (first..bugs.len()).collect(),
+    });
+}
 
-    fn edit(&self, line: &ChangedLine) -> String {
+fn edit(&self, line: &ChangedLine) -> String {
         let place = text::code_span(&line.position());
         let link = self.permalink(&line.file, line.line).map(|url| format!("[{place}]({url})"));
         scope::edit(line, &link.unwrap_or(place))
@@ -258,48 +235,41 @@ impl<'a> Builder<'a> {
         let paths = by_call_path(&entry.members);
         let shows_traces = with_details && self.left.traces > 0;
         self.left.traces -= usize::from(shows_traces);
-        self.dropped.traces += usize::from(with_details && !shows_traces);
-        Bug {
-            fault: finding.fault(),
+        self.dropped_traces += usize::from(with_details && !shows_traces);
+        let is_compact = self.left.brief_bugs.is_some();
+let shown_paths = if is_compact { MAX_SHARERS } else { MAX_NAMES };
+let test = if shows_traces { finding.account.test.as_deref() } else { None };
+Bug { is_brief: false, fault: finding.fault(),
             has_cause: entry.cause().is_some(),
             edit: finding.changed_line.as_ref().map(|line| self.edit(line)),
             function: finding.function().map(|name| shorten(name, MAX_NAME_CHARS)),
-            position: site.map(Site::position),
+            position: site.map(words::short_position),
             // The lines of a finding that this run does not have are those of an older commit.
-            url: site.filter(|_| finding.state.is_live()).and_then(|site| self.url(site)),
+            url: if finding.state.is_live() { site.and_then(|site| self.url(site)) } else { None },
             inferred: site.is_some_and(|site| site.inferred),
             unlocated: site.is_none().then(|| words::unlocated(finding)),
             message: finding.message.as_deref(),
             sentence: words::sentence(finding, text::code_span, text::markdown),
-            test: finding
-                .account
-                .test
-                .iter()
-                .filter(|_| shows_traces)
-                .flat_map(|test| test.lines())
-                .collect(),
-            language: match site.and_then(|site| site.file.as_deref()) {
+            test: test.unwrap_or_default().lines().collect(),
+language: match site.and_then(|site| site.file.as_deref()) {
                 None if task.key.property == Property::KaniChecks => "rust",
                 file => language(file.unwrap_or_default()),
             },
             known_site: entry.is_known_site,
             why: words::why_listed(task, finding, text::code_span),
-            tasks: self.tasks(entry.members.iter().map(|it| it.0)),
-            traces: entry.members.iter().map(|it| it.1.traces).sum(),
-            more_paths: paths.len().saturating_sub(MAX_NAMES),
-            paths: paths
-                .iter()
-                .take(MAX_NAMES)
-                .map(|members| self.call_path(members, shows_traces))
-                .collect(),
-        }
+            tasks: self.tasks(entry.members.iter().map(|(task, _)| *task)),
+            traces: entry.members.iter().map(|(_, finding)| finding.traces).sum(),
+            more_paths: paths.len().saturating_sub(shown_paths),
+paths: (paths.iter().take(shown_paths).enumerate())
+.map(|(number, members)| self.call_path(members, shows_traces && (number == 0 || !is_compact), shown_paths))
+.collect(),
+}
     }
 
     fn call_path(
         &self,
         members: &[(&'a TaskChange, &'a FindingChange)],
-        shows_trace: bool,
-    ) -> CallPath<'a> {
+        shows_trace: bool, max_commands: usize) -> CallPath<'a> {
         let finding = members[0].1;
         CallPath {
             id: &finding.id,
@@ -307,31 +277,31 @@ impl<'a> Builder<'a> {
             validation: finding
                 .validation
                 .as_ref()
-                .map(|it| words::capitalized(&words::validated(it))),
+                .map(|second| words::capitalized(&words::validated(second))),
             calls: words::abridged(&finding.description.call_path())
                 .into_iter()
                 .map(|name| shorten(name, MAX_NAME_CHARS))
                 .collect(),
             values: words::key_values(finding),
-            tasks: self.tasks(members.iter().map(|it| it.0)),
+            tasks: self.tasks(members.iter().map(|(task, _)| *task)),
             steps: if shows_trace { words::listing(&finding.steps) } else { Vec::new() },
             mark_commands: members
                 .iter()
-                .take(if shows_trace { MAX_NAMES } else { 0 })
-                .map(|it| marks::command(it.0, it.1))
+                .take(if shows_trace { max_commands } else { 0 })
+                .map(|(task, finding)| marks::command(task, finding))
                 .collect(),
         }
     }
 
     fn replay_note(&self, members: &[(&TaskChange, &FindingChange)]) -> Option<ReplayNote> {
-        let replayed = members.iter().filter_map(|it| Some((it.1, it.1.replay.as_ref()?)));
-        let (finding, best) = replayed.min_by_key(|it| it.1.outcome)?;
+        let replayed = members.iter().filter_map(|(_, finding)| Some((*finding, finding.replay.as_ref()?)));
+        let (finding, best) = replayed.min_by_key(|(_, replay)| replay.outcome)?;
         let harness = replay::harness_path(finding);
         Some(ReplayNote {
             confirmed: finding.is_confirmed(),
             label: words::capitalized(replay::label(best)),
             explanation: replay::explanation(best),
-            url: harness.as_deref().map(|it| self.report.presentation.output_link.to(it)),
+            url: harness.as_deref().map(|path| self.report.presentation.output_link.to(path)),
             harness,
         })
     }
@@ -355,8 +325,7 @@ fn language(file: &str) -> &'static str {
 }
 
 fn accepting_command(report: &Report) -> Vec<String> {
-    let mut tasks =
-        report.diff.tasks.iter().filter(|task| needs_accepting(task, &report.failures)).peekable();
+    let mut tasks = report.diff.tasks.iter().filter(|task| needs_accepting(task, &report.failures)).peekable();
     Vec::from_iter(tasks.peek().is_some().then(|| scope::accepting_command(tasks)))
 }
 
@@ -382,39 +351,12 @@ fn by_call_path<'a>(
         }
     }
     let mut rows: Vec<_> = rows.into_values().collect();
-    rows.sort_by_key(|row| !row.iter().any(|it| it.1.is_confirmed()));
+    rows.sort_by_key(|row| !row.iter().any(|(_, finding)| finding.is_confirmed()));
     rows
 }
 
-fn wrong_verdict(task: &TaskChange) -> String {
-    match task.run().and_then(|run| run.wrong_verdict()) {
-        Some(WrongVerdict::MissedBug) => {
-            "a missed bug: the task is expected to fail, but was proved"
-        }
-        _ => "a false alarm: the task is expected to hold, but failed",
-    }
-    .to_owned()
-}
-
 fn verifier_change(before: &Verifier, after: &Verifier) -> VerifierChange {
-    let is_same_program = (&before.name, &before.version) == (&after.name, &after.version);
-    let options = is_same_program.then(|| OptionChanges::between(&before.options, &after.options));
-    let OptionChanges { dropped, added } = options.unwrap_or_default();
-    let shown = |options: Vec<String>| {
-        options.iter().take(MAX_NAMES).map(|it| shorten(it, MAX_NAME_CHARS)).collect()
-    };
-    VerifierChange {
-        before: verifier(before),
-        after: verifier(after),
-        dropped: shown(dropped),
-        added: shown(added),
-    }
-}
-
-fn verifier(verifier: &Verifier) -> String {
-    let parts = [&verifier.name, &verifier.version, &verifier.options].map(String::as_str);
-    shorten(
-        &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "),
-        2 * MAX_NAME_CHARS,
-    )
+    let OptionChanges { dropped, added } = words::option_changes(before, after);
+    let shown = |options: Vec<String>| options.iter().take(MAX_NAMES).map(|option| shorten(option, MAX_NAME_CHARS)).collect();
+    VerifierChange { before: words::verifier(before), after: words::verifier(after), dropped: shown(dropped), added: shown(added) }
 }

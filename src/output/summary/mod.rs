@@ -12,14 +12,17 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 
 use self::builder::Budget;
 use self::view::View;
-use super::changes::Changes;
+use super::changes::{Changes, Row};
 use super::{Report, text};
 use crate::model::text::decode;
 
 /// A comment may have 65,536 characters. Publishing adds a marker and a link.
 const MAX_BYTES: usize = 64_000;
+/// What a reviewer will read about one cause.
+const BYTES_FOR_A_CAUSE: usize = 11_500;
 /// More rows than this never fit.
 const MAX_ROWS: usize = 1000;
+const MIN_BRIEF_BUGS: usize = 20;
 const CUT: &str = "\n\n*The rest did not fit. `diff.json` has everything.*\n";
 
 pub struct Template {
@@ -60,7 +63,7 @@ impl Template {
             .add_filter("code", |text: String| Value::from_safe_string(text::code_span(&text)));
         environment.add_filter("codes", |items: Vec<String>, separator: String| {
             Value::from_safe_string(
-                items.iter().map(|it| text::code_span(it)).collect::<Vec<_>>().join(&separator),
+                items.iter().map(|item| text::code_span(item)).collect::<Vec<_>>().join(&separator),
             )
         });
         environment.add_filter("block", |lines: Vec<String>, language: String| {
@@ -79,7 +82,7 @@ impl Template {
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let template = &report.presentation.template;
     let environment = template.environment()?;
-    let changes = Changes::new(&report.diff);
+    let changes = Changes::new(report);
     let render = |budget: Budget| -> Result<String> {
         let view = View::new(report, &changes, budget);
         let text = environment
@@ -88,7 +91,22 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
             .with_context(|| template.advice())?;
         Ok(format!("{}\n", text.trim()))
     };
-    let mut budget = Budget { traces: changes.new.len().min(64), rows: MAX_ROWS };
+    let new_rows = changes.sections.iter().flat_map(|section| &section.rows);
+let causes: Vec<_> = new_rows.filter_map(|row| if let Row::NewBugs(cause, _) = row { Some(cause) } else { None }).collect();
+let mut budget = Budget { traces: causes.len().min(64), rows: MAX_ROWS, brief_bugs: None };
+// Bugs whose cause is unknown may all have the same one. In a first run, nothing has a cause.
+if report.baseline.is_some() && !causes.is_empty() {
+    let known = causes.iter().copied().flatten().count();
+    let distinct = known + usize::from(known < causes.len());
+    while render(budget)?.len() > distinct * BYTES_FOR_A_CAUSE {
+        budget = match budget.brief_bugs {
+            None => Budget { brief_bugs: Some(causes.len().min(MAX_ROWS)), ..budget },
+            Some(_) if budget.traces > distinct => Budget { traces: (budget.traces / 2).max(distinct), ..budget },
+            Some(brief) if brief > MIN_BRIEF_BUGS => Budget { brief_bugs: Some(brief * 3 / 4), ..budget },
+            Some(_) => break,
+        };
+    }
+}
     loop {
         let mut text = render(budget)?;
         if text.len() > MAX_BYTES && budget.traces + budget.rows > 0 {

@@ -1,10 +1,13 @@
 //! What a summary template sees. Users' templates rely on these names.
 
+use std::collections::BTreeMap;
+
+use minijinja::Value;
 use serde::Serialize;
 
 use crate::model::run::Problem;
 use crate::output::benchmark::Score;
-use crate::output::changes::Counts;
+use crate::output::changes::{Counts, Kind};
 use crate::output::unverified;
 
 #[derive(Serialize)]
@@ -25,39 +28,25 @@ pub struct View<'a> {
     pub baseline: Option<Baseline<'a>>,
     pub baseline_note: Option<&'a str>,
     pub problems: Vec<&'a Problem>,
-    pub new: Vec<Bug<'a>>,
     pub scores: Vec<Score>,
-    pub causes: Vec<Cause>,
-    pub touched: Vec<Bug<'a>>,
-    pub weaker: Vec<ProofNote>,
-    pub edited: Vec<ProofNote>,
-    pub stronger: Vec<ProofNote>,
-    /// The command that accepts what is weaker or no longer checked. Empty if nothing is.
-    pub accepting_command: Vec<String>,
-    pub returned: Vec<Bug<'a>>,
-    pub marks_added: Vec<MarkNote<'a>>,
-    pub new_but_marked: Vec<Bug<'a>>,
-    pub new_but_expected: Vec<Bug<'a>>,
-    pub marks_in_trouble: Vec<MarkNote<'a>>,
-    pub undecided: Vec<Bug<'a>>,
-    pub proofs_lost: Vec<TaskNote>,
-    /// Those that no new bug accounts for.
-    pub proofs_lost_otherwise: Vec<TaskNote>,
-    pub wrong_verdicts: Vec<TaskNote>,
-    pub unknown: Vec<TaskNote>,
-    pub unverified: Vec<UnverifiedPart>,
-    pub fixed: Vec<Bug<'a>>,
-    pub gone: Vec<Bug<'a>>,
-    pub proofs_new: Names,
-    /// The new proofs that a second verifier checked or finished.
-    pub second_verifier: Vec<TaskNote>,
-    pub proofs_removed: Names,
-    pub verifiers: Vec<VerifierChange>,
-    pub resources: Vec<TaskNote>,
-    pub coverage_drops: Vec<String>,
-    pub warnings: Vec<Caveat<'a>>,
+pub causes: Vec<Cause>,
+pub sections: Vec<Section>,
+/// Each section's rows again, under its name.
+#[serde(flatten)]
+pub lists: BTreeMap<Kind, Value>,
+/// The command that accepts what is weaker or no longer checked. Empty if nothing is.
+pub accepting_command: Vec<String>,
+pub warnings: Vec<Caveat<'a>>,
     pub dropped_traces: usize,
     pub dropped_rows: usize,
+}
+
+#[derive(Serialize)]
+pub struct Section {
+    pub name: Kind,
+    pub label: &'static str,
+    pub count: usize,
+    pub rows: Vec<Value>,
 }
 
 #[derive(Serialize)]
@@ -71,7 +60,7 @@ pub struct Baseline<'a> {
 pub struct Cause {
     /// Such as `src/buf.c:56 changed`, as Markdown.
     pub edit: String,
-    /// What the line is now.
+    /// What the line is now. Empty if the cause is that the baseline had no verdict.
     pub text: String,
     pub language: &'static str,
     pub checks: usize,
@@ -101,7 +90,9 @@ pub struct Bug<'a> {
     pub known_site: bool,
     /// It is listed under one of the causes.
     pub has_cause: bool,
-    /// The line on its path that changed, as Markdown.
+    /// It gets one line, since others fill the comment.
+pub is_brief: bool,
+/// The line on its path that changed, as Markdown.
     pub edit: Option<String>,
     /// Why it is absent or undecided, as Markdown.
     pub why: String,
@@ -142,17 +133,13 @@ pub struct ReplayNote {
 pub struct TaskNote {
     pub task: String,
     pub property: String,
-    /// A clause, as Markdown.
-    pub note: String,
-}
-
-/// Changes that one or more proofs have. Its `task` is the first of them.
-#[derive(Serialize)]
-pub struct ProofNote {
-    #[serde(flatten)]
-    pub first: TaskNote,
-    pub tasks: Names,
-    pub proofs: usize,
+    /// A clause about that task, as Markdown.
+pub note: String,
+/// All of which the same can be said. `task` is the first.
+pub tasks: Names,
+pub proofs: usize,
+/// What follows their names, as Markdown.
+pub remark: String,
 }
 
 #[derive(Serialize)]

@@ -25,9 +25,9 @@ export function countsSection() {
     totalColumn("Unique traces", "findings"),
     stateColumn("New traces", "new", (task) => task.findings),
     stateColumn("Absent traces", "absent", (task) => task.findings),
-    stateColumn("New proofs", "new", (task) => [task.proof]),
+    stateColumn("Newly passing", "new", (task) => [task.proof]),
     stateColumn("Absent proofs", "absent", (task) => [task.proof]),
-    stateColumn("Undecided", "undecided", (task) => [...task.findings, task.proof]),
+
     totalColumn("Verifier time", "seconds", (it) => (it ? secondsText(it) : "–")),
   ];
   const note = aside(

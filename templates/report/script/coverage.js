@@ -1,13 +1,14 @@
 // Coverage by folder, file and function, and shaded on the source.
 /** @import { CoverageView, CoveredFile, Ranges, Tally, View } from "./types.js" */
 /** @import { LineMark } from "./source-pane.js" */
-import { loadChunk } from "./data.js";
+import { hasChunk, loadChunk, report } from "./data.js";
 import { fill, html } from "./dom.js";
 import { entry, numberText, partitionPoint, signedText } from "./format.js";
 import { icon } from "./icons.js";
-import { aside, choice, legend } from "./parts.js";
+import { taskName } from "./labels.js";
+import { aside, choice } from "./parts.js";
 import { href, remember } from "./route.js";
-import { SourcePane } from "./source-pane.js";
+import { SourcePane, marksLegend } from "./source-pane.js";
 import { workbench } from "./workbench.js";
 
 /**
@@ -33,22 +34,21 @@ const MAX_OPEN_ENTRIES = 30;
 
 /**
  * @param {URLSearchParams} query
- * @returns {Promise<View>}
+ * @returns {Promise<View | undefined>}
  */
 export async function coverageView(query) {
+  const task = query.get("task") ?? "";
+  const chunk = task ? `coverage/${task}` : "coverage";
+  if (!hasChunk(chunk)) return undefined;
   /** @type {CoverageView[]} */
-  const views = await loadChunk("coverage");
+  const views = await loadChunk(chunk);
   const view = views.find((it) => it.property === query.get("property")) ?? views[0];
   const files = new Map(view.files.filter((it) => it.lines).map((it) => [it.file, it]));
-  const keys = Object.values(COVERAGE_MARKS).map(
-    ({ kind, sign, meaning }) =>
-      /** @type {[Node, string]} */ ([html("span", `swatch ${kind}`, sign), meaning]),
-  );
   const source = new SourcePane({
     files: [...files.keys()],
     mark: (file, line) => coverageMark(files.get(file), line),
     onFile: (file) => remember({ file, line: 0 }),
-    footer: html("div", "pane-foot", legend(keys)),
+    footer: marksLegend(Object.values(COVERAGE_MARKS)),
   });
   const pick = (/** @type {string} */ file, line = 0) => {
     remember({ file, line });
@@ -63,8 +63,24 @@ export async function coverageView(query) {
     view.property ?? "",
     (property) => location.assign(href("coverage", { property })),
   );
+  const covered = report.tasks.filter(({ id }) => hasChunk(`coverage/${id}`));
+  const proofs = choice(
+    "Proof",
+    [
+      ["", "All proofs"],
+      ...covered.map((proof) => /** @type {[string, string]} */ ([proof.id, taskName(proof)])),
+    ],
+    task,
+    (chosen) => location.assign(href("coverage", { task: chosen })),
+  );
   const heading = [
-    html("div", "heading", html("h1", {}, "Coverage"), views.length > 1 && menu),
+    html(
+      "div",
+      "heading",
+      html("h1", {}, "Coverage"),
+      views.length > 1 && menu,
+      covered.length > 0 && proofs,
+    ),
     aside(
       coverageSummary(root),
       " A line that a verifier reached is not thereby proved safe.",

@@ -64,3 +64,11 @@ for (const task of report.tasks) {
 export function lookUp(items, ids) {
   return ids.flatMap((id) => items.get(id) ?? []);
 }
+
+/**
+ * The rows of one of the run's sections.
+ * @param {string} kind
+ */
+export function rowsOf(kind) {
+  return report.sections.find((section) => section.kind === kind)?.rows ?? [];
+}

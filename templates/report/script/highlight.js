@@ -18,8 +18,9 @@ export const MAX_LINE_LENGTH = 1000;
 /**
  * @param {string} line
  * @param {boolean} isInComment A comment is open at its start.
+ * @param {(name: string) => (() => void) | undefined} [definitionOf] Makes a name a link.
  */
-export function highlighted(line, isInComment = false) {
+export function highlighted(line, isInComment = false, definitionOf = undefined) {
   const text = line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line;
   let end = isInComment ? commentEnd(text) : 0;
   /** @type {(Node | string)[]} */
@@ -28,8 +29,13 @@ export function highlighted(line, isInComment = false) {
   for (const match of text.slice(start).matchAll(TOKEN)) {
     const at = start + match.index;
     const kind = tokenKind(match, text[at + match[0].length]);
-    if (!kind) continue;
-    parts.push(text.slice(end, at), html("span", kind, match[0]));
+    const onclick = match[4] ? definitionOf?.(match[4]) : undefined;
+    if (!kind && !onclick) continue;
+    const link = { type: "button", class: `defined ${kind}`, tabindex: -1, onclick };
+    parts.push(
+      text.slice(end, at),
+      onclick ? html("button", link, match[0]) : html("span", kind, match[0]),
+    );
     end = at + match[0].length;
   }
   return [...parts, text.slice(end)];

@@ -1,7 +1,7 @@
 // How findings, tasks and their states are named and badged.
-/** @import { Finding, Mark, Outcome, Run, State, Task, Validation, Verifier } from "./types.js" */
+/** @import { Direction, Finding, Mark, Outcome, Run, State, Task, Validation, Verifier } from "./types.js" */
 /** @import { IconName } from "./icons.js" */
-import { report } from "./data.js";
+import { hasChunk, report } from "./data.js";
 import { html, separated } from "./dom.js";
 import { capitalized } from "./format.js";
 import { badge, callout, link, webLink } from "./parts.js";
@@ -19,6 +19,13 @@ const VALIDATION_LOOKS = {
   refuted: ["amber", "cross", "Witness refuted"],
   unknown: ["grey", "minus", "Witness not validated"],
 };
+/** @type {Record<Direction, [string, IconName, string]>} */
+export const DIRECTION_LOOKS = {
+  weaker: ["amber", "alert", "Weaker"],
+  edited: ["blue", "info", "Edited"],
+  stronger: ["green", "plus", "Stronger"],
+};
+const [NEW_PROOFS, LOST_PROOFS] = [new Set(report.proofs_new), new Set(report.proofs_lost)];
 const MARK_NAMES = {
   bug: "Real bug",
   "false-alarm": "False alarm",
@@ -40,10 +47,26 @@ export function findingBadge(state) {
   return badge("blue", "minus", state.reason === "removed" ? "Removed" : "Not reported");
 }
 
-/** @param {State} state */
-export function proofBadge(state) {
-  if (state.is === "new") return badge("green", "plus", "New proof");
+/**
+ * What this run did to a proof that still stands, the gravest first.
+ * @param {Task} task
+ * @returns {Direction[]}
+ */
+export function directionsOf(task) {
+  const all = /** @type {const} */ (["weaker", "edited", "stronger"]);
+  return task.proof?.state.is === "undecided" ? [] : all.filter((direction) => task[direction]);
+}
+
+/** @param {Task} task */
+export function proofBadge(task) {
+  if (!task.proof) return null;
+  const { state } = task.proof;
+  const [direction] = directionsOf(task);
+  if (NEW_PROOFS.has(task.id)) return badge("green", "plus", "New proof");
+  if (direction) return badge(...DIRECTION_LOOKS[direction]);
+  if (state.is === "new") return badge("grey", "same", "Passes");
   if (state.is === "unchanged") return badge("grey", "same", "Still proved");
+  if (LOST_PROOFS.has(task.id)) return badge("red", "cross", "Proof lost");
   if (state.is === "undecided") return badge("amber", "question", "Proof undecided");
   if (state.reason === "removed") return badge("blue", "minus", "Proof removed");
   return badge("red", "cross", "Proof lost");
@@ -51,7 +74,7 @@ export function proofBadge(state) {
 
 /** @param {Run | null} run */
 export function verdictBadge(run) {
-  if (!run) return html("span", "muted", "not run");
+  if (!run) return html("span", "muted", "no result");
   if (run.verdict === "true")
     return badge("green plain", "check", run.status?.startsWith("proved") ? run.status : "true");
   if (run.verdict === "false") return badge("red plain", "cross", "false");
@@ -135,8 +158,19 @@ export function taskName(task) {
 }
 
 /** @param {Task} task */
-export function taskLink(task) {
-  return html("a", { href: href(`task/${task.id}`), title: task.name }, task.short_name);
+export function taskLink(task, text = task.short_name) {
+  return html("a", { href: href(`task/${task.id}`), title: task.name }, text);
+}
+
+/** @param {Task} task */
+export function hasProofView(task) {
+  return Boolean(task.proof) || hasChunk(`scope/${task.id}`);
+}
+
+/** @param {Task} task */
+export function proofLink(task, text = task.short_name) {
+  if (!hasProofView(task)) return taskLink(task, text);
+  return html("a", { href: href(`proof/${task.id}`), title: task.name }, text);
 }
 
 /** @param {Verifier | undefined} verifier */

@@ -1,16 +1,18 @@
 // The tables of all findings, all proofs and all tasks.
-/** @import { Finding, Mark, Proof, State, Task, View } from "./types.js" */
+/** @import { Finding, Mark, State, Task, View } from "./types.js" */
 /** @import { Column, Filter } from "./table.js" */
-import { findingsById, report } from "./data.js";
+import { findingsById, hasChunk, report, rowsOf } from "./data.js";
 import { html } from "./dom.js";
 import { numberText, positionText, shortPath } from "./format.js";
 import { withCode } from "./highlight.js";
 import {
+  directionsOf,
   findingBadge,
   findingFlags,
   findingLink,
   markBadge,
   proofBadge,
+  proofLink,
   taskLink,
   variantOf,
   verdictBadge,
@@ -18,9 +20,9 @@ import {
   whyText,
 } from "./labels.js";
 import { METRICS, measureText } from "./metrics.js";
-import { badge, link, pageView } from "./parts.js";
+import { badge, pageView } from "./parts.js";
 import { isConfirmed, isLive } from "./results.js";
-import { href } from "./route.js";
+
 import { browser } from "./table.js";
 
 /** @type {State["is"][]} */
@@ -115,34 +117,41 @@ export function findingsView(query) {
  * @returns {View}
  */
 export function proofsView(query) {
-  const lost = new Set(report.news.proofs_lost);
+  const lost = new Set(report.proofs_lost);
   const rows = report.tasks.flatMap((task) => (task.proof ? { ...task, proof: task.proof } : []));
   const rank = (/** @type {(typeof rows)[number]} */ it) =>
-    lost.has(it.id) ? -1 : stateRank(it.proof);
+    lost.has(it.id) ? -3 : it.weaker ? -2 : it.edited ? -1 : stateRank(it.proof);
   rows.sort((a, b) => rank(a) - rank(b));
   /** @type {Column<(typeof rows)[number]>[]} */
   const columns = [
-    { title: "State", cell: (it) => proofBadge(it.proof.state), key: rank },
+    { title: "State", cell: (it) => proofBadge(it), key: rank },
     {
       title: "Task",
-      cell: (it) => taskCell(it, link(href(`proof/${it.id}`), it.short_name)),
+      cell: (it) => taskCell(it, proofLink(it)),
       key: (it) => it.short_name,
       kind: "name",
     },
     PROPERTY_COLUMN,
     {
       title: "Remarks",
-      cell: (it) => (it.weaker ? withCode(`Weaker: it ${it.weaker}.`) : proofRemark(it.proof)),
+      cell: proofRemark,
       kind: "wide",
     },
   ];
   /** @type {Filter<(typeof rows)[number]>[]} */
   const filters = [
-    { name: "state", values: (it) => [it.proof.state.is, ...(lost.has(it.id) ? ["lost"] : [])] },
+    { name: "state", values: (it) => proofStates(it) },
     PROPERTY_FILTER,
     { name: "mark", values: (it) => markNames([it.mark]) },
   ];
-  const texts = (/** @type {Task} */ it) => [it.name, it.variant, it.property];
+  const texts = (/** @type {Task} */ it) => [
+    it.name,
+    it.variant,
+    it.property,
+    ...directionsOf(it),
+    it.weaker,
+    it.edited,
+  ];
   return pageView("Proofs", browser({ noun: "proof", rows, columns, filters, texts, query }));
 }
 
@@ -152,7 +161,10 @@ export function proofsView(query) {
  */
 export function tasksView(query) {
   const rank = (/** @type {Task} */ task) =>
-    resultsOf(task).reduce((least, it) => Math.min(least, stateRank(it)), STATE_ORDER.length - 1);
+    resultsOf(task).reduce(
+      (least, result) => Math.min(least, stateRank(result)),
+      task.weaker ? 0 : task.edited ? 2 : STATE_ORDER.length - 1,
+    );
   const live = (/** @type {Task} */ task) => task.findings.filter(isLive).length;
   const verdict = (/** @type {Task["run"]} */ run) => run?.verdict ?? "not run";
   const measured = METRICS.filter(({ field }) =>
@@ -177,17 +189,22 @@ export function tasksView(query) {
   ];
   /** @type {Filter<Task>[]} */
   const filters = [
-    { name: "state", values: (it) => resultsOf(it).map((result) => result.state.is) },
+    {
+      name: "state",
+      values: (it) => [...it.findings.map((finding) => finding.state.is), ...proofStates(it)],
+    },
     { name: "verdict", values: (it) => [verdict(it.run), ...(it.wrong_verdict ? ["wrong"] : [])] },
     PROPERTY_FILTER,
     { name: "mark", values: (it) => markNames([it, ...it.findings].map(({ mark }) => mark)) },
     MARKED_BY_FILTER,
   ];
-  const texts = (/** @type {Task} */ { name, variant, property, run, mark }) => {
+  const texts = (/** @type {Task} */ task) => {
+    const { name, variant, property, run, mark } = task;
     return [
       name,
       variant,
       property,
+      ...directionsOf(task),
       verdict(run),
       run?.status,
       verifierName(run?.verifier),
@@ -203,17 +220,38 @@ function changesByFinding() {
   /** @type {("new" | "undecided" | "fixed")[]} */
   const changes = ["new", "undecided", "fixed"];
   const idsOf = (/** @type {(typeof changes)[number]} */ change) =>
-    report.news[change].flatMap((group) => group.findings);
+    rowsOf(change).flatMap((row) => row.bugs.flatMap((bug) => bug.findings));
   return new Map(changes.flatMap((change) => idsOf(change).map((id) => [id, [change]])));
 }
 
-/** @param {Proof} proof */
-export function proofRemark(proof) {
+/**
+ * The words that the overview's tiles count it under.
+ * @param {Task} task
+ */
+function proofStates(task) {
+  if (!task.proof) return [];
+  const { is } = task.proof.state;
+  const own = is === "new" && !report.proofs_new.includes(task.id) ? [] : [is];
+  const directions = directionsOf(task).filter(
+    (direction) => direction !== "edited" || !task.weaker,
+  );
+  return [...own, ...directions, ...(report.proofs_lost.includes(task.id) ? ["lost"] : [])];
+}
+
+/** @param {Task} task */
+export function proofRemark(task) {
+  const { proof } = task;
+  if (!proof) return "";
   const { added, removed } = proof;
+  const [direction] = directionsOf(task);
+  if (direction) return withCode(`It ${task[direction]}.`);
   if (proof.why) return whyText(proof);
   if (added.length || removed.length) {
     return `Invariants changed: ${added.length} added, ${removed.length} removed.`;
   }
+  const reach = task.scope.find((row) => row.label === "reaches");
+  if (task.scope.some((row) => row.label === "checks"))
+    return reach && hasChunk(`coverage/${task.id}`) ? `Reaches ${reach.text}.` : "";
   if (proof.witnesses.length === 0) return "No witness.";
   return proof.invariants.length ? "" : "No invariants.";
 }
@@ -258,7 +296,8 @@ function verdictCell({ run, previous, wrong_verdict: isWrong }) {
 }
 
 /** @param {Task} task */
-function changeCell({ findings, proof }) {
+function changeCell(task) {
+  const { findings, proof } = task;
   /** @type {[State["is"], string, import("./icons.js").IconName][]} */
   const looks = [
     ["new", "red", "plus"],
@@ -273,6 +312,6 @@ function changeCell({ findings, proof }) {
     "div",
     "heading",
     counts,
-    proof?.state.is !== "unchanged" && proof && proofBadge(proof.state),
+    (proof?.state.is !== "unchanged" || directionsOf(task).length > 0) && proofBadge(task),
   );
 }

@@ -1,9 +1,10 @@
 // Shows the view that the URL's fragment names.
 /** @import { View } from "./types.js" */
 import { coverageView } from "./coverage.js";
-import { findingsById, hasChunk, report, tasksById } from "./data.js";
+import { findingsById, report, tasksById } from "./data.js";
 import { fill, html } from "./dom.js";
 import { findingView } from "./finding.js";
+import { hasProofView } from "./labels.js";
 import { findingsView, proofsView, tasksView } from "./lists.js";
 import { marksView } from "./marks.js";
 import { overview } from "./overview.js";
@@ -27,7 +28,7 @@ const visits = new Map();
 
 /**
  * @param {ReturnType<typeof parseRoute>} route
- * @returns {View | Promise<View> | undefined}
+ * @returns {View | Promise<View | undefined> | undefined}
  */
 function viewFor({ page, id, query }) {
   const [finding, task] = [findingsById.get(id), tasksById.get(id)];
@@ -37,7 +38,7 @@ function viewFor({ page, id, query }) {
     case "finding":
       return finding && findingView(finding, query);
     case "proof":
-      return task?.proof ? proofView(task, task.proof, query) : undefined;
+      return task && hasProofView(task) ? proofView(task, query) : undefined;
     case "task":
       return task && taskView(task);
     case "findings":
@@ -53,7 +54,7 @@ function viewFor({ page, id, query }) {
     case "plots":
       return plotsView(query);
     case "coverage":
-      return hasChunk("coverage") ? coverageView(query) : undefined;
+      return coverageView(query);
     default:
       return undefined;
   }
@@ -63,7 +64,7 @@ function viewFor({ page, id, query }) {
 function witnessView(query) {
   const [task] = report.tasks;
   if (task.findings.length) return findingView(task.findings[0], query);
-  return task.proof ? proofView(task, task.proof, query) : taskView(task);
+  return task.proof ? proofView(task, query) : taskView(task);
 }
 
 function missingView() {

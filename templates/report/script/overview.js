@@ -1,23 +1,27 @@
 // The first page: whether to worry, and where to look.
-/** @import { ChangedLine, Group, Side, Task, View } from "./types.js" */
+/** @import { Bug, Section, SectionRow, Side, View } from "./types.js" */
 /** @import { Content } from "./dom.js" */
 import { countsSection, verifiersSection } from "./counts.js";
-import { findingsById, lookUp, report, tasksById } from "./data.js";
+import { findingsById, lookUp, report, rowsOf, tasksById } from "./data.js";
 import { html } from "./dom.js";
-import { capitalized, countText, entry, numberText } from "./format.js";
+import { capitalized, countText, numberText } from "./format.js";
 import { withCode } from "./highlight.js";
-import { proofBadge, verdictBadge, whyText } from "./labels.js";
-import { marksSection } from "./marks.js";
+import { proofLink, taskLink, taskName, verdictBadge } from "./labels.js";
+import { markCard } from "./marks.js";
 import { aside, badge, callout, disclosure, link, list, section } from "./parts.js";
 import { editText, findingCard, findingLine, isConfirmed, taskLine } from "./results.js";
 import { href } from "./route.js";
-import { unknownRow, unknownsByReason } from "./unknowns.js";
+import { hasNoVerdict, unknownRow, unknownsByReason } from "./unknowns.js";
 
 const FIRST_CARDS = 8;
+const TONE_COLOURS = { bad: "red", doubtful: "amber", good: "green", neutral: "blue" };
+/** The sections whose tasks lead to their proofs. */
+const OF_PROOFS = new Set(["weaker", "edited", "stronger", "proofs_lost_otherwise", "proofs_new"]);
 const GATE_WORDS = new Map([
   ["new", "new bugs"],
   ["undecided", "lost verdicts"],
   ["weakened", "weaker proofs"],
+  ["edited", "edited proofs"],
   ["no-verdict", "tasks without a verdict"],
   ["proof-lost", "lost proofs"],
   ["wrong-verdict", "wrong verdicts"],
@@ -27,7 +31,6 @@ const GATE_WORDS = new Map([
 
 /** @returns {View} */
 export function overview() {
-  const { news } = report;
   const element = html(
     "div",
     "page",
@@ -35,31 +38,7 @@ export function overview() {
     tiles(),
     problemsSection(),
     causesSection(),
-    groupsSection("New bugs", news.new),
-    scopesSection("Weaker proofs", "weaker"),
-    groupsSection("Fixed bugs that are back", news.returned),
-    groupsSection("Undecided", news.undecided),
-    proofsSection("Proofs lost", news.proofs_lost),
-    groupsSection("Fixed", news.fixed),
-    groupsSection("No longer reported", news.gone),
-    groupsSection("New, but marked", news.new_but_marked),
-    groupsSection("New, but expected", news.new_but_expected),
-    groupsSection("Known bugs whose path changed", news.touched),
-    scopesSection("Proofs with other conditions", "edited"),
-    scopesSection("Stronger proofs", "stronger"),
-    marksSection("Marks added", (mark) => mark.added),
-    marksSection("Marks that need a look", (mark) => !mark.added && mark.trouble !== null),
-    tasksSection("Wrong verdicts", news.wrong_verdicts, (task) =>
-      taskLine(task, verdictBadge(task.run), `Expected ${task.run?.expected?.verdict}.`),
-    ),
-    tasksSection("Tasks without a verdict", news.unknown_tasks, (task) =>
-      taskLine(task, verdictBadge(task.run), ""),
-    ),
-    tasksSection("Left unverified", news.unverified, unknownRow),
-    proofsSection("New proofs", news.proofs_new),
-    proofsSection("Proofs removed", news.proofs_removed),
-    resourcesSection(),
-    coverageDropsSection(),
+    report.sections.map(changesSection),
     countsSection(),
     unknownsSection(),
     verifiersSection(),
@@ -102,19 +81,25 @@ function revision({ branch, commit }, unnamed) {
 }
 
 function tiles() {
-  const { news, tasks } = report;
+  const { sections, tasks } = report;
   const known = [...findingsById.values()].filter((finding) => finding.state.is === "unchanged");
   const proved = tasks.filter((task) => task.run?.verdict === "true");
-  const unknown = tasks.filter((task) => task.run?.verdict === "unknown");
+  /** @type {(name: string, kind: string, target: string) => [string, number, string, string]} */
+  const ofSection = (name, kind, target) => {
+    const found = sections.find((candidate) => candidate.kind === kind);
+    return [name, found?.count ?? 0, TONE_COLOURS[found?.tone ?? "neutral"], target];
+  };
   /** @type {[string, number, string, string][]} */
   const all = [
-    ["New", findingCount(news.new), "red", href("findings", { change: "new" })],
-    ["Undecided", findingCount(news.undecided), "amber", href("findings", { change: "undecided" })],
-    ["Fixed", findingCount(news.fixed), "green", href("findings", { change: "fixed" })],
-    ["Proofs lost", news.proofs_lost.length, "red", href("proofs", { state: "lost" })],
+    ofSection("New", "new", href("findings", { change: "new" })),
+    ofSection("Undecided", "undecided", href("findings", { change: "undecided" })),
+    ofSection("Fixed", "fixed", href("findings", { change: "fixed" })),
+    ofSection("Proofs lost", "proofs_lost_otherwise", href("proofs", { state: "lost" })),
+    ofSection("Weaker", "weaker", href("proofs", { state: "weaker" })),
+    ofSection("Edited", "edited", href("proofs", { state: "edited" })),
     ["Known", known.length, "", href("findings", { state: "unchanged" })],
     ["Tasks passed", proved.length, "", href("tasks", { verdict: "true" })],
-    ["No verdict", unknown.length, "", href("unknowns")],
+    ["No verdict", tasks.filter(hasNoVerdict).length, "", href("unknowns")],
   ];
   const tile = (/** @type {(typeof all)[number]} */ [name, count, tone, target]) => {
     const attributes = { class: `tile ${count ? tone : "zero"}`, href: count > 0 && target };
@@ -123,98 +108,93 @@ function tiles() {
   return html("div", "tiles", all.map(tile));
 }
 
-/** @param {Group[]} groups */
-function findingCount(groups) {
-  return groups.reduce((sum, group) => sum + group.findings.length, 0);
-}
-
-/** The changed lines that the new findings lead back to. */
+/** What the new bugs lead back to. */
 function causesSection() {
-  /** @type {Map<string, { changed: ChangedLine, ids: string[] }>} */
-  const causes = new Map();
-  for (const { findings } of report.news.new) {
-    const changed = findingsById.get(findings[0])?.changed_line;
-    if (!changed) continue;
-    entry(causes, JSON.stringify(changed), () => ({ changed, ids: [] })).ids.push(...findings);
-  }
-  const body = list("rows", [...causes.values()], ({ changed, ids }) => [
-    ...editText(changed),
+  const causes = rowsOf("new").filter((row) => row.cause ?? row.had_no_verdict);
+  const body = list("rows", causes, ({ cause, bugs }) => [
+    ...(cause
+      ? editText(cause)
+      : ["The baseline had no verdict for their tasks, so these may be older than this change"]),
     " · ",
-    link(href(`finding/${ids[0]}`, { step: "cause" }), countText(ids.length, "new finding")),
+    link(
+      href(`finding/${bugs[0].findings[0]}`, { step: cause && "cause" }),
+      countText(
+        bugs.reduce((sum, bug) => sum + bug.count, 0),
+        "new bug",
+      ),
+    ),
   ]);
-  return causes.size > 0 && section("Causes", causes.size, body);
+  return causes.length > 0 && section("Causes", causes.length, body);
 }
 
-/**
- * @param {string} title
- * @param {"weaker" | "edited" | "stronger"} direction
- */
-function scopesSection(title, direction) {
-  return tasksSection(title, report.news[direction], (task) =>
-    taskLine(task, null, withCode(`It ${task[direction]}.`)),
+/** @param {Section} changes */
+function changesSection({ kind, title, count, rows }) {
+  if (count === 0 && rows.length === 0) return null;
+  const bugs = rows.flatMap((row) => row.bugs);
+  const marks = report.marks.filter((mark) => rows.some((row) => row.mark === mark.name));
+  // Tasks that are only named get a row each.
+  const lines = rows.flatMap((row) =>
+    row.text ? row : row.tasks.map((id) => ({ ...row, tasks: [id] })),
+  );
+  const unlisted =
+    kind === "proofs_lost_otherwise" ? count - lines.flatMap((row) => row.tasks).length : 0;
+  return section(
+    title,
+    count || null,
+    bugs.length > 0 && bugList(bugs),
+    marks.length > 0 && list("cards", marks, markCard, FIRST_CARDS),
+    lines.length > 0 && list("rows", lines, (row) => tasksRow(kind, row), FIRST_CARDS),
+    unlisted > 0 &&
+      aside(
+        link(href("proofs", { state: "lost" }), countText(unlisted, "proof")),
+        " lost to the new bugs above.",
+      ),
   );
 }
 
-/** @param {Group[]} groups */
-function bugCount(groups) {
-  return groups.reduce((sum, group) => sum + group.bugs, 0);
-}
-
 /**
- * A finding that an execution confirmed stands for its group.
- * @param {string} title
- * @param {Group[]} groups
+ * A finding that an execution confirmed stands for its bug.
+ * @param {Bug[]} bugs
  */
-function groupsSection(title, groups) {
-  const cards = groups.map((group) => {
-    const findings = lookUp(findingsById, group.findings);
+function bugList(bugs) {
+  const cards = bugs.map((bug) => {
+    const findings = lookUp(findingsById, bug.findings);
     findings.sort((a, b) => Number(isConfirmed(b)) - Number(isConfirmed(a)));
-    return { findings, group };
+    return { findings, bug };
   });
   // Without a site there is only a task to name, and that takes one line.
-  const body = cards.some((it) => it.findings[0].line)
-    ? list("cards", cards, (it) => findingCard(it.findings, it.group.is_known_site), FIRST_CARDS)
+  return cards.some(({ findings }) => findings[0].line)
+    ? list(
+        "cards",
+        cards,
+        ({ findings, bug }) => findingCard(findings, bug.is_known_site),
+        FIRST_CARDS,
+      )
     : list(
         "rows",
-        cards.flatMap((it) => it.findings),
+        cards.flatMap(({ findings }) => findings),
         findingLine,
         FIRST_CARDS,
       );
-  return groups.length > 0 && section(title, bugCount(groups), body);
 }
 
 /**
- * @param {string} title
- * @param {string[]} ids
- * @param {(task: Task) => Content} line
+ * @param {string} kind
+ * @param {SectionRow} row
+ * @returns {Content}
  */
-function tasksSection(title, ids, line) {
-  const tasks = lookUp(tasksById, ids);
-  return ids.length > 0 && section(title, ids.length, list("rows", tasks, line, FIRST_CARDS));
-}
-
-/**
- * @param {string} title
- * @param {string[]} ids
- */
-function proofsSection(title, ids) {
-  return tasksSection(title, ids, (task) => {
-    return task.proof && taskLine(task, proofBadge(task.proof.state), whyText(task.proof));
-  });
-}
-
-function resourcesSection() {
-  const changes = report.news.resources;
-  const line = (/** @type {[string, string]} */ [id, change]) =>
-    lookUp(tasksById, [id]).map((task) => taskLine(task, null, `${capitalized(change)}.`));
-  const body = list("rows", changes, line, FIRST_CARDS);
-  return changes.length > 0 && section("Large changes in time or memory", changes.length, body);
-}
-
-function coverageDropsSection() {
-  const drops = report.news.coverage_drops;
-  const body = list("rows", drops, (drop) => link(href("coverage"), drop));
-  return drops.length > 0 && section("Coverage fell", null, body);
+function tasksRow(kind, row) {
+  const [first, ...others] = lookUp(tasksById, row.tasks);
+  if (!first)
+    return kind === "coverage_drops" ? link(href("coverage"), row.text) : withCode(row.text);
+  if (kind === "unverified") return unknownRow(first);
+  const linkTo = OF_PROOFS.has(kind) ? proofLink : taskLink;
+  const otherLinks = () => list("bare", others, (task) => linkTo(task, taskName(task)));
+  return [
+    taskLine(first, null, withCode(row.text), linkTo(first)),
+    others.length > 0 &&
+      disclosure(`Likewise in ${countText(others.length, "other task")}`, otherLinks),
+  ];
 }
 
 function unknownsSection() {

@@ -7,23 +7,25 @@
 import { Automaton } from "./automaton.js";
 import { hasChunk, loadChunk, report } from "./data.js";
 import { fill, html } from "./dom.js";
-import { countText, entry, numberText, shortened } from "./format.js";
+import { countText, entry, shortened } from "./format.js";
 import {
   dotted,
   markCallout,
   proofBadge,
   taskLink,
   variantOf,
+  verdictBadge,
   verifierName,
   whyText,
 } from "./labels.js";
-import { callout, choice, legend, searchBox } from "./parts.js";
+import { callout, choice, searchBox } from "./parts.js";
 import { proofGraph } from "./proof-graph.js";
 import { ProofPanels } from "./proof-panels.js";
 import { remember } from "./route.js";
 import { scopeChanges, scopeSection } from "./scope.js";
-import { SourcePane, lineKey } from "./source-pane.js";
-import { Tabs, prose, workbench } from "./workbench.js";
+import { ScopeScreen } from "./scope-screen.js";
+import { SourcePane, lineKey, marksLegend } from "./source-pane.js";
+import { Tabs, counted, prose, workbench } from "./workbench.js";
 
 const MAX_NOTE_LENGTH = 120;
 const PROOF_MARKS = {
@@ -35,16 +37,26 @@ const PROOF_MARKS = {
 
 /**
  * @param {Task} task
- * @param {Proof} proof
  * @param {URLSearchParams} query
  * @returns {Promise<View>}
  */
-export async function proofView(task, proof, query) {
+export async function proofView(task, query) {
+  const { proof } = task;
   const title = `Proof of ${task.short_name}`;
   const name = `proof/${task.id}`;
   /** @type {ProofData | null} */
   const data = hasChunk(name) ? await loadChunk(name) : null;
-  const heading = proofHeading(task, proof, data);
+  const tellsWhy = data && (data.lines.length > 0 || data.invariants.length > 0);
+  if ((hasChunk(`scope/${task.id}`) && !tellsWhy) || !proof) {
+    const screen = new ScopeScreen(
+      task,
+      await loadChunk(`scope/${task.id}`),
+      query,
+      proofHeading(task, null),
+    );
+    return { title, element: screen.element, onShown: () => screen.start() };
+  }
+  const heading = [proofHeading(task, data), scopeChanges(task)].flat();
   if (data && (data.lines.length || data.files.length || data.graph || data.invariants.length)) {
     const screen = new ProofScreen(proof, data, query, heading);
     return {
@@ -76,25 +88,23 @@ export async function proofView(task, proof, query) {
 
 /**
  * @param {Task} task
- * @param {Proof} proof
  * @param {ProofData | null} data
  */
-function proofHeading(task, proof, data) {
+function proofHeading(task, data) {
   const ofRun = !report.is_one_witness;
   const facts = [
     ofRun && html("span", {}, "task ", taskLink(task)),
     variantOf(task),
     task.property !== "unknown" && task.property,
     verifierName(task.run?.verifier),
-    data && countText(data.lines.length, "explored line"),
-    data && countText(data.invariants.length, "invariant"),
+    data?.lines.length ? countText(data.lines.length, "explored line") : null,
+    data?.invariants.length ? countText(data.invariants.length, "invariant") : null,
   ];
   const title = html("h1", {}, "Proof of ", html("code", {}, task.short_name));
   return [
-    html("div", "heading", ofRun && proofBadge(proof.state), title),
+    html("div", "heading", ofRun && (proofBadge(task) ?? verdictBadge(task.run)), title),
     dotted(facts),
-    proofCaveat(task, proof, data),
-    ...scopeChanges(task),
+    task.proof && proofCaveat(task, task.proof, data),
     markCallout(task.mark),
   ];
 }
@@ -150,10 +160,6 @@ class ProofScreen {
     this.#panels = new ProofPanels(proof, data, pick);
     this.#panels.variable = query.get("variable") ?? "";
     this.#panels.isOneWayOnly = query.get("branches") === "one-way";
-    const keys = Object.values(PROOF_MARKS).map(
-      ({ kind, sign, meaning }) =>
-        /** @type {[Node, string]} */ ([html("span", `swatch ${kind}`, sign), meaning]),
-    );
     const unexplored = data.invariants.map(({ file, line }) => ({ file, line }));
     this.#source = new SourcePane({
       files: data.files,
@@ -161,7 +167,8 @@ class ProofScreen {
       quotes: [...data.lines, ...unexplored],
       mark: proofMarks(data, (text) => this.#panels.mentions(text)),
       onPick: pick,
-      footer: html("div", "pane-foot", legend(keys)),
+      onFile: (file) => remember({ file, line: 0 }),
+      footer: marksLegend(Object.values(PROOF_MARKS)),
     });
     const hasConditions = data.lines.some((line) => line.condition);
     const first =
@@ -195,11 +202,6 @@ class ProofScreen {
    */
   #tabList({ lines, invariants, gaps, graph }, query) {
     const panels = this.#panels;
-    const counted = (/** @type {string} */ title, /** @type {number} */ count) => [
-      title,
-      " ",
-      html("span", "count", numberText(count)),
-    ];
     /** @type {Tab[]} */
     const tabs = [
       {

@@ -127,11 +127,11 @@ export function sitePosition(finding) {
  * @param {Content} state
  * @param {Content} remark
  */
-export function taskLine(task, state, remark) {
+export function taskLine(task, state, remark, target = taskLink(task)) {
   const facts = [variantOf(task), task.property !== "unknown" && task.property]
     .filter(Boolean)
     .join(" · ");
-  const name = html("strong", {}, taskLink(task));
+  const name = html("strong", {}, target);
   const details = [
     html("span", "muted", facts),
     markBadge(task.mark),

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 import { capitalized } from "./format.js";
 import { withCode } from "./highlight.js";
-import { callout, permalink, section } from "./parts.js";
+import { aside, callout, permalink, section } from "./parts.js";
 import { table } from "./table.js";
 
 /** @param {Task} task */
@@ -14,18 +14,29 @@ export function scopeChanges({ weaker, edited, stronger }) {
   ];
   return [
     weaker && callout("amber", "alert", ...note("Weaker", weaker)),
-    edited && callout("grey", "info", ...note("Other conditions", edited)),
+    edited && callout("blue", "info", ...note("Edited", edited)),
     stronger && callout("green", "check", ...note("Stronger", stronger)),
   ];
 }
 
 /** @param {Task} task */
-export function scopeSection({ scope }) {
+export function scopeSection({ scope, has_old_scope: isOld }) {
   /** @type {import("./table.js").Column<ScopeRow>[]} */
   const columns = [
     { title: "Kind", cell: (row) => capitalized(row.label), kind: "unbroken" },
-    { title: "What", cell: (row) => row.text, kind: "wide" },
-    { title: "Where", cell: (row) => row.place && permalink(...row.place) },
+    {
+      title: "What",
+      cell: ({ text, place }) => [text, place && html("small", {}, permalink(...place, !isOld))],
+      kind: "wide",
+    },
   ];
-  return scope.length > 0 && section("Scope", null, table(columns, scope));
+  const remark =
+    isOld &&
+    aside(
+      "This run has no verdict for the task. These lines are those of the last run that had one.",
+    );
+  return (
+    scope.length > 0 &&
+    section(isOld ? "The baseline’s scope" : "Scope", null, remark, table(columns, scope))
+  );
 }

@@ -5,6 +5,7 @@ import { numberText } from "./format.js";
 import { icon } from "./icons.js";
 import { button, definitions, iconButton } from "./parts.js";
 import { href } from "./route.js";
+import { hasNoVerdict } from "./unknowns.js";
 
 const THEME_KEY = "proofwatch-theme";
 /** @type {[keys: string[], meaning: string][]} */
@@ -94,7 +95,7 @@ function navigationItems() {
     ["findings", "Findings", findingsById.size],
     ["proofs", "Proofs", tasks.filter((task) => task.proof).length],
     ["tasks", "Tasks", tasks.length],
-    ["unknowns", "Unknowns", tasks.filter((task) => task.run?.verdict === "unknown").length],
+    ["unknowns", "Unknowns", tasks.filter(hasNoVerdict).length],
     ["marks", "Marks", report.marks.length],
   ];
   const items = lists.filter((item) => item[2] > 0);

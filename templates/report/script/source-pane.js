@@ -4,7 +4,7 @@ import { hasChunk, loadChunk } from "./data.js";
 import { classes, fill, html } from "./dom.js";
 import { entry, partitionPoint, shortPath } from "./format.js";
 import { MAX_LINE_LENGTH, highlighted, openComments } from "./highlight.js";
-import { choice, permalink } from "./parts.js";
+import { choice, legend, permalink } from "./parts.js";
 import { VirtualList } from "./virtual-list.js";
 
 /**
@@ -25,6 +25,7 @@ import { VirtualList } from "./virtual-list.js";
  * @property {(file: string, line: number) => LineMark | undefined} mark
  * @property {(file: string, line: number) => void} [onPick] Called for a click on a line.
  * @property {(file: string) => void} [onFile] Called for a choice in the menu of files.
+ * @property {(name: string) => (() => void) | undefined} [definitionOf] What goes to a definition.
  * @property {Content} [footer]
  */
 
@@ -160,7 +161,11 @@ export class SourcePane {
         html("span", {}, line),
         html("span", "sign", mark?.sign),
       ),
-      html("span", "text", highlighted(listing.texts[row], listing.comments[row])),
+      html(
+        "span",
+        "text",
+        highlighted(listing.texts[row], listing.comments[row], this.#options.definitionOf),
+      ),
       mark?.note && html("span", "note", mark.note),
     );
   }
@@ -182,4 +187,13 @@ function listingOf(numbers, texts) {
  */
 export function lineKey({ file, line }) {
   return `${line}:${file ?? ""}`;
+}
+
+/** @param {LineMark[]} marks */
+export function marksLegend(marks) {
+  const keys = marks.map(
+    ({ kind, sign, meaning }) =>
+      /** @type {[Node, string]} */ ([html("span", `swatch ${kind}`, sign), meaning]),
+  );
+  return html("div", "pane-foot", legend(keys));
 }

@@ -4,18 +4,20 @@
 import { html } from "./dom.js";
 import {
   dotted,
+  hasProofView,
   markCallout,
   optionsText,
   proofBadge,
+  proofLink,
   validationCallout,
   verdictBadge,
   verifierName,
 } from "./labels.js";
 import { proofRemark } from "./lists.js";
 import { METRICS, measureText } from "./metrics.js";
-import { callout, link, list, pageView, permalink, section, textBlock } from "./parts.js";
+import { callout, list, pageView, permalink, section, textBlock } from "./parts.js";
 import { findingCard } from "./results.js";
-import { href } from "./route.js";
+
 import { scopeChanges, scopeSection } from "./scope.js";
 import { table } from "./table.js";
 import { unverifiedPart } from "./unknowns.js";
@@ -40,21 +42,22 @@ export function taskView(task) {
       callout("amber", "alert", "The verifier left some checks open, so there may be more bugs."),
     scopeChanges(task),
     section("Runs", null, runsTable(task)),
+    run?.log_tail && section("End of the log", null, textBlock(run.log_tail)),
     findings.length > 0 && section("Findings", findings.length, cards),
     taskProofSection(task),
     scopeSection(task),
     unverified &&
       section("What is unverified", null, html("div", "card", unverifiedPart(unverified))),
-    run?.log_tail && section("End of the log", null, textBlock(run.log_tail)),
+
     task.inputs.length > 0 && section("Verified files", task.inputs.length, inputs),
   );
 }
 
 /** @param {Task} task */
-function taskProofSection({ id, proof }) {
-  if (!proof) return null;
-  const open = link(href(`proof/${id}`), "Open the proof");
-  const line = html("div", "card heading", proofBadge(proof.state), open, proofRemark(proof));
+function taskProofSection(task) {
+  if (!hasProofView(task)) return null;
+  const open = proofLink(task, "Open the proof");
+  const line = html("div", "card heading", proofBadge(task), open, proofRemark(task));
   return section("Proof", null, line);
 }
 

@@ -30,6 +30,7 @@ export interface MarkRecord extends Mark {
   covers: number;
   added: boolean;
   trouble: string | null;
+  in_words: string;
 }
 
 export interface Resources {
@@ -187,15 +188,68 @@ export interface Task {
   proof: Proof | null;
   findings: Finding[];
   scope: ScopeRow[];
+  has_old_scope: boolean;
+  is_left_out: boolean;
   weaker: string;
   edited: string;
   stronger: string;
 }
 
-export interface Group {
+/** The findings that one faulty line makes. */
+export interface Bug {
   findings: string[];
-  bugs: number;
+  count: number;
   is_known_site: boolean;
+}
+
+export interface SectionRow {
+  bugs: Bug[];
+  cause: ChangedLine | null;
+  had_no_verdict: boolean;
+  tasks: string[];
+  mark: string | null;
+  text: string;
+}
+
+export interface Section {
+  kind: string;
+  title: string;
+  tone: "bad" | "doubtful" | "good" | "neutral";
+  count: number;
+  rows: SectionRow[];
+}
+
+export type Direction = "weaker" | "edited" | "stronger";
+
+export interface ScopeFunction {
+  name: string;
+  file: string;
+  line: number;
+  part: string;
+  reached: number;
+  unreached: number;
+  checks: number;
+}
+
+export interface ScopeChange {
+  direction: Direction;
+  text: string;
+  file: string | null;
+  lines: [first: number, last: number] | null;
+  is_of_reach: boolean;
+}
+
+export interface ScopeLine {
+  is_reached?: boolean;
+  premise?: string;
+  checks?: string[];
+}
+
+export interface ScopeData {
+  functions: ScopeFunction[];
+  lines: Record<string, Record<number, ScopeLine> | undefined>;
+  definitions: Record<string, [file: string, line: number]>;
+  changes: ScopeChange[];
 }
 
 export interface Index {
@@ -206,27 +260,9 @@ export interface Index {
   category: string;
   link_base: string | null;
   baseline_note: string | null;
-  news: {
-    new: Group[];
-    returned: Group[];
-    new_but_marked: Group[];
-    new_but_expected: Group[];
-    touched: Group[];
-    undecided: Group[];
-    fixed: Group[];
-    gone: Group[];
-    proofs_lost: string[];
-    weaker: string[];
-    edited: string[];
-    stronger: string[];
-    proofs_removed: string[];
-    proofs_new: string[];
-    unknown_tasks: string[];
-    wrong_verdicts: string[];
-    unverified: string[];
-    resources: [task: string, change: string][];
-    coverage_drops: string[];
-  };
+  sections: Section[];
+  proofs_lost: string[];
+  proofs_new: string[];
   head: Side;
   baseline: Side | null;
   tasks: Task[];

@@ -26,13 +26,21 @@ const EXTENTS = {
   everything: "The verifier says that it verified nothing.",
 };
 
+/**
+ * It ran without a verdict, or should have run and left no result.
+ * @param {Task} task
+ */
+export function hasNoVerdict({ run, is_left_out: isLeftOut, proof, findings }) {
+  const isUndecided = [proof, ...findings].some((result) => result?.state.is === "undecided");
+  return run ? run.verdict === "unknown" : isUndecided && !isLeftOut;
+}
+
 /** The largest group first. */
 export function unknownsByReason() {
   /** @type {Map<string, Task[]>} */
   const groups = new Map();
-  for (const task of report.tasks) {
-    if (task.run?.verdict === "unknown")
-      entry(groups, unknownReason(task.run), () => []).push(task);
+  for (const task of report.tasks.filter(hasNoVerdict)) {
+    entry(groups, task.run ? unknownReason(task.run) : "no result", () => []).push(task);
   }
   return [...groups].sort((a, b) => b[1].length - a[1].length);
 }
@@ -71,7 +79,7 @@ export function unknownRow(task) {
   const remarks = [
     seconds !== undefined && `After ${secondsText(seconds)}.`,
     previous && previous.verdict !== "unknown" && `Its last verdict was ${previous.verdict}.`,
-    !run?.log_tail && "There is no log.",
+    run && !run.log_tail && "There is no log.",
   ];
   const log = run?.log_tail;
   const lastLine = html("code", "muted", log?.trimEnd().split("\n").at(-1));

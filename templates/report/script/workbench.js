@@ -1,6 +1,7 @@
 // The frame of a trace, a proof or the coverage: a heading over two panes that fill the window.
 /** @import { Content } from "./dom.js" */
 import { fill, html } from "./dom.js";
+import { numberText } from "./format.js";
 import { remember } from "./route.js";
 
 /**
@@ -74,4 +75,13 @@ export class Tabs {
  */
 export function prose(...content) {
   return html("div", { class: "scroller flow prose", tabindex: 0 }, ...content);
+}
+
+/**
+ * A tab's title with a number.
+ * @param {string} title
+ * @param {number} count
+ */
+export function counted(title, count) {
+  return [title, " ", html("span", "count", numberText(count))];
 }
