@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { LAPTOP, PHONE, crawl } from "./browser.js";
-import { Project, graphml, tank, timeout } from "./projects.js";
+import { Project, frame, graphml, tank, timeout } from "./projects.js";
 import { pageTest } from "./suite.js";
 
 /** @import { Page } from "playwright-core" */
@@ -15,7 +15,11 @@ const FREE_TEXT = new Set(
     " ",
   ),
 );
-const REPORTS = { "CBMC's": timeout().report, "a race's and a proof's": tank().report };
+const REPORTS = {
+  "CBMC's": timeout().report,
+  "a race's and a proof's": tank().report,
+  "a change's": frame().report,
+};
 
 /** @param {string} fragment */
 const pageOf = (fragment) => fragment.split(/[/?]/)[1];

@@ -32,6 +32,12 @@ export class Project {
   }
 
   /** @param {string} name */
+  remove(name) {
+    rmSync(join(this.folder, name), { recursive: true });
+    return this;
+  }
+
+  /** @param {string} name */
   read(name) {
     return readFileSync(join(this.folder, name), "utf8");
   }
@@ -149,6 +155,47 @@ export function longTrace() {
 
 /** A change that breaks one proof and empties another. */
 export function frame() {
-  const command = "check results --baseline ../baseline.json --html --out ../proofwatch-out";
-  return new Project("frame").run(`${command} --commit 9d27f31 --branch short-header`, 1, "head");
+  const command = "check results --baseline ../before/snapshot.json --html --out ../proofwatch-out";
+return new Project("frame").run("check results --out ../before --commit 4be1c0d --branch main", 0, "base").run(`${command} --commit 9d27f31 --branch short-header`, 1, "head");
+}
+
+/**
+ * The same project before that change, with one more `statement` in a harness.
+ * @param {string} statement
+ */
+export function frameWith(statement) {
+  const project = new Project("frame");
+  for (const task of ["kind", "sum"])
+    project.remove(`base/results/proofs/${task}/proofwatch-run.json`);
+  project.run("check results --out ../before", 0, "base");
+  project.write(
+    "base/proofs/sum.c",
+    project.read("base/proofs/sum.c").replace("  frame_sum(", `  ${statement} frame_sum(`),
+  );
+  return project.run(
+    "check results --baseline ../before/snapshot.json --fail-on none --html --out ../proofwatch-out",
+    0,
+    "base",
+  );
+}
+
+/** Logs of CBMC, Kani and ESBMC that end without a verdict. */
+export function unfinished() {
+  const message = (/** @type {string} */ text) => ({ messageText: text, messageType: "ERROR" });
+  const messages = [
+    { program: "CBMC 6.6.0 (cbmc-6.6.0)" },
+    message("failed to find symbol 'limit'"),
+    message("CONVERSION ERROR"),
+  ];
+  return new Project()
+    .write("results/build/result.json", JSON.stringify(messages))
+    .write(
+      "results/kani.log",
+      "Kani Rust Verifier 0.65.0 (cargo plugin)\nChecking harness slow...\nUnwinding loop slow.0 iteration 911\n",
+    )
+    .write(
+      "results/deep/esbmc.log",
+      "ESBMC version 7.9.0 64-bit x86_64 linux\nParsing deep.c\nStarting Bounded Model Checking\nERROR: Timed out\n",
+    )
+    .run("check results --html --fail-on none", 0);
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { IS_FIREFOX, follow, goTo, leave, says } from "./browser.js";
-import { Project, demo, tank, timeout } from "./projects.js";
+import { Project, demo, tank, timeout, unfinished } from "./projects.js";
 import { pageTest } from "./suite.js";
 
 const DEMO = demo("--commit 9d27f31 --link-base https://example.org/blob/9d27f31").report;
@@ -12,9 +12,9 @@ pageTest("the overview has the changes first, then the counts", DEMO, async (pag
   await says(page.locator("h1"), "1 new bug, 1 fixed, 1 proof lost");
   await says(page.locator(".hero .badge"), "The check fails on new bugs");
   await says(page.locator(".revision"), "9d27f31", "main @ 4be1c0d");
-  const sections = ["Causes 1", "New bugs 1", "Proofs lost 1", "Fixed 1", "New proofs 1"];
+  const sections = ["Causes 1", "New bugs 1", "Proofs lost 1", "Fixed 1"];
   await says(page.locator("main h2"), ...sections, "By property", "Verifiers");
-  await says(page.getByRole("row", { name: /^All/ }), /^All 4 2 0 5 was 2 2 1 1 1 1 0 /);
+  await says(page.getByRole("row", { name: /^All/ }), /^All 4 2 0 5 was 2 2 1 1 1 1 /);
   await says(page.getByRole("row", { name: /CBMC/ }), /^CBMC 6\.6\.0.* --unwind 6 4 4$/);
 });
 
@@ -150,7 +150,7 @@ pageTest("a mark is shown, and filtered by", MARKED, async (page) => {
   await page.getByLabel("mark").selectOption("accepted");
   await says(page.locator("tbody tr"), /buffer_load Accepted/);
   await follow(page, /^Marks/);
-  await says(page.getByText("Covers"), /until 2999-01-31$/);
+  await says(page.locator(".cards p").first(), /^Covers 1 finding: .*until 2999-01-31$/);
   await follow(page, "1 finding");
   await follow(page, /buffer_load/);
   await says(page.locator(".callout"), /^Accepted\. The sensor is slow Mark sensor · https:/);
@@ -218,3 +218,43 @@ pageTest("a refuted finding is shown as such", VALIDATED, async (page) => {
   await follow(page, /buffer_load/);
   await says(page.locator(".callout").last(), "Witness refuted. A validator rejects the witness.");
 });
+
+pageTest(
+  "every task without a verdict shows the end of its log",
+  unfinished().report,
+  async (page) => {
+    await follow(page, /^Unknowns/);
+    for (const summary of await page.getByText("End of the log").all()) await summary.click();
+    for (const line of ["failed to find symbol 'limit'", "iteration 911", "ERROR: Timed out"])
+      await says(page.locator("pre").filter({ hasText: line }), /./);
+  },
+);
+
+const LOST = new Project("frame");
+LOST.remove("head/results/proofs/kind").write(
+  "head/results/proofs/sum/result.json",
+  '[{"program": "CBMC 6.6.0"},',
+);
+LOST.run("check results --baseline ../baseline.json --html --out ../proofwatch-out", 1, "head");
+
+pageTest(
+  "a task that left no result is unknown too, and its scope is the baseline's",
+  LOST.report,
+  async (page) => {
+    await follow(page, "2 No verdict");
+    await follow(page, "sum");
+    await says(page.locator("main h2").filter({ hasText: "scope" }), "The baseline’s scope");
+  },
+);
+
+pageTest(
+  "plots say when a filter matches no task, and tables fit a small laptop",
+  DEMO,
+  async (page) => {
+    const isCut = (/** @type {Element} */ table) => table.scrollWidth > table.clientWidth;
+    assert.equal(await page.locator(".table").first().evaluate(isCut), false);
+    await goTo(page, "#/plots?verdict=unknown");
+    await says(page.locator(".figures"), "No task matches.");
+  },
+  { viewport: { width: 1280, height: 800 } },
+);

@@ -19,13 +19,22 @@ async function save(page, name) {
 
 /** @param {Page} page */
 async function saveTrace(page) {
-  await follow(page, "1 new finding");
+  await follow(page, /^Invalid memory access/);
   await page.locator("[data-line='7'][aria-current=true]").waitFor();
   await save(page, "report-trace.png");
+}
+
+/** @param {Page} page */
+async function saveProof(page) {
+  await follow(page, /^sum$/);
+  await page.locator(".source").getByRole("button", { name: "frame_sum" }).click();
+  await page.locator(".line.changed").first().waitFor();
+  await save(page, "report-proof.png");
 }
 
 const browser = await launch();
 const { report } = frame();
 await withPage(browser, report, (page) => save(page, "report-overview.png"), SCREEN);
 await withPage(browser, report, saveTrace, { ...SCREEN, colorScheme: "dark" });
+await withPage(browser, report, saveProof, SCREEN);
 await browser.close();

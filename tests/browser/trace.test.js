@@ -162,7 +162,7 @@ pageTest(
 );
 
 pageTest("a cause opens its trace at the changed line", frame().report, async (page) => {
-  await follow(page, /new finding/);
+  await follow(page, "1 new bug");
   await says(page.getByRole("treeitem", { selected: true }), /changed/);
   const step = await page.locator(".step-label").innerText();
   await press(page, "Home", "n");

@@ -1,5 +1,6 @@
 //! What goes into report.html. How it looks and behaves is tested in tests/browser.
 
+mod comment;
 mod memory;
 mod values;
 mod values_with_cbmc;

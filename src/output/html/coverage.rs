@@ -55,8 +55,10 @@ pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
     let whole = |diff: &Diff| {
         let mut coverage = diff.coverage.clone();
         // A task that was not verified again must not make its lines look lost.
-        let is_compared = |task: &&TaskChange| task.scope.is_some() && (task.is_left_out() || scope::current(task).is_some());
-        diff.tasks.iter().filter(is_compared).for_each(|task| add_scope(&mut coverage, task, false));
+        let is_compared = |task: &&TaskChange| task.is_left_out() || scope::current(task).is_some();
+// A coverage file counts lines in its own way, so it is not mixed with a scope.
+let has_no_file = |task: &&TaskChange| !diff.coverage.0.contains_key(&task.key.property);
+        diff.tasks.iter().filter(is_compared).filter(has_no_file).for_each(|task| add_scope(&mut coverage, task, false));
         coverage
     };
     detail(&whole(diff), baseline.map(whole).as_ref())

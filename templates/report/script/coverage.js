@@ -52,7 +52,7 @@ export async function coverageView(query) {
   });
   const pick = (/** @type {string} */ file, line = 0) => {
     remember({ file, line });
-    source.show(file, line);
+    source.show(file, line, true);
   };
   const root = coverageTree(view.files);
   const worst = [...files.values()].sort((a, b) => loss(b) - loss(a)).at(0);
@@ -91,7 +91,11 @@ export async function coverageView(query) {
   const tree = html("div", "scroller", coverageList(root, first, pick));
   const left = html("div", "pane coverage", html("div", "pane-head cells", titles), tree);
   const onShown = () =>
-    source.show(first, Number(query.get("line")) || files.get(first)?.lost[0] || 0);
+    source.show(
+      first,
+      Number(query.get("line")) || files.get(first)?.lost[0] || files.get(first)?.code[0]?.[0] || 0,
+      true,
+    );
   return { title: "Coverage", element: workbench(heading, left, source.element), onShown };
 }
 

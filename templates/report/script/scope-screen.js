@@ -9,6 +9,7 @@ import { capitalized, countText, fileName, numberText, positionText } from "./fo
 import { code, withCode } from "./highlight.js";
 import { DIRECTION_LOOKS } from "./labels.js";
 import { aside, badge, button, link, list, section } from "./parts.js";
+import { findingCard, isLive } from "./results.js";
 import { href, remember } from "./route.js";
 import { SourcePane, marksLegend } from "./source-pane.js";
 import { Tabs, counted, prose, workbench } from "./workbench.js";
@@ -17,9 +18,10 @@ const MARKS = {
   reached: { kind: "green", sign: "✓", meaning: "Reached" },
   unreached: { kind: "hatched red", sign: "✕", meaning: "Not reached" },
   premise: { kind: "washed violet", sign: "▸", meaning: "Assumed or stubbed" },
-  weaker: { kind: "washed red changed", sign: "−", meaning: "Lost" },
+  weaker: { kind: "washed red changed", sign: "−", meaning: "Weaker" },
   edited: { kind: "washed amber changed", sign: "±", meaning: "Edited" },
-  stronger: { kind: "washed green changed", sign: "+", meaning: "Gained" },
+  stronger: { kind: "washed green changed", sign: "+", meaning: "Stronger" },
+  failure: { kind: "washed red changed", sign: "!", meaning: "Fails" },
 };
 const PART_TITLES = new Map([
   ["harness", "Harness"],
@@ -34,6 +36,7 @@ export class ScopeScreen {
   #source;
   #tabs;
   #start;
+  #findings;
 
   /**
    * @param {Task} task
@@ -49,10 +52,15 @@ export class ScopeScreen {
     );
     const files = [...Object.keys(lines), ...changed.map(({ file }) => file)];
     const defined = new Map(Object.entries(definitions));
-    const used = new Set(changes.map((change) => change.direction));
-    const marks = Object.entries(MARKS).filter(
-      ([name]) => !(name in DIRECTION_LOOKS) || [...used].some((direction) => direction === name),
-    );
+    this.#findings = task.findings.filter(isLive);
+    const shown = [
+      "reached",
+      "unreached",
+      "premise",
+      ...changes.map((change) => change.direction),
+      this.#findings.length > 0 && "failure",
+    ];
+    const marks = Object.entries(MARKS).filter(([name]) => shown.includes(name));
     this.#source = new SourcePane({
       files: [...new Set([...files, ...[...defined.values()].map(([file]) => file)])],
       mark: (file, line) => this.#mark(file, line),
@@ -84,6 +92,14 @@ export class ScopeScreen {
         panel: () => prose(this.#premises(premises)),
       },
     ];
+    if (this.#findings.length) {
+      const cards = () => prose(list("cards", this.#findings, (finding) => findingCard([finding])));
+      tabs.push({
+        name: "findings",
+        title: counted("Findings", this.#findings.length),
+        panel: cards,
+      });
+    }
     if (changes.length)
       tabs.unshift({
         name: "changes",
@@ -97,7 +113,7 @@ export class ScopeScreen {
 
   start() {
     this.#tabs.show();
-    this.#source.show(this.#start.file, this.#start.line);
+    this.#source.show(this.#start.file, this.#start.line, true);
   }
 
   /**
@@ -106,7 +122,7 @@ export class ScopeScreen {
    */
   #pick(file, line) {
     remember({ file, line });
-    this.#source.show(file, line);
+    this.#source.show(file, line, true);
   }
 
   /**
@@ -126,7 +142,7 @@ export class ScopeScreen {
         "div",
         "heading",
         badge(...DIRECTION_LOOKS[direction]),
-        file && lines && this.#place(file, lines[0]),
+        file && lines && this.#place(file, lines[0], "Show"),
       ),
       html("p", {}, withCode(`It ${text}.`)),
     ]);
@@ -156,7 +172,7 @@ export class ScopeScreen {
         checks > 0 && html("span", "muted", countText(checks, "check")),
         unreached > 0 && firstUnreached
           ? html("span", "unbroken gap", this.#place(file, firstUnreached, share))
-          : reached > 0 && html("span", "muted unbroken", "all reached"),
+          : reached > 0 && html("span", "muted unbroken", share),
       ];
     };
     const groups = [...PART_TITLES].map(([part, title]) => {
@@ -203,6 +219,11 @@ export class ScopeScreen {
       change.lines[0] <= line &&
       line <= change.lines[1] &&
       (!change.is_of_reach || facts?.is_reached === (change.direction === "stronger"));
+    const finding = this.#findings.find(
+      (failing) => failing.file === file && failing.line === line,
+    );
+    if (finding)
+      return { ...MARKS.failure, note: link(href(`finding/${finding.id}`), finding.fault) };
     const change = this.#data.changes.find(covers);
     if (change) {
       const ofReach = change.direction === "stronger" ? "newly reached" : "no longer reached";

@@ -82,8 +82,9 @@ export class SourcePane {
   /**
    * @param {string} file
    * @param {number} line The current one, or 0 for none.
+   * @param {boolean} isStart What follows the line matters more than what leads to it.
    */
-  async show(file, line) {
+  async show(file, line, isStart = false) {
     const wanted = (this.#wanted = { file, line });
     const listing = await entry(this.#listings, file, () => this.#load(file));
     if (wanted !== this.#wanted) return;
@@ -97,6 +98,7 @@ export class SourcePane {
     if (listing === before.listing)
       this.#lines.update(listing.numbers.length, row, [before.row, row]);
     else this.#lines.update(listing.numbers.length, Math.max(0, row));
+    if (isStart && row >= 0) this.#lines.scrollToTop(row);
   }
 
   /** Shows the marks as they are now. */

@@ -6,6 +6,7 @@ import { clamp } from "./format.js";
 /** In pixels, as `--row` in the styles. */
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 15;
+const ROWS_ABOVE = 5;
 /** A shorter list is built whole, so that the browser's own search finds everything in it. */
 const MAX_WHOLE_LIST = 300;
 
@@ -39,6 +40,12 @@ export class VirtualList {
     this.sheet.style.height = `${count * ROW_HEIGHT}px`;
     if (shown >= 0) keepInSight(this.element, shown * ROW_HEIGHT, ROW_HEIGHT);
     this.#draw(changed);
+  }
+
+  /** @param {number} row It gets a few rows above it. */
+  scrollToTop(row) {
+    this.element.scrollTop = (row - ROWS_ABOVE) * ROW_HEIGHT;
+    this.#draw();
   }
 
   /** @param {number[]} changed */
