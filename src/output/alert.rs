@@ -1,6 +1,8 @@
 //! A finding as the plain text of an alert, for SARIF, JUnit and GitLab's code quality.
 
-use super::words::{abridged, capitalized, location, sentence, task_label, unlocated, validated, why};
+use super::words::{
+    abridged, capitalized, location, sentence, task_label, unlocated, validated, why,
+};
 use super::{replay, scope};
 use crate::model::diff::{FindingChange, TaskChange};
 
@@ -42,4 +44,3 @@ pub fn message(task: &TaskChange, finding: &FindingChange) -> String {
     }
     text
 }
-

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::changes::{Cause, Changes, Entry, Kind, Row, Tone};
+use super::changes::{Cause, Changes, Entry, Kind, Row, Tone, gate};
 use super::terminal::{BLUE, BOLD, DIM, GREEN, RED, Screen, YELLOW};
 use super::{Report, marks, replay, scope, unverified, words};
 use crate::model::diff::{Diff, TaskChange};
@@ -19,6 +19,12 @@ pub fn report(report: &Report, out: &Path) -> String {
             screen.each(&section.rows, |screen, shown| row(screen, section.kind, shown));
         }
     }
+    for clause in gate::loosenings(report) {
+        screen.row(RED, "gate loosened:", &clause);
+    }
+    for sentence in gate::standing_failures(report, str::to_owned) {
+        screen.line(RED, &sentence);
+    }
     screen.gap();
 
     let headline = if changes.headline.is_empty() { "no change" } else { &changes.headline };
@@ -31,8 +37,12 @@ pub fn report(report: &Report, out: &Path) -> String {
         &format!("{}.", words::capitalized(headline)),
         &format!("{baseline}{}", changes.background),
     );
-    let traces: usize =
-        report.diff.findings().filter(|(_, finding)| finding.state.is_live()).map(|(_, finding)| finding.traces).sum();
+    let traces: usize = report
+        .diff
+        .findings()
+        .filter(|(_, finding)| finding.state.is_live())
+        .map(|(_, finding)| finding.traces)
+        .sum();
     let tasks = report.diff.tasks.iter().filter(|task| task.run().is_some()).count();
     let unrelated = words::count(report.diff.unrelated_files, "unrelated file");
     let (tasks, traces) = (words::count(tasks, "task"), words::count(traces, "trace"));
@@ -64,13 +74,24 @@ fn row(screen: &mut Screen, kind: Kind, row: &Row<'_>) {
             };
             screen.row(style, label, &(subject + &note.after(tasks, quoted, str::to_owned)));
         }
-        Row::Names(tasks) => screen.each(tasks, |screen, task| screen.row(style, label, &name(task))),
+        Row::Names(tasks) => {
+            screen.each(tasks, |screen, task| screen.row(style, label, &name(task)))
+        }
+        Row::OtherProofs(names) => {
+            screen.each(names, |screen, name| screen.row(style, label, name))
+        }
         Row::Unverified(task) => unverified_part(screen, task),
         Row::Mark(record) => {
             let (name, verdict) = (&record.says.name, record.says.verdict.name());
-            screen.row(style, label, &format!("{name} ({verdict}: {}) {}", record.scope, marks::standing(record)));
+            screen.row(
+                style,
+                label,
+                &format!("{name} ({verdict}: {}) {}", record.scope, marks::standing(record)),
+            );
         }
-        Row::Verifiers { before, after } => screen.row(style, label, &words::verifier_change(before, after, quoted)),
+        Row::Verifiers { before, after } => {
+            screen.row(style, label, &words::verifier_change(before, after, quoted))
+        }
         Row::Phrase(phrase) => screen.row(style, label, phrase),
     }
 }
@@ -97,15 +118,19 @@ pub fn diagnostics(diff: &Diff) -> String {
 
 /// The first entry in full, and the others a line each.
 fn caused(screen: &mut Screen, cause: Option<Cause<'_>>, entries: &[Entry<'_>]) {
-match cause {
-    Some(Cause::Line(line)) => {
-        screen.row(RED, "cause:", &scope::edit(line, &line.position()));
-        screen.row(RED, &format!("{:5} >", line.line), &line.text);
+    match cause {
+        Some(Cause::Line(line)) => {
+            screen.row(RED, "cause:", &scope::edit(line, &line.position()));
+            screen.row(RED, &format!("{:5} >", line.line), &line.text);
+        }
+        Some(Cause::NoEarlierVerdict) => screen.row(
+            RED,
+            "cause:",
+            "unknown; the baseline had no verdict, so these bugs may be older",
+        ),
+        None => {}
     }
-    Some(Cause::NoEarlierVerdict) => screen.row(RED, "cause:", "unknown; the baseline had no verdict, so these bugs may be older"),
-    None => {}
-}
-new_entry(screen, &entries[0]);
+    new_entry(screen, &entries[0]);
     screen.each(&entries[1..], |screen, entry| {
         let (task, finding) = entry.members[0];
         screen.row(
@@ -136,7 +161,7 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
     screen.each(&entry.members, |screen, (task, finding)| {
         let path = words::abridged(&finding.description.call_path());
         let values = words::key_values(finding).join(", ");
-let values = (!values.is_empty()).then(|| format!("with {values}"));
+        let values = (!values.is_empty()).then(|| format!("with {values}"));
         let parts: Vec<String> = [
             Some(format!("task {}", words::task_label(task))),
             // One function alone is in the title.
@@ -148,7 +173,10 @@ let values = (!values.is_empty()).then(|| format!("with {values}"));
         .collect();
         screen.row(BLUE, "      =", &format!("{}: {}", finding.id, parts.join(", ")));
         finding.replay.iter().for_each(|outcome| replay::row(screen, "        ", outcome));
-        finding.validation.iter().for_each(|second| screen.row(BLUE, "       ", &words::validated(second)));
+        finding
+            .validation
+            .iter()
+            .for_each(|second| screen.row(BLUE, "       ", &words::validated(second)));
     });
     screen.gap();
 }
@@ -165,17 +193,22 @@ fn unverified_part(screen: &mut Screen, task: &TaskChange) {
 
 fn old_entry(screen: &mut Screen, style: Style, label: &str, entry: &Entry<'_>) {
     let (task, finding) = entry.members[0];
-    let position =
-        finding.site.as_ref().map(|site| format!(", {}", words::short_position(site))).unwrap_or_default();
+    let position = finding
+        .site
+        .as_ref()
+        .map(|site| format!(", {}", words::short_position(site)))
+        .unwrap_or_default();
     let others = match entry.members.len() - 1 {
-0 => String::new(),
-more => format!(" and {more} more"),
-};
-let why = match &finding.changed_line {
-    Some(line) if finding.state == State::Unchanged && !finding.has_returned => scope::edit(line, &line.position()),
-    _ => words::why_listed(task, finding, str::to_owned),
-};
-screen.row(
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    let why = match &finding.changed_line {
+        Some(line) if finding.state == State::Unchanged && !finding.has_returned => {
+            scope::edit(line, &line.position())
+        }
+        _ => words::why_listed(task, finding, str::to_owned),
+    };
+    screen.row(
         style,
         label,
         &format!(

@@ -19,16 +19,30 @@ type Quote<'a> = &'a dyn Fn(&str) -> String;
 
 /// What follows a proof's name, such as ``now assumes `len < 2` (parse_harness.c:12)``.
 pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
+    clause_after(None, change, quote)
+}
+
+/// The same, without the name of an edited function that the `previous` clause has given.
+fn clause_after(
+    previous: Option<&ScopeChange>,
+    change: &ScopeChange,
+    quote: impl Fn(&str) -> String,
+) -> String {
+    let named = previous.and_then(ScopeChange::text_edit).map(|edit| &edit.part);
     let code = &|text: &str| quote(&shorten(text, MAX_SUBJECT_CHARS));
+    let directed = |edit, verb, effect| {
+        condition(edit, verb, code)
+            .unwrap_or_else(|| format!("{effect}: it {}", edited(edit, named, code)))
+    };
     let text = match change {
         ScopeChange::ProofDeleted { function, .. } => {
             format!("is deleted, but {} stays", code(function))
         }
-        ScopeChange::AssumesMore { edit } => directed(edit, "assumes", "admits fewer inputs", code),
-        ScopeChange::AssumesLess { edit } => directed(edit, "assumes", "admits more inputs", code),
-        ScopeChange::AssertsLess { edit } => directed(edit, "proves", "asks less", code),
-        ScopeChange::AssertsMore { edit } => directed(edit, "proves", "asks more", code),
-        ScopeChange::TextEdited { edit } => edited(edit, code),
+        ScopeChange::AssumesMore { edit } => directed(edit, "assumes", "admits fewer inputs"),
+        ScopeChange::AssumesLess { edit } => directed(edit, "assumes", "admits more inputs"),
+        ScopeChange::AssertsLess { edit } => directed(edit, "proves", "asks less"),
+        ScopeChange::AssertsMore { edit } => directed(edit, "proves", "asks more"),
+        ScopeChange::TextEdited { edit } => edited(edit, named, code),
         ScopeChange::Stubbed { function, .. } => {
             format!("now has a stub, or no body, for {}", code(function))
         }
@@ -78,19 +92,19 @@ pub fn clause(change: &ScopeChange, quote: impl Fn(&str) -> String) -> String {
     }
 }
 
-/// An edit whose effect is known. If it is no assumption or assertion itself, the `effect` is said.
-fn directed(edit: &TextEdit, verb: &str, effect: &str, code: Quote<'_>) -> String {
-    match (&edit.part, edit.before.as_deref().map(code), edit.after.as_deref().map(code)) {
-        (TextPart::Condition, None, Some(after)) => format!("now {verb} {after}"),
-        (TextPart::Condition, Some(before), None) => format!("no longer {verb} {before}"),
-        (TextPart::Condition, Some(before), Some(after)) => {
-            format!("now {verb} {after} in place of {before}")
-        }
-        _ => format!("{effect}: it {}", edited(edit, code)),
+/// An edit of an assumption or an assertion itself.
+fn condition(edit: &TextEdit, verb: &str, code: Quote<'_>) -> Option<String> {
+    if edit.part != TextPart::Condition {
+        return None;
     }
+    Some(match (edit.before.as_deref().map(code), edit.after.as_deref().map(code)) {
+        (None, after) => format!("now {verb} {}", after?),
+        (Some(before), None) => format!("no longer {verb} {before}"),
+        (Some(before), Some(after)) => format!("now {verb} {after} in place of {before}"),
+    })
 }
 
-fn edited(edit: &TextEdit, code: Quote<'_>) -> String {
+fn edited(edit: &TextEdit, named: Option<&TextPart>, code: Quote<'_>) -> String {
     let (before, after) = (edit.before.as_deref().map(code), edit.after.as_deref().map(code));
     let has = |place: String| match (&before, &after) {
         (Some(before), Some(after)) if before != after => {
@@ -104,6 +118,7 @@ fn edited(edit: &TextEdit, code: Quote<'_>) -> String {
     match &edit.part {
         TextPart::Condition | TextPart::File => has(String::new()),
         TextPart::Guard => has(" as a condition".to_owned()),
+        TextPart::Statement { .. } if named == Some(&edit.part) => has(String::new()),
         TextPart::Statement { function } => has(format!(" in {}", code(function))),
         TextPart::Definition { name } if before == after => {
             format!("has a change in {}", code(name))
@@ -153,16 +168,16 @@ pub fn joined<'a>(
         _ => false,
     };
     let others: Vec<&[&ScopeChange]> = others.chunk_by(is_same_loss).collect();
-    let with_the_rest = |first: &ScopeChange, all: usize| match all {
-        1 => clause(first, &quote),
-        _ => format!(
-            "{}, and likewise in {}",
-            clause(first, &quote),
-            count(all - 1, "other function")
-        ),
+    let with_the_rest = |clause: String, all: usize| match all {
+        1 => clause,
+        _ => format!("{clause}, and likewise in {}", count(all - 1, "other function")),
     };
-    let mut parts: Vec<String> =
-        others.iter().take(MAX_CHANGES).map(|alike| with_the_rest(alike[0], alike.len())).collect();
+    let mut parts = Vec::new();
+    let mut previous = None;
+    for alike in others.iter().take(MAX_CHANGES) {
+        parts.push(with_the_rest(clause_after(previous, alike[0], &quote), alike.len()));
+        previous = Some(alike[0]);
+    }
     if others.len() > MAX_CHANGES {
         parts.push(count(others.len() - MAX_CHANGES, "more change"));
     }
@@ -171,7 +186,7 @@ pub fn joined<'a>(
         .iter()
         .min_by_key(|change| change.reach().is_some_and(|reach| reach.is_whole_function))
     {
-        parts.push(with_the_rest(first, of_reach.len()));
+        parts.push(with_the_rest(clause(first, &quote), of_reach.len()));
     }
     parts.join("; ")
 }

@@ -62,4 +62,3 @@ impl Screen {
         self.0
     }
 }
-

@@ -64,7 +64,9 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
         .to_owned(),
         State::Undecided { reason, .. } => match (reason, task.run()) {
             (UndecidedReason::NotChecked, run)
-                if run.and_then(|run| run.checks.as_ref()).is_some_and(|checks| checks.are_bounded) =>
+                if run
+                    .and_then(|run| run.checks.as_ref())
+                    .is_some_and(|checks| checks.are_bounded) =>
             {
                 "the verifier now cuts paths off at a bound, so it may miss this bug".to_owned()
             }
@@ -79,8 +81,7 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
                 "it passes, but its proof was edited too, and may leave out the failing input"
                     .to_owned()
             }
-            (UndecidedReason::ProofEdited, _) => "TEMP".to_owned(),
-(UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
+            (UndecidedReason::Vacuous, _) => VACUOUS.to_owned(),
             (UndecidedReason::NoVerdict, Some(run)) => no_verdict(task, run, quote),
             (UndecidedReason::NoVerdict | UndecidedReason::NotRun, _) => {
                 "the task left no result".to_owned()
@@ -106,7 +107,7 @@ pub fn why_listed(
     quote: impl Fn(&str) -> String,
 ) -> String {
     match &finding.mark {
-Some(mark) if finding.state.is_live() => format!(
+        Some(mark) if finding.state.is_live() => format!(
             "mark {} has it as {}: {}",
             quote(&mark.name),
             mark.verdict.name(),
@@ -136,7 +137,9 @@ pub fn no_verdict(task: &TaskChange, run: &VerifierRun, quote: impl Fn(&str) -> 
     if run.verdict == crate::model::task::Verdict::True {
         return "the task's proof is not trusted".to_owned();
     }
-    if let Some(validation) = &run.validation && run.status == REFUTED_PROOF {
+    if let Some(validation) = &run.validation
+        && run.status == REFUTED_PROOF
+    {
         return format!("the task's proof is refuted: {}", quote(&validation.reason));
     }
     if run.is_incomplete() {
@@ -215,7 +218,9 @@ pub fn second_verifier(task: &TaskChange) -> Option<String> {
 
 /// Such as ``now with `--unwind 9` in place of `--unwind 4` ``.
 pub fn verifier_change(before: &Verifier, after: &Verifier, quote: fn(&str) -> String) -> String {
-    let list = |options: &[String]| options.iter().take(MAX_OPTIONS).map(|option| quote(option)).collect::<Vec<_>>().join(", ");
+    let list = |options: &[String]| {
+        options.iter().take(MAX_OPTIONS).map(|option| quote(option)).collect::<Vec<_>>().join(", ")
+    };
     let OptionChanges { dropped, added } = option_changes(before, after);
     match (dropped.is_empty(), added.is_empty()) {
         (true, true) => format!("{} is now {}", quote(&verifier(before)), quote(&verifier(after))),
@@ -228,12 +233,19 @@ pub fn verifier_change(before: &Verifier, after: &Verifier, quote: fn(&str) -> S
 /// Empty unless nothing but the options changed.
 pub fn option_changes(before: &Verifier, after: &Verifier) -> OptionChanges {
     let is_same_program = (&before.name, &before.version) == (&after.name, &after.version);
-    if is_same_program { OptionChanges::between(&before.options, &after.options) } else { OptionChanges::default() }
+    if is_same_program {
+        OptionChanges::between(&before.options, &after.options)
+    } else {
+        OptionChanges::default()
+    }
 }
 
 pub fn verifier(verifier: &Verifier) -> String {
     let parts = [&verifier.name, &verifier.version, &verifier.options].map(String::as_str);
-    shorten(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "), MAX_VERIFIER_CHARS)
+    shorten(
+        &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "),
+        MAX_VERIFIER_CHARS,
+    )
 }
 
 /// Why a finding has no site.
@@ -351,7 +363,7 @@ pub fn action(step: &TraceStep) -> String {
 /// What is known about a step besides its action.
 pub fn remarks(step: &TraceStep) -> Vec<String> {
     let shows_outcome = step.text.as_ref().is_some_and(|text| text.starts_with('['));
-let branch = if shows_outcome { None } else { step.branch };
+    let branch = if shows_outcome { None } else { step.branch };
     let inferred = step.inferred.then(|| "inferred".to_owned());
     branch
         .map(|outcome| outcome.to_string())
@@ -386,7 +398,9 @@ pub fn listing(steps: &[TraceStep]) -> Vec<String> {
 
 /// A site's position. The path on a build machine says all that matters in its last parts.
 pub fn short_position(site: &Site) -> String {
-    let Some(file) = site.file.as_deref().filter(|file| paths::is_absolute(file) && file.len() > MAX_PATH_BYTES) else {
+    let Some(file) =
+        site.file.as_deref().filter(|file| paths::is_absolute(file) && file.len() > MAX_PATH_BYTES)
+    else {
         return site.position();
     };
     let start = file.rmatch_indices('/').nth(2).map_or(0, |(slash, _)| slash);

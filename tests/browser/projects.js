@@ -156,7 +156,9 @@ export function longTrace() {
 /** A change that breaks one proof and empties another. */
 export function frame() {
   const command = "check results --baseline ../before/snapshot.json --html --out ../proofwatch-out";
-return new Project("frame").run("check results --out ../before --commit 4be1c0d --branch main", 0, "base").run(`${command} --commit 9d27f31 --branch short-header`, 1, "head");
+  return new Project("frame")
+    .run("check results --out ../before --commit 4be1c0d --branch main", 0, "base")
+    .run(`${command} --commit 9d27f31 --branch short-header`, 1, "head");
 }
 
 /**

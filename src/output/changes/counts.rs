@@ -81,7 +81,11 @@ impl Counts {
                 "still undecided",
             ),
             sentence(self.left_out, "result", "carried over from tasks that were left out"),
-            sentence(if self.unknown_tasks == named_unknown { 0 } else { self.unknown_tasks }, "task", "without a verdict"),
+            sentence(
+                if self.unknown_tasks == named_unknown { 0 } else { self.unknown_tasks },
+                "task",
+                "without a verdict",
+            ),
             sentence(self.expected, "violation", "expected"),
             sentence(self.hidden, "finding", "hidden by marks"),
             sentence(self.marked - self.hidden, "finding", "marked as real"),

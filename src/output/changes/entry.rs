@@ -27,13 +27,14 @@ pub enum Cause<'a> {
 impl<'a> Entry<'a> {
     pub fn cause(&self) -> Option<Cause<'a>> {
         let had_no_verdict = |(task, finding): &(&TaskChange, &FindingChange)| {
-            finding.state == State::New && task.previous.as_ref().is_some_and(|run| run.verdict == Verdict::Unknown)
+            finding.state == State::New
+                && task.previous.as_ref().is_some_and(|run| run.verdict == Verdict::Unknown)
         };
         let line = self.members[0].1.cause().map(Cause::Line);
         line.or_else(|| self.members.iter().all(had_no_verdict).then_some(Cause::NoEarlierVerdict))
     }
 
-/// Findings in one task are different bugs; those in different tasks need not be.
+    /// Findings in one task are different bugs; those in different tasks need not be.
     pub fn bugs(&self) -> usize {
         self.members.chunk_by(|a, b| a.0.key == b.0.key).map(<[_]>::len).max().unwrap_or(0)
     }
@@ -58,19 +59,24 @@ pub fn entries(
     }
     let known: BTreeSet<_> = diff
         .findings()
-        .filter(|(_, finding)| finding.state == State::Unchanged).filter_map(|(_, finding)| Some((place(finding).filter(|(file, _)| file.is_some())?, fault(finding)?)))
+        .filter(|(_, finding)| finding.state == State::Unchanged)
+        .filter_map(|(_, finding)| {
+            Some((place(finding).filter(|(file, _)| file.is_some())?, fault(finding)?))
+        })
         .collect();
     // An undecided finding has the line numbers of an older commit, so it is known by its check.
     let masked: BTreeSet<_> = diff
         .findings()
-        .filter(|(_, finding)| finding.state.is_undecided() && !finding.property.is_leak()).filter_map(|(_, finding)| Some((finding.check.as_ref()?, fault(finding)?)))
+        .filter(|(_, finding)| finding.state.is_undecided() && !finding.property.is_leak())
+        .filter_map(|(_, finding)| Some((finding.check.as_ref()?, fault(finding)?)))
         .collect();
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (task, finding) in diff.findings().filter(|(task, finding)| wanted(task, finding)) {
         // Without a file, one line number in two tasks is two places.
         let own_task = place(finding).is_none_or(|(file, _)| file.is_none()).then_some(&task.key);
-        let status = if finding.state.is_undecided() { task.run().map(|run| &run.status) } else { None };
-let why = (finding.state.reason(), finding.mark.as_ref().map(|mark| &mark.name), status);
+        let status =
+            if finding.state.is_undecided() { task.run().map(|run| &run.status) } else { None };
+        let why = (finding.state.reason(), finding.mark.as_ref().map(|mark| &mark.name), status);
         let check = finding.description.check.as_ref().map(|check| (&check.faults, &check.subject));
         groups
             .entry((finding.cause(), own_task, place(finding), &finding.property, check, why))

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Counts, Kind, Row, Section};
+use super::{Cause, Counts, Kind, Row, Section, gate};
 use crate::model::mark::{MarkRecord, Standing};
 use crate::output::words::count;
 use crate::output::{Report, unverified};
 
-fn section<'s, 'a>(sections: &'s [Section<'a>], kind: Kind) -> impl Iterator<Item = &'s Section<'a>> {
+fn section<'s, 'a>(
+    sections: &'s [Section<'a>],
+    kind: Kind,
+) -> impl Iterator<Item = &'s Section<'a>> {
     sections.iter().filter(move |section| section.kind == kind)
 }
 
@@ -17,7 +20,9 @@ fn number(sections: &[Section<'_>], kind: Kind) -> usize {
 
 pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
     let rows = |kind| section(sections, kind).flat_map(|section| &section.rows);
-    let part = |number: usize, noun: &str, rest: &str| (number > 0).then(|| format!("{}{rest}", count(number, noun)));
+    let part = |number: usize, noun: &str, rest: &str| {
+        (number > 0).then(|| format!("{}{rest}", count(number, noun)))
+    };
     let of = |kind, noun: &str, rest: &str| part(number(sections, kind), noun, rest);
     // Only the first of these says what it counts: `1 new bug, 1 fixed`.
     let mut has_noun = number(sections, Kind::New) > 0;
@@ -30,12 +35,12 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
         rows(Kind::New).collect::<Vec<_>>()[..],
         [Row::NewBugs(Some(Cause::Line(_)), entries)] if entries.len() > 1
     );
-    let has_changed = |row: &&Row<'_>| matches!(row, Row::Unverified(task) if unverified::has_changed(task));
-    let is_other_program = |row: &Row<'_>| {
-        matches!(row, Row::Verifiers { before, after } if (&before.name, &before.version) != (&after.name, &after.version))
-    };
+    let has_changed =
+        |row: &&Row<'_>| matches!(row, Row::Unverified(task) if unverified::has_changed(task));
+    let is_other_program = |row: &Row<'_>| matches!(row, Row::Verifiers { before, after } if (&before.name, &before.version) != (&after.name, &after.version));
     let changed = if rows(Kind::Verifiers).any(is_other_program) { "verifier" } else { "options" };
     let parts = [
+        (!gate::loosenings(report).is_empty()).then(|| "the gate is loosened".to_owned()),
         part(report.diff.problems.len(), "missing or unreadable input", ""),
         of(Kind::New, "new bug", if has_one_cause { " from 1 change" } else { "" }),
         of(Kind::Returned, "fixed bug", " back"),
@@ -48,6 +53,7 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
         of(Kind::Stronger, "stronger proof", ""),
         of(Kind::ProofsNew, "new proof", ""),
         of(Kind::ProofsRemoved, "proof", " removed"),
+        of(Kind::OtherProofs, "new proof", " that this job does not run"),
         of(Kind::WrongVerdicts, "wrong verdict", ""),
         of(Kind::Unknown, "task", " without a verdict"),
         part(rows(Kind::Unverified).filter(has_changed).count(), "unverified part", " changed"),
@@ -66,7 +72,9 @@ pub fn background(sections: &[Section<'_>], counts: &Counts) -> String {
     let background = counts.background(number(sections, Kind::Unknown));
     match number(sections, Kind::Touched) {
         0 => background,
-        touched => format!("{background} This change edits the path of {}.", count(touched, "known bug")),
+        touched => {
+            format!("{background} This change edits the path of {}.", count(touched, "known bug"))
+        }
     }
 }
 

@@ -20,20 +20,29 @@ pub struct ResourceChange {
 impl ResourceChange {
     fn of(task: &TaskChange) -> Vec<Self> {
         let runs = task.previous.as_ref().zip(task.run());
-        let decided = runs.filter(|(before, now)| ![before.verdict, now.verdict].contains(&Verdict::Unknown));
-        let Some((before, now)) = decided.map(|(before, now)| (before.resources, now.resources)) else {
+        let decided =
+            runs.filter(|(before, now)| ![before.verdict, now.verdict].contains(&Verdict::Unknown));
+        let Some((before, now)) = decided.map(|(before, now)| (before.resources, now.resources))
+        else {
             return Vec::new();
         };
-        let time = before.cpu_seconds.zip(now.cpu_seconds).or(before.wall_seconds.zip(now.wall_seconds));
-        let memory = before.memory_bytes.zip(now.memory_bytes).map(|(before, now)| (before as f64, now as f64));
+        let time =
+            before.cpu_seconds.zip(now.cpu_seconds).or(before.wall_seconds.zip(now.wall_seconds));
+        let memory = before
+            .memory_bytes
+            .zip(now.memory_bytes)
+            .map(|(before, now)| (before as f64, now as f64));
         let changes = [(true, time), (false, memory)].into_iter();
-        let changes = changes.filter_map(|(is_of_time, sizes)| sizes.map(|(before, now)| Self { is_of_time, before, now }));
+        let changes = changes.filter_map(|(is_of_time, sizes)| {
+            sizes.map(|(before, now)| Self { is_of_time, before, now })
+        });
         changes.filter(Self::is_large).collect()
     }
 
     fn is_large(&self) -> bool {
         let floor = if self.is_of_time { MIN_SECONDS } else { MIN_BYTES };
-        self.before.max(self.now) >= self.before.min(self.now) * LARGE_FACTOR && self.size() >= floor
+        self.before.max(self.now) >= self.before.min(self.now) * LARGE_FACTOR
+            && self.size() >= floor
     }
 
     fn size(&self) -> f64 {
@@ -64,10 +73,18 @@ impl ResourceChange {
 pub fn section(tasks: &[TaskChange]) -> Section<'_> {
     let of_task = |task| ResourceChange::of(task).into_iter().map(move |change| (task, change));
     let mut changes: Vec<(&TaskChange, ResourceChange)> = tasks.iter().flat_map(of_task).collect();
-    let trend = |(_, change): &(&TaskChange, ResourceChange)| (!change.is_of_time, change.now < change.before);
-    changes.sort_by(|one, other| trend(one).cmp(&trend(other)).then(other.1.size().total_cmp(&one.1.size())));
+    let trend = |(_, change): &(&TaskChange, ResourceChange)| {
+        (!change.is_of_time, change.now < change.before)
+    };
+    changes.sort_by(|one, other| {
+        trend(one).cmp(&trend(other)).then(other.1.size().total_cmp(&one.1.size()))
+    });
     let alike = changes.chunk_by(|one, other| trend(one) == trend(other));
-    let groups = alike.flat_map(|alike| alike.chunks(if alike.len() > MAX_SINGLE_TASKS { alike.len() } else { 1 }));
-    let rows = groups.map(|group| Row::Tasks(group.iter().map(|(task, _)| *task).collect(), Note::Resources(group[0].1)));
+    let groups = alike.flat_map(|alike| {
+        alike.chunks(if alike.len() > MAX_SINGLE_TASKS { alike.len() } else { 1 })
+    });
+    let rows = groups.map(|group| {
+        Row::Tasks(group.iter().map(|(task, _)| *task).collect(), Note::Resources(group[0].1))
+    });
     Section { kind: Kind::Resources, count: changes.len(), rows: rows.collect() }
 }

@@ -33,7 +33,6 @@ pub enum Kind {
     NewButMarked,
     NewButExpected,
     Undecided,
-    #[serde(rename = "proofs_lost_otherwise")]
     ProofsLost,
     Weaker,
     Edited,
@@ -47,6 +46,7 @@ pub enum Kind {
     ProofsNew,
     SecondVerifier,
     ProofsRemoved,
+    OtherProofs,
     Verifiers,
     Resources,
     CoverageDrops,
@@ -71,9 +71,14 @@ pub enum Row<'a> {
     Tasks(Vec<&'a TaskChange>, Note<'a>),
     /// Tasks that are only named.
     Names(Vec<&'a TaskChange>),
+    /// Proofs in the sources that are no tasks of this job.
+    OtherProofs(Vec<&'a String>),
     Unverified(&'a TaskChange),
     Mark(&'a MarkRecord),
-    Verifiers { before: &'a Verifier, after: &'a Verifier },
+    Verifiers {
+        before: &'a Verifier,
+        after: &'a Verifier,
+    },
     Phrase(String),
 }
 
@@ -124,6 +129,9 @@ impl Kind {
             Self::ProofsNew => ("Newly proved", "New proofs", Good),
             Self::SecondVerifier => ("Proof", "Proofs with a second verifier", Neutral),
             Self::ProofsRemoved => ("Proofs removed with their tasks", "Proofs removed", Neutral),
+            Self::OtherProofs => {
+                ("New, but not run by this job", "New proofs that this job does not run", Neutral)
+            }
             Self::Verifiers => ("The verifier changed", "Changes of the verifier", Neutral),
             Self::Resources => ("Resources", "Large changes in time or memory", Neutral),
             Self::CoverageDrops => ("Coverage fell", "Coverage fell", Doubtful),
@@ -144,7 +152,11 @@ impl<'a> Section<'a> {
     }
 
     pub(super) fn of_names(kind: Kind, tasks: Vec<&'a TaskChange>) -> Self {
-        Self { kind, count: tasks.len(), rows: Vec::from_iter((!tasks.is_empty()).then_some(Row::Names(tasks))) }
+        Self {
+            kind,
+            count: tasks.len(),
+            rows: Vec::from_iter((!tasks.is_empty()).then_some(Row::Names(tasks))),
+        }
     }
 
     /// Many tasks with the same `reason` share a row.
@@ -156,18 +168,28 @@ impl<'a> Section<'a> {
     ) -> Self {
         let mut groups: BTreeMap<Reason, Vec<&TaskChange>> = BTreeMap::new();
         tasks.iter().for_each(|task| groups.entry(reason(task)).or_default().push(task));
-        let (shared, single): (Vec<_>, Vec<_>) = groups.into_values().partition(|group| group.len() > MAX_SINGLE_TASKS);
+        let (shared, single): (Vec<_>, Vec<_>) =
+            groups.into_values().partition(|group| group.len() > MAX_SINGLE_TASKS);
         let mut single = single.concat();
         single.sort_by_key(|task| &task.key);
         let groups = shared.into_iter().chain(single.into_iter().map(|task| vec![task]));
-        Self { kind, count: tasks.len(), rows: groups.map(|group| Row::Tasks(group, note())).collect() }
+        Self {
+            kind,
+            count: tasks.len(),
+            rows: groups.map(|group| Row::Tasks(group, note())).collect(),
+        }
     }
 }
 
 impl Note<'_> {
     /// What follows the names of the `tasks`, with its leading space or semicolon. `code` and `plain`
     /// keep the sources' and the verifier's text as text.
-    pub fn after(&self, tasks: &[&TaskChange], code: fn(&str) -> String, plain: fn(&str) -> String) -> String {
+    pub fn after(
+        &self,
+        tasks: &[&TaskChange],
+        code: fn(&str) -> String,
+        plain: fn(&str) -> String,
+    ) -> String {
         let clause = self.clause(tasks[0], code, plain);
         match self {
             Self::Changes(_) => format!(" {clause}"),
@@ -180,17 +202,22 @@ impl Note<'_> {
     }
 
     /// The same of one task, without its name.
-pub fn sentence(&self, task: &TaskChange, code: fn(&str) -> String) -> String {
-    let clause = self.clause(task, code, str::to_owned);
-    match self {
-        Self::Changes(_) => format!("It {clause}."),
-        Self::Resources(_) => format!("It now {clause}."),
-        _ => format!("{}.", words::capitalized(&clause)),
+    pub fn sentence(&self, task: &TaskChange, code: fn(&str) -> String) -> String {
+        let clause = self.clause(task, code, str::to_owned);
+        match self {
+            Self::Changes(_) => format!("It {clause}."),
+            Self::Resources(_) => format!("It now {clause}."),
+            _ => format!("{}.", words::capitalized(&clause)),
+        }
     }
-}
 
-/// What is said of one task.
-    pub fn clause(&self, task: &TaskChange, code: fn(&str) -> String, plain: fn(&str) -> String) -> String {
+    /// What is said of one task.
+    pub fn clause(
+        &self,
+        task: &TaskChange,
+        code: fn(&str) -> String,
+        plain: fn(&str) -> String,
+    ) -> String {
         match self {
             Self::Changes(changes) => scope::joined(changes.iter().copied(), code),
             Self::ProofLost => {
@@ -202,7 +229,9 @@ pub fn sentence(&self, task: &TaskChange, code: fn(&str) -> String) -> String {
             }
             Self::NoVerdict => words::why_unknown(task, code),
             Self::WrongVerdict => match task.run().and_then(|run| run.wrong_verdict()) {
-                Some(WrongVerdict::MissedBug) => "a missed bug: the task is expected to fail, but was proved",
+                Some(WrongVerdict::MissedBug) => {
+                    "a missed bug: the task is expected to fail, but was proved"
+                }
                 _ => "a false alarm: the task is expected to hold, but failed",
             }
             .to_owned(),
@@ -214,6 +243,8 @@ pub fn sentence(&self, task: &TaskChange, code: fn(&str) -> String) -> String {
 
 /// What made a proof vacuous. That it reaches less goes without saying.
 pub(super) fn causes_of_vacuity(task: &TaskChange) -> Vec<&ScopeChange> {
-    let changes = [Direction::Weaker, Direction::Edited].into_iter().flat_map(|direction| task.proof_changes(direction));
+    let changes = [Direction::Weaker, Direction::Edited]
+        .into_iter()
+        .flat_map(|direction| task.proof_changes(direction));
     changes.filter(|change| task.is_vacuous() && change.reach().is_none()).collect()
 }

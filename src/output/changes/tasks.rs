@@ -38,7 +38,9 @@ impl<'a> SortedTasks<'a> {
             if task.is_left_out() {
                 sorted.counts.left_out += task.findings.len() + usize::from(task.proof.is_some());
             }
-            let is_shown = |finding: &FindingChange| finding.state.is_undecided() && is_highlighted(task, finding);
+            let is_shown = |finding: &FindingChange| {
+                finding.state.is_undecided() && is_highlighted(task, finding)
+            };
             if has_lost_verdict(task)
                 && task.proof.as_ref().is_none_or(|proof| !proof.state.is_undecided())
                 && !task.findings.iter().any(is_shown)
@@ -98,9 +100,16 @@ impl<'a> SortedTasks<'a> {
             self.wrong_verdicts.push(task);
         }
         let Some(previous) = &task.previous else {
-if run.verdict == Verdict::Unknown && !task.is_excused() { self.unknown.push(task); }
+            if run.verdict == Verdict::Unknown && !task.is_excused() {
+                self.unknown.push(task);
+            }
             return;
         };
+        let is_listed =
+            self.unknown.last().is_some_and(|last| last.key == task.key) || has_lost_verdict(task);
+        if task.leaves_change_unverified && !task.is_excused() && !is_listed {
+            self.unknown.push(task);
+        }
         // A witness need not name its producer.
         if previous.verifier != run.verifier
             && !previous.verifier.name.is_empty()
@@ -109,5 +118,4 @@ if run.verdict == Verdict::Unknown && !task.is_excused() { self.unknown.push(tas
             self.verifiers.insert((&previous.verifier, &run.verifier));
         }
     }
-
 }

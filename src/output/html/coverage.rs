@@ -9,8 +9,8 @@ use super::chunk::{Chunk, Detail};
 use super::scope;
 use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Lines, Tally};
 use crate::model::diff::{Diff, TaskChange};
-use crate::model::scope::Reach;
 use crate::model::property::Property;
+use crate::model::scope::Reach;
 
 type Files = BTreeMap<String, FileCoverage>;
 /// A first and a last line.
@@ -56,9 +56,13 @@ pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
         let mut coverage = diff.coverage.clone();
         // A task that was not verified again must not make its lines look lost.
         let is_compared = |task: &&TaskChange| task.is_left_out() || scope::current(task).is_some();
-// A coverage file counts lines in its own way, so it is not mixed with a scope.
-let has_no_file = |task: &&TaskChange| !diff.coverage.0.contains_key(&task.key.property);
-        diff.tasks.iter().filter(is_compared).filter(has_no_file).for_each(|task| add_scope(&mut coverage, task, false));
+        // A coverage file counts lines in its own way, so it is not mixed with a scope.
+        let has_no_file = |task: &&TaskChange| !diff.coverage.0.contains_key(&task.key.property);
+        diff.tasks
+            .iter()
+            .filter(is_compared)
+            .filter(has_no_file)
+            .for_each(|task| add_scope(&mut coverage, task, false));
         coverage
     };
     detail(&whole(diff), baseline.map(whole).as_ref())
@@ -72,7 +76,11 @@ pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Deta
         coverage
     };
     let earlier = baseline.and_then(|baseline| {
-        baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok().map(|at| &baseline.tasks[at])
+        baseline
+            .tasks
+            .binary_search_by(|earlier| earlier.key.cmp(&task.key))
+            .ok()
+            .map(|at| &baseline.tasks[at])
     });
     detail(&own(task), earlier.map(own).as_ref())
 }
@@ -80,13 +88,20 @@ pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Deta
 fn add_scope(coverage: &mut Coverage, task: &TaskChange, with_proof_code: bool) {
     let Some(scope) = &task.scope else { return };
     let subject = scope.subject_role();
-    for function in scope.functions.iter().filter(|function| with_proof_code || function.code.role <= subject) {
+    for function in
+        scope.functions.iter().filter(|function| with_proof_code || function.code.role <= subject)
+    {
         let code = &function.code;
         let lines = |least: Reach| -> Lines {
-            let known = code.inner_statements().filter(|statement| function.reach[*statement] >= least);
+            let known =
+                code.inner_statements().filter(|statement| function.reach[*statement] >= least);
             known.map(|statement| code.statements[statement].line).collect()
         };
-        let mut file = FileCoverage { code: lines(Reach::Unreached), reached: lines(Reach::Reached), ..FileCoverage::default() };
+        let mut file = FileCoverage {
+            code: lines(Reach::Unreached),
+            reached: lines(Reach::Reached),
+            ..FileCoverage::default()
+        };
         if file.code.count() > 0 {
             let reached = file.reached.count() > 0;
             file.add_function(code.name.clone(), FunctionCoverage { line: code.line(), reached });
@@ -118,7 +133,8 @@ impl<'a> View<'a> {
 
 fn files_of(coverage: &Coverage, property: Option<&Property>) -> Files {
     let mut files = Files::new();
-    let chosen = coverage.0.iter().filter(|(own, _)| property.is_none_or(|property| *own == property));
+    let chosen =
+        coverage.0.iter().filter(|(own, _)| property.is_none_or(|property| *own == property));
     for (name, file) in chosen.flat_map(|(_, files)| files) {
         files.entry(name.clone()).or_default().add(file.clone());
     }
@@ -164,9 +180,9 @@ impl LineChanges {
             let is_alike = count_in(&now.code, span) == count_in(&earlier.code, earlier_span);
             let pairs = lines_in(&now.code, span).zip(lines_in(&earlier.code, earlier_span));
             if !is_alike {
-return false;
-}
-for (line, before) in pairs {
+                return false;
+            }
+            for (line, before) in pairs {
                 let is_reached =
                     |file: &FileCoverage, line| count_in(&file.reached, (line, line)) > 0;
                 match (is_reached(earlier, before), is_reached(now, line)) {
@@ -175,8 +191,8 @@ for (line, before) in pairs {
                     _ => {}
                 }
             }
-true
-};
+            true
+        };
         let earlier_spans: BTreeMap<_, _> = spans(earlier).into_iter().collect();
         let mut is_edited = now.functions.is_empty() && !compare(WHOLE_FILE, WHOLE_FILE);
         for (name, span) in spans(now) {
@@ -188,7 +204,8 @@ true
 
 /// Coverage files say only where a function starts, so it is taken to end before the next one.
 fn spans(file: &FileCoverage) -> Vec<(&String, Span)> {
-    let mut all: Vec<_> = file.functions.iter().map(|(name, function)| (name, function.line)).collect();
+    let mut all: Vec<_> =
+        file.functions.iter().map(|(name, function)| (name, function.line)).collect();
     all.sort_by_key(|(_, line)| *line);
     let last_line = |first: u32| {
         all.get(all.partition_point(|(_, line)| *line <= first)).map_or(u32::MAX, |next| next.1 - 1)

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-
 use super::invariants::InvariantChange;
 use super::sections::SectionData;
 use super::{quoted, task_id};
@@ -22,7 +21,7 @@ use crate::model::state::{Matching, State};
 use crate::model::task::{Resources, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
 use crate::model::validation::Validation;
-use crate::output::changes::Changes;
+use crate::output::changes::{Changes, gate};
 use crate::output::{Report, blind_spots, marks, scope, words};
 
 #[derive(Default, Serialize)]
@@ -31,13 +30,15 @@ pub struct Index<'a> {
     headline: String,
     background: String,
     failures: &'a [FailOn],
+    /// What this change does to the gate, and what fails it however old it is.
+    gate_notes: Vec<String>,
     category: &'a str,
     link_base: Option<&'a str>,
     baseline_note: Option<&'a str>,
     sections: Vec<SectionData<'a>>,
-/// The ids of the tasks.
-proofs_lost: Vec<String>,
-proofs_new: Vec<String>,
+    /// The ids of the tasks.
+    proofs_lost: Vec<String>,
+    proofs_new: Vec<String>,
     head: Side<'a>,
     baseline: Option<Side<'a>>,
     tasks: Vec<TaskRow<'a>>,
@@ -92,10 +93,10 @@ struct TaskRow<'a> {
     findings: Vec<FindingRow<'a>>,
     scope: Vec<blind_spots::Row>,
     /// The scope is that of the last run with a verdict.
-has_old_scope: bool,
-/// A partial run left it out.
-is_left_out: bool,
-/// What this run did to the scope. Each is a clause, or empty.
+    has_old_scope: bool,
+    /// A partial run left it out.
+    is_left_out: bool,
+    /// What this run did to the scope. Each is a clause, or empty.
     weaker: String,
     edited: String,
     stronger: String,
@@ -146,26 +147,27 @@ struct MarkRow<'a> {
     #[serde(flatten)]
     record: &'a MarkRecord,
     trouble: Option<&'static str>,
-/// Such as `covers 2 findings`.
-in_words: String,
+    /// Such as `covers 2 findings`.
+    in_words: String,
 }
 
 impl<'a> Index<'a> {
     pub fn of_run(report: &'a Report) -> Self {
         let (diff, baseline) = (&report.diff, report.baseline.as_ref());
         let (changes, contracts) = (Changes::new(report), blind_spots::proved_contracts(diff));
-let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
+        let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
         Self {
             is_one_witness: false,
             headline: changes.headline.clone(),
             background: changes.background.clone(),
             failures: &report.failures,
+            gate_notes: gate_notes(report),
             category: &report.presentation.category,
             link_base: report.presentation.link_base.as_deref(),
             baseline_note: report.presentation.baseline_note.as_deref(),
             sections: changes.sections.iter().map(SectionData::new).collect(),
-proofs_lost: ids(&changes.proofs_lost),
-proofs_new: ids(&changes.proofs_new),
+            proofs_lost: ids(&changes.proofs_lost),
+            proofs_new: ids(&changes.proofs_new),
             head: Side::new(diff),
             baseline: baseline.map(Side::new),
             tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline, &contracts)).collect(),
@@ -205,7 +207,8 @@ impl<'a> Side<'a> {
             let totals = side.totals.entry(task.key.property.name()).or_default();
             let Some(run) = task.run() else { continue };
             totals.tasks += 1;
-            totals.proofs += usize::from(task.proof.as_ref().is_some_and(|proof| proof.state.is_live()));
+            totals.proofs +=
+                usize::from(task.proof.as_ref().is_some_and(|proof| proof.state.is_live()));
             totals.unknowns += usize::from(run.verdict == Verdict::Unknown);
             totals.seconds += run.resources.seconds().unwrap_or(0.0);
             for finding in task.findings.iter().filter(|finding| finding.state.is_live()) {
@@ -230,7 +233,8 @@ impl<'a> TaskRow<'a> {
         proved_contracts: &BTreeSet<&String>,
     ) -> Self {
         let earlier = baseline.and_then(|baseline| {
-            let position = baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok()?;
+            let position =
+                baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok()?;
             baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
         });
         Self {
@@ -257,9 +261,10 @@ impl<'a> TaskRow<'a> {
                 .iter()
                 .flat_map(|scope| blind_spots::rows(scope, proved_contracts))
                 .collect(),
-            has_old_scope: task.scope.is_some() && task.verdict().is_none_or(|verdict| verdict == Verdict::Unknown),
-is_left_out: task.is_left_out(),
-weaker: scope::clauses(task, Direction::Weaker, quoted),
+            has_old_scope: task.scope.is_some()
+                && task.verdict().is_none_or(|verdict| verdict == Verdict::Unknown),
+            is_left_out: task.is_left_out(),
+            weaker: scope::clauses(task, Direction::Weaker, quoted),
             edited: scope::clauses(task, Direction::Edited, quoted),
             stronger: scope::clauses(task, Direction::Stronger, quoted),
         }
@@ -305,3 +310,8 @@ impl<'a> MarkRow<'a> {
     }
 }
 
+fn gate_notes(report: &Report) -> Vec<String> {
+    let loosened = gate::loosenings(report).into_iter();
+    let loosened = loosened.map(|clause| format!("This change edits the gate: {clause}."));
+    loosened.chain(gate::standing_failures(report, quoted)).collect()
+}

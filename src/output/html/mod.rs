@@ -50,26 +50,28 @@ pub struct Details {
     pub other_traces: BTreeMap<(String, usize), Detail>,
     /// By the task's position in the snapshot.
     pub proofs: BTreeMap<usize, Detail>,
-/// Each task's scope and coverage with the chunk's name, those that this run changed first.
-pub scopes: Vec<(String, Detail)>,
+    /// Each task's scope and coverage with the chunk's name, those that this run changed first.
+    pub scopes: Vec<(String, Detail)>,
 }
 
 /// The page for a whole run.
 pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
     let baseline = report.baseline.as_ref();
-let coverage = coverage::of_run(&report.diff, baseline)?;
-let mut tasks: Vec<&TaskChange> = report.diff.tasks.iter().collect();
-tasks.sort_by_key(|task| task.scope_changes.is_empty());
-let of_task = |task: &TaskChange| -> Result<Vec<(String, Detail)>> {
-    let Some(scope) = scope::current(task) else { return Ok(Vec::new()) };
-    let id = task_id(&task.key);
-    let mut details = vec![(format!("scope/{id}"), scope::scope_detail(task, scope)?)];
-    details.extend(coverage::of_task(task, baseline)?.map(|detail| (format!("coverage/{id}"), detail)));
-    Ok(details)
-};
-let scopes: Vec<_> = tasks.into_par_iter().map(of_task).collect::<Result<_>>()?;
-let details = Details { scopes: scopes.into_iter().flatten().collect(), ..details };
-page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
+    let coverage = coverage::of_run(&report.diff, baseline)?;
+    let mut tasks: Vec<&TaskChange> = report.diff.tasks.iter().collect();
+    tasks.sort_by_key(|task| task.scope_changes.is_empty());
+    let of_task = |task: &TaskChange| -> Result<Vec<(String, Detail)>> {
+        let Some(scope) = scope::current(task) else { return Ok(Vec::new()) };
+        let id = task_id(&task.key);
+        let mut details = vec![(format!("scope/{id}"), scope::scope_detail(task, scope)?)];
+        details.extend(
+            coverage::of_task(task, baseline)?.map(|detail| (format!("coverage/{id}"), detail)),
+        );
+        Ok(details)
+    };
+    let scopes: Vec<_> = tasks.into_par_iter().map(of_task).collect::<Result<_>>()?;
+    let details = Details { scopes: scopes.into_iter().flatten().collect(), ..details };
+    page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
 }
 
 /// The page for one witness, which `snapshot` presents as its only task.
@@ -86,7 +88,11 @@ fn page(
     budget: usize,
 ) -> Result<Vec<u8>> {
     let Details { mut traces, other_traces, proofs, scopes } = details;
-    let wanted = traces.values().chain(other_traces.values()).chain(proofs.values()).chain(scopes.iter().map(|(_, detail)| detail));
+    let wanted = traces
+        .values()
+        .chain(other_traces.values())
+        .chain(proofs.values())
+        .chain(scopes.iter().map(|(_, detail)| detail));
     let sources = sources::read(tree, wanted.chain(&coverage).flat_map(|detail| &detail.files))?;
     let mut packer = Packer::new(sources, budget);
     packer.add("index".to_owned(), Chunk::of(&index)?);
@@ -108,7 +114,7 @@ fn page(
         packer.offer(format!("proof/{}", task_id(&diff.tasks[position].key)), detail);
     }
     scopes.into_iter().for_each(|(name, detail)| packer.offer(name, detail));
-covered_files.iter().flatten().for_each(|file| packer.offer_source(file));
+    covered_files.iter().flatten().for_each(|file| packer.offer_source(file));
     for ((id, position), detail) in other_traces {
         packer.offer(format!("finding/{id}/{}", position + 1), detail);
     }

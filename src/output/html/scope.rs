@@ -81,7 +81,8 @@ pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
     let subject = scope.subject_role();
     let running = || scope.functions.iter().filter(|function| function.usage != Usage::Unused);
     let under_proof = running().filter(|function| function.code.role <= subject);
-    let called: BTreeSet<&str> = under_proof.flat_map(|function| &function.text.calls).map(|call| &*call.name).collect();
+    let called: BTreeSet<&str> =
+        under_proof.flat_map(|function| &function.text.calls).map(|call| &*call.name).collect();
     let part_of = |function: &FunctionScope| match function.usage {
         Usage::Entry => Part::Harness,
         Usage::Assumed => Part::Assumed,
@@ -89,14 +90,16 @@ pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
         _ if called.contains(&*function.code.name) => Part::Stub,
         _ => Part::Helper,
     };
-    let mut functions: Vec<FunctionRow<'_>> = running().map(|function| FunctionRow::new(function, part_of(function))).collect();
+    let mut functions: Vec<FunctionRow<'_>> =
+        running().map(|function| FunctionRow::new(function, part_of(function))).collect();
     functions.sort_by_key(|function| (function.part, function.file, function.line));
     let mut definitions = BTreeMap::new();
     for used in &scope.definitions {
         let place = used.definition.place.as_ref();
         definitions.extend(place.map(|place| (&*used.definition.name, (&*place.file, place.line))));
     }
-    definitions.extend(functions.iter().map(|function| (function.name, (function.file, function.line))));
+    definitions
+        .extend(functions.iter().map(|function| (function.name, (function.file, function.line))));
     let stubs = functions.iter().filter(|function| function.part == Part::Stub);
     let lines = lines(scope, &stubs.map(|stub| stub.name).collect());
     let changes: Vec<ChangeRow<'_>> = task.scope_changes.iter().map(ChangeRow::new).collect();
@@ -111,17 +114,28 @@ fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTre
     let mut files: BTreeMap<&str, BTreeMap<u32, Line>> = BTreeMap::new();
     for function in scope.functions.iter().filter(|function| function.usage != Usage::Unused) {
         let (code, lines) = (&function.code, files.entry(&function.code.file).or_default());
-        for statement in code.inner_statements().filter(|index| function.reach[*index] != Reach::Unknown) {
+        for statement in
+            code.inner_statements().filter(|index| function.reach[*index] != Reach::Unknown)
+        {
             let line = lines.entry(code.statements[statement].line).or_default();
-            line.is_reached = line.is_reached.max(Some(function.reach[statement] == Reach::Reached));
+            line.is_reached =
+                line.is_reached.max(Some(function.reach[statement] == Reach::Reached));
         }
         for key in function.checks.keys() {
-            lines.entry(code.statements[key.statement].line).or_default().checks.insert(key.class.object());
+            lines
+                .entry(code.statements[key.statement].line)
+                .or_default()
+                .checks
+                .insert(key.class.object());
         }
         for call in &function.text.calls {
             let premise = match &*call.name {
-                name if scope.premises.used_contracts.contains(name) => format!("trusts the contract of {name}"),
-                name if scope.premises.stubs.contains(name) => format!("{name} is a stub or has no body"),
+                name if scope.premises.used_contracts.contains(name) => {
+                    format!("trusts the contract of {name}")
+                }
+                name if scope.premises.stubs.contains(name) => {
+                    format!("{name} is a stub or has no body")
+                }
                 name if stubs.contains(name) => format!("calls the stub of {name}"),
                 _ => continue,
             };
@@ -138,8 +152,12 @@ fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTre
         for (kind, clause) in contract.syntax.clauses() {
             let line = lines.entry(clause.line).or_default();
             match (contract.purpose, kind) {
-                (ContractPurpose::Proved, ClauseKind::Requires) => line.premise = Some("assumed".to_owned()),
-                (ContractPurpose::Trusted, ClauseKind::Ensures) => line.premise = Some("trusted".to_owned()),
+                (ContractPurpose::Proved, ClauseKind::Requires) => {
+                    line.premise = Some("assumed".to_owned())
+                }
+                (ContractPurpose::Trusted, ClauseKind::Ensures) => {
+                    line.premise = Some("trusted".to_owned())
+                }
                 (ContractPurpose::Unknown, _) => {}
                 _ => drop(line.checks.insert("this clause")),
             }

@@ -41,7 +41,13 @@ struct Bug<'a> {
 impl<'a> SectionData<'a> {
     pub fn new(section: &Section<'a>) -> Self {
         let Section { kind, count, rows } = section;
-        Self { kind: *kind, title: kind.title(), tone: kind.tone(), count: *count, rows: rows.iter().map(RowData::new).collect() }
+        Self {
+            kind: *kind,
+            title: kind.title(),
+            tone: kind.tone(),
+            count: *count,
+            rows: rows.iter().map(RowData::new).collect(),
+        }
     }
 }
 
@@ -57,11 +63,20 @@ impl<'a> RowData<'a> {
                 ..empty
             },
             Row::Bug(entry) => Self { bugs: vec![Bug::new(entry)], ..empty },
-            Row::Tasks(tasks, note) => Self { tasks: ids(tasks), text: note.sentence(tasks[0], quoted), ..empty },
+            Row::Tasks(tasks, note) => {
+                Self { tasks: ids(tasks), text: note.sentence(tasks[0], quoted), ..empty }
+            }
             Row::Names(tasks) => Self { tasks: ids(tasks), ..empty },
+            Row::OtherProofs(names) => {
+                let names: Vec<String> = names.iter().map(|name| quoted(name)).collect();
+                Self { text: names.join(", "), ..empty }
+            }
             Row::Unverified(task) => Self { tasks: ids(&[task]), ..empty },
             Row::Mark(record) => Self { mark: Some(&record.says.name), ..empty },
-            Row::Verifiers { before, after } => Self { text: words::capitalized(&words::verifier_change(before, after, quoted)), ..empty },
+            Row::Verifiers { before, after } => Self {
+                text: words::capitalized(&words::verifier_change(before, after, quoted)),
+                ..empty
+            },
             Row::Phrase(phrase) => Self { text: phrase.clone(), ..empty },
         }
     }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use minijinja::Value;
 use minijinja::value::Serde;
 
-use super::view::{Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, Section, TaskNote, UnverifiedPart, VerifierChange, View};
+use super::view::{
+    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, Section, TaskNote,
+    UnverifiedPart, VerifierChange, View,
+};
 use crate::compare::needs_accepting;
 use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::finding::{ChangedLine, Site};
@@ -15,7 +18,7 @@ use crate::model::property::Property;
 use crate::model::run::Warning;
 use crate::model::task::Verifier;
 use crate::model::text::shorten;
-use crate::output::changes::{self, Changes, Entry, Kind, Note, Row};
+use crate::output::changes::{self, Changes, Entry, Kind, Note, Row, gate};
 use crate::output::{Report, benchmark, marks, replay, scope, text, unverified, words};
 
 /// How many names one list may have: of call paths, of tasks or of files.
@@ -61,13 +64,17 @@ impl<'a> View<'a> {
             dropped_rows: 0,
             causes: Vec::new(),
             covered: marks::covered(diff),
-            has_variants: diff.tasks.windows(2).any(|pair| pair[0].key.variant != pair[1].key.variant),
+            has_variants: diff
+                .tasks
+                .windows(2)
+                .any(|pair| pair[0].key.variant != pair[1].key.variant),
         };
         // What comes first gets the budget first. A mark may hide a bug, so none is added unseen.
         let problems = builder.rows(&diff.problems, usize::MAX).iter().collect();
         let mut by_urgency: Vec<&changes::Section<'a>> = changes.sections.iter().collect();
         by_urgency.sort_by_key(|section| section.kind != Kind::MarksAdded);
-        let mut sections: Vec<Section> = by_urgency.into_iter().map(|section| builder.section(section)).collect();
+        let mut sections: Vec<Section> =
+            by_urgency.into_iter().map(|section| builder.section(section)).collect();
         sections.sort_by_key(|section| section.name);
         let baseline = |baseline: &'a Diff| Baseline {
             branch: baseline.branch.as_deref(),
@@ -85,6 +92,8 @@ impl<'a> View<'a> {
             headline: changes.headline.clone(),
             background: changes.background.clone(),
             failed: !report.failures.is_empty(),
+            gate_loosened: gate::loosenings(report),
+            standing_failures: gate::standing_failures(report, text::code_span),
             counts: changes.counts,
             baseline: report.baseline.as_ref().map(baseline),
             baseline_note: presentation.baseline_note.as_deref(),
@@ -104,8 +113,10 @@ impl<'a> View<'a> {
 /// A section that only names tasks is those names.
 fn list_of(section: &Section) -> Value {
     match (section.name, section.rows.first()) {
-        (Kind::ProofsNew | Kind::ProofsRemoved, Some(names)) => names.clone(),
-        (Kind::ProofsNew | Kind::ProofsRemoved, None) => value(Names::new(std::iter::empty(), 0)),
+        (Kind::ProofsNew | Kind::ProofsRemoved | Kind::OtherProofs, Some(names)) => names.clone(),
+        (Kind::ProofsNew | Kind::ProofsRemoved | Kind::OtherProofs, None) => {
+            value(Names::new(std::iter::empty(), 0))
+        }
         _ => section.rows.clone().into(),
     }
 }
@@ -131,7 +142,8 @@ impl<'a> Builder<'a> {
             _ => usize::MAX,
         };
         let mut rows = Vec::new();
-        let shown = if section.kind == Kind::New { &section.rows } else { self.rows(&section.rows, limit) };
+        let shown =
+            if section.kind == Kind::New { &section.rows } else { self.rows(&section.rows, limit) };
         for row in shown {
             rows.push(match row {
                 Row::NewBugs(cause, entries) => {
@@ -141,6 +153,9 @@ impl<'a> Builder<'a> {
                 Row::Bug(entry) => value(self.bug(entry, false)),
                 Row::Tasks(tasks, note) => value(self.note(tasks, note)),
                 Row::Names(tasks) => value(self.tasks(tasks.iter().copied())),
+                Row::OtherProofs(names) => {
+                    value(Names::new(names.iter().copied().cloned(), MAX_NAMES))
+                }
                 Row::Unverified(task) => value(UnverifiedPart {
                     task: self.label(task),
                     property: words::checked(task).unwrap_or_default().to_owned(),
@@ -160,7 +175,10 @@ impl<'a> Builder<'a> {
             verdict: record.says.verdict.name(),
             reason: shorten(&record.says.reason, MAX_NAME_CHARS),
             scope: shorten(&record.scope, 2 * MAX_NAME_CHARS),
-            covers: Names::new(self.covered.remove(&*record.says.name).unwrap_or_default().into_iter(), 3),
+            covers: Names::new(
+                self.covered.remove(&*record.says.name).unwrap_or_default().into_iter(),
+                3,
+            ),
             standing: marks::standing(record),
         }
     }
@@ -180,7 +198,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-fn label(&self, task: &TaskChange) -> String {
+    fn label(&self, task: &TaskChange) -> String {
         match task.key.variant.as_str() {
             variant if self.has_variants && !variant.is_empty() => {
                 format!("{} ({variant})", words::task_label(task))
@@ -196,34 +214,44 @@ fn label(&self, task: &TaskChange) -> String {
     }
 
     /// Of the bugs of one cause, only the first has its trace.
-fn add_new_bugs(&mut self, cause: Option<changes::Cause<'a>>, entries: &[Entry<'a>], bugs: &mut Vec<Value>) {
-    let is_brief = cause.is_none() && self.left.traces == 0 && self.left.brief_bugs.is_some();
-    let limit = if is_brief { self.left.brief_bugs.unwrap_or(0) } else { MAX_NAMES };
-    let first = bugs.len();
-    for (number, entry) in self.rows(entries, limit).iter().enumerate() {
-        bugs.push(value(Bug { is_brief, ..self.bug(entry, number == 0 && !is_brief) }));
+    fn add_new_bugs(
+        &mut self,
+        cause: Option<changes::Cause<'a>>,
+        entries: &[Entry<'a>],
+        bugs: &mut Vec<Value>,
+    ) {
+        let is_brief = cause.is_none() && self.left.traces == 0 && self.left.brief_bugs.is_some();
+        let limit = if is_brief { self.left.brief_bugs.unwrap_or(0) } else { MAX_NAMES };
+        let first = bugs.len();
+        for (number, entry) in self.rows(entries, limit).iter().enumerate() {
+            bugs.push(value(Bug { is_brief, ..self.bug(entry, number == 0 && !is_brief) }));
+        }
+        if is_brief {
+            self.left.brief_bugs = Some(limit.saturating_sub(1));
+        }
+        let (Some(cause), true) = (cause, bugs.len() > first) else { return };
+        let mut tasks: Vec<&TaskChange> =
+            entries.iter().flat_map(|entry| &entry.members).map(|(task, _)| *task).collect();
+        tasks.sort_by_key(|task| &task.key);
+        let (edit, text, language) = match cause {
+            changes::Cause::Line(line) => {
+                (self.edit(line), line.text.clone(), language(&line.file))
+            }
+            changes::Cause::NoEarlierVerdict => {
+                ("The baseline had no verdict".to_owned(), String::new(), "")
+            }
+        };
+        self.causes.push(Cause {
+            edit,
+            text,
+            language,
+            checks: entries.iter().map(Entry::bugs).sum(),
+            tasks: self.tasks(tasks.into_iter()),
+            bugs: (first..bugs.len()).collect(),
+        });
     }
-    if is_brief {
-        self.left.brief_bugs = Some(limit.saturating_sub(1));
-    }
-    let (Some(cause), true) = (cause, bugs.len() > first) else { return };
-    let mut tasks: Vec<&TaskChange> = entries.iter().flat_map(|entry| &entry.members).map(|(task, _)| *task).collect();
-    tasks.sort_by_key(|task| &task.key);
-    let (edit, text, language) = match cause {
-        changes::Cause::Line(line) => (self.edit(line), line.text.clone(), language(&line.file)),
-        changes::Cause::NoEarlierVerdict => ("The baseline had no verdict".to_owned(), String::new(), ""),
-    };
-    self.causes.push(Cause {
-        edit,
-        text,
-        language,
-        checks: entries.iter().map(Entry::bugs).sum(),
-        tasks: self.tasks(tasks.into_iter()),
-        bugs: (first..bugs.len()).collect(),
-    });
-}
 
-fn edit(&self, line: &ChangedLine) -> String {
+    fn edit(&self, line: &ChangedLine) -> String {
         let place = text::code_span(&line.position());
         let link = self.permalink(&line.file, line.line).map(|url| format!("[{place}]({url})"));
         scope::edit(line, &link.unwrap_or(place))
@@ -237,9 +265,11 @@ fn edit(&self, line: &ChangedLine) -> String {
         self.left.traces -= usize::from(shows_traces);
         self.dropped_traces += usize::from(with_details && !shows_traces);
         let is_compact = self.left.brief_bugs.is_some();
-let shown_paths = if is_compact { MAX_SHARERS } else { MAX_NAMES };
-let test = if shows_traces { finding.account.test.as_deref() } else { None };
-Bug { is_brief: false, fault: finding.fault(),
+        let shown_paths = if is_compact { MAX_SHARERS } else { MAX_NAMES };
+        let test = if shows_traces { finding.account.test.as_deref() } else { None };
+        Bug {
+            is_brief: false,
+            fault: finding.fault(),
             has_cause: entry.cause().is_some(),
             edit: finding.changed_line.as_ref().map(|line| self.edit(line)),
             function: finding.function().map(|name| shorten(name, MAX_NAME_CHARS)),
@@ -251,7 +281,7 @@ Bug { is_brief: false, fault: finding.fault(),
             message: finding.message.as_deref(),
             sentence: words::sentence(finding, text::code_span, text::markdown),
             test: test.unwrap_or_default().lines().collect(),
-language: match site.and_then(|site| site.file.as_deref()) {
+            language: match site.and_then(|site| site.file.as_deref()) {
                 None if task.key.property == Property::KaniChecks => "rust",
                 file => language(file.unwrap_or_default()),
             },
@@ -260,16 +290,24 @@ language: match site.and_then(|site| site.file.as_deref()) {
             tasks: self.tasks(entry.members.iter().map(|(task, _)| *task)),
             traces: entry.members.iter().map(|(_, finding)| finding.traces).sum(),
             more_paths: paths.len().saturating_sub(shown_paths),
-paths: (paths.iter().take(shown_paths).enumerate())
-.map(|(number, members)| self.call_path(members, shows_traces && (number == 0 || !is_compact), shown_paths))
-.collect(),
-}
+            paths: (paths.iter().take(shown_paths).enumerate())
+                .map(|(number, members)| {
+                    self.call_path(
+                        members,
+                        shows_traces && (number == 0 || !is_compact),
+                        shown_paths,
+                    )
+                })
+                .collect(),
+        }
     }
 
     fn call_path(
         &self,
         members: &[(&'a TaskChange, &'a FindingChange)],
-        shows_trace: bool, max_commands: usize) -> CallPath<'a> {
+        shows_trace: bool,
+        max_commands: usize,
+    ) -> CallPath<'a> {
         let finding = members[0].1;
         CallPath {
             id: &finding.id,
@@ -294,7 +332,8 @@ paths: (paths.iter().take(shown_paths).enumerate())
     }
 
     fn replay_note(&self, members: &[(&TaskChange, &FindingChange)]) -> Option<ReplayNote> {
-        let replayed = members.iter().filter_map(|(_, finding)| Some((*finding, finding.replay.as_ref()?)));
+        let replayed =
+            members.iter().filter_map(|(_, finding)| Some((*finding, finding.replay.as_ref()?)));
         let (finding, best) = replayed.min_by_key(|(_, replay)| replay.outcome)?;
         let harness = replay::harness_path(finding);
         Some(ReplayNote {
@@ -325,7 +364,8 @@ fn language(file: &str) -> &'static str {
 }
 
 fn accepting_command(report: &Report) -> Vec<String> {
-    let mut tasks = report.diff.tasks.iter().filter(|task| needs_accepting(task, &report.failures)).peekable();
+    let mut tasks =
+        report.diff.tasks.iter().filter(|task| needs_accepting(task, &report.failures)).peekable();
     Vec::from_iter(tasks.peek().is_some().then(|| scope::accepting_command(tasks)))
 }
 
@@ -357,6 +397,13 @@ fn by_call_path<'a>(
 
 fn verifier_change(before: &Verifier, after: &Verifier) -> VerifierChange {
     let OptionChanges { dropped, added } = words::option_changes(before, after);
-    let shown = |options: Vec<String>| options.iter().take(MAX_NAMES).map(|option| shorten(option, MAX_NAME_CHARS)).collect();
-    VerifierChange { before: words::verifier(before), after: words::verifier(after), dropped: shown(dropped), added: shown(added) }
+    let shown = |options: Vec<String>| {
+        options.iter().take(MAX_NAMES).map(|option| shorten(option, MAX_NAME_CHARS)).collect()
+    };
+    VerifierChange {
+        before: words::verifier(before),
+        after: words::verifier(after),
+        dropped: shown(dropped),
+        added: shown(added),
+    }
 }

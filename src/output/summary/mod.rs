@@ -92,21 +92,27 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
         Ok(format!("{}\n", text.trim()))
     };
     let new_rows = changes.sections.iter().flat_map(|section| &section.rows);
-let causes: Vec<_> = new_rows.filter_map(|row| if let Row::NewBugs(cause, _) = row { Some(cause) } else { None }).collect();
-let mut budget = Budget { traces: causes.len().min(64), rows: MAX_ROWS, brief_bugs: None };
-// Bugs whose cause is unknown may all have the same one. In a first run, nothing has a cause.
-if report.baseline.is_some() && !causes.is_empty() {
-    let known = causes.iter().copied().flatten().count();
-    let distinct = known + usize::from(known < causes.len());
-    while render(budget)?.len() > distinct * BYTES_FOR_A_CAUSE {
-        budget = match budget.brief_bugs {
-            None => Budget { brief_bugs: Some(causes.len().min(MAX_ROWS)), ..budget },
-            Some(_) if budget.traces > distinct => Budget { traces: (budget.traces / 2).max(distinct), ..budget },
-            Some(brief) if brief > MIN_BRIEF_BUGS => Budget { brief_bugs: Some(brief * 3 / 4), ..budget },
-            Some(_) => break,
-        };
+    let causes: Vec<_> = new_rows
+        .filter_map(|row| if let Row::NewBugs(cause, _) = row { Some(cause) } else { None })
+        .collect();
+    let mut budget = Budget { traces: causes.len().min(64), rows: MAX_ROWS, brief_bugs: None };
+    // Bugs whose cause is unknown may all have the same one. In a first run, nothing has a cause.
+    if report.baseline.is_some() && !causes.is_empty() {
+        let known = causes.iter().copied().flatten().count();
+        let distinct = known + usize::from(known < causes.len());
+        while render(budget)?.len() > distinct * BYTES_FOR_A_CAUSE {
+            budget = match budget.brief_bugs {
+                None => Budget { brief_bugs: Some(causes.len().min(MAX_ROWS)), ..budget },
+                Some(_) if budget.traces > distinct => {
+                    Budget { traces: (budget.traces / 2).max(distinct), ..budget }
+                }
+                Some(brief) if brief > MIN_BRIEF_BUGS => {
+                    Budget { brief_bugs: Some(brief * 3 / 4), ..budget }
+                }
+                Some(_) => break,
+            };
+        }
     }
-}
     loop {
         let mut text = render(budget)?;
         if text.len() > MAX_BYTES && budget.traces + budget.rows > 0 {

@@ -22,21 +22,19 @@ pub struct View<'a> {
     pub gate_loosened: Vec<String>,
     /// What fails the gate however old it is, as sentences in Markdown.
     pub standing_failures: Vec<String>,
-    /// New proofs in the sources that this job does not run.
-    pub other_proofs: Names,
     pub counts: Counts,
     pub baseline: Option<Baseline<'a>>,
     pub baseline_note: Option<&'a str>,
     pub problems: Vec<&'a Problem>,
     pub scores: Vec<Score>,
-pub causes: Vec<Cause>,
-pub sections: Vec<Section>,
-/// Each section's rows again, under its name.
-#[serde(flatten)]
-pub lists: BTreeMap<Kind, Value>,
-/// The command that accepts what is weaker or no longer checked. Empty if nothing is.
-pub accepting_command: Vec<String>,
-pub warnings: Vec<Caveat<'a>>,
+    pub causes: Vec<Cause>,
+    pub sections: Vec<Section>,
+    /// Each section's rows again, under its name.
+    #[serde(flatten)]
+    pub lists: BTreeMap<Kind, Value>,
+    /// The command that accepts what is weaker or no longer checked. Empty if nothing is.
+    pub accepting_command: Vec<String>,
+    pub warnings: Vec<Caveat<'a>>,
     pub dropped_traces: usize,
     pub dropped_rows: usize,
 }
@@ -91,8 +89,8 @@ pub struct Bug<'a> {
     /// It is listed under one of the causes.
     pub has_cause: bool,
     /// It gets one line, since others fill the comment.
-pub is_brief: bool,
-/// The line on its path that changed, as Markdown.
+    pub is_brief: bool,
+    /// The line on its path that changed, as Markdown.
     pub edit: Option<String>,
     /// Why it is absent or undecided, as Markdown.
     pub why: String,
@@ -134,12 +132,12 @@ pub struct TaskNote {
     pub task: String,
     pub property: String,
     /// A clause about that task, as Markdown.
-pub note: String,
-/// All of which the same can be said. `task` is the first.
-pub tasks: Names,
-pub proofs: usize,
-/// What follows their names, as Markdown.
-pub remark: String,
+    pub note: String,
+    /// All of which the same can be said. `task` is the first.
+    pub tasks: Names,
+    pub proofs: usize,
+    /// What follows their names, as Markdown.
+    pub remark: String,
 }
 
 #[derive(Serialize)]

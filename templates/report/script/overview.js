@@ -16,7 +16,7 @@ import { hasNoVerdict, unknownRow, unknownsByReason } from "./unknowns.js";
 const FIRST_CARDS = 8;
 const TONE_COLOURS = { bad: "red", doubtful: "amber", good: "green", neutral: "blue" };
 /** The sections whose tasks lead to their proofs. */
-const OF_PROOFS = new Set(["weaker", "edited", "stronger", "proofs_lost_otherwise", "proofs_new"]);
+const OF_PROOFS = new Set(["weaker", "edited", "stronger", "proofs_lost", "proofs_new"]);
 const GATE_WORDS = new Map([
   ["new", "new bugs"],
   ["undecided", "lost verdicts"],
@@ -68,6 +68,7 @@ function hero() {
     html("h1", {}, capitalized(report.headline || "no change")),
     aside(against, " ", report.background),
     report.baseline_note && aside(report.baseline_note),
+    report.gate_notes.map((note) => callout("red", "alert", withCode(note))),
   );
 }
 
@@ -94,7 +95,7 @@ function tiles() {
     ofSection("New", "new", href("findings", { change: "new" })),
     ofSection("Undecided", "undecided", href("findings", { change: "undecided" })),
     ofSection("Fixed", "fixed", href("findings", { change: "fixed" })),
-    ofSection("Proofs lost", "proofs_lost_otherwise", href("proofs", { state: "lost" })),
+    ofSection("Proofs lost", "proofs_lost", href("proofs", { state: "lost" })),
     ofSection("Weaker", "weaker", href("proofs", { state: "weaker" })),
     ofSection("Edited", "edited", href("proofs", { state: "edited" })),
     ["Known", known.length, "", href("findings", { state: "unchanged" })],
@@ -136,8 +137,7 @@ function changesSection({ kind, title, count, rows }) {
   const lines = rows.flatMap((row) =>
     row.text ? row : row.tasks.map((id) => ({ ...row, tasks: [id] })),
   );
-  const unlisted =
-    kind === "proofs_lost_otherwise" ? count - lines.flatMap((row) => row.tasks).length : 0;
+  const unlisted = kind === "proofs_lost" ? count - lines.flatMap((row) => row.tasks).length : 0;
   return section(
     title,
     count || null,

@@ -262,6 +262,7 @@ export interface Index {
   baseline_note: string | null;
   sections: Section[];
   proofs_lost: string[];
+  gate_notes: string[];
   proofs_new: string[];
   head: Side;
   baseline: Side | null;

@@ -30,7 +30,9 @@ pub fn edits(old: Option<Routine<'_>>, new: Option<Routine<'_>>) -> Vec<TextEdit
             .get(position)
             .or(now.last())
             .map(|line| Place::new(routine.file, line.number))
-            .or_else(|| Some(routine.scope?.code.place())),
+            .or_else(|| Some(routine.scope?.code.place()))
+            // A contract that lost all its clauses is shown where they were.
+            .or_else(|| Some(Place::new(routine.file, before[old?].number))),
         part: TextPart::Statement { function: routine.name.to_owned() },
         before: old.map(|index| before[index].text.to_owned()),
         after: new.map(|index| now[index].text.to_owned()),
