@@ -69,6 +69,8 @@ pub struct FunctionText {
     /// In the order of the source.
     pub calls: Vec<Call>,
     pub has_loop: bool,
+    /// A digest of its compiled instructions, if they are known and all of its syntax is kept.
+    pub compiled: Option<u64>,
 }
 
 /// A call of a function, or any other use of its name.

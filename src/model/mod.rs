@@ -4,6 +4,7 @@ pub mod account;
 pub mod check;
 pub mod code;
 pub mod command;
+pub mod compiled;
 pub mod coverage;
 pub mod criteria;
 pub mod description;

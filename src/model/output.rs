@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::check::Check;
 use super::command::Tool;
+use super::compiled::Compiled;
 use super::finding::TraceAddress;
 use super::property::Property;
 use super::task::{Resources, Thoroughness, Verdict};
@@ -76,6 +78,7 @@ pub struct SideOutput {
     pub reach: BTreeMap<String, BTreeMap<u32, bool>>,
     pub premises: Premises,
     pub job: Option<Job>,
+    pub compiled: Option<Arc<Compiled>>,
     /// The files of the sources that went into the program, headers included where they are known.
     pub inputs: Vec<String>,
     /// Where the compiler looked for headers, in its order and as the command spelled them.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::check::{CheckClass, ClassSet};
 use super::code::{Definition, FileCode, FunctionCode, FunctionText, Place, Role, Syntax};
+use super::compiled::ProgramDigest;
 use super::digest::Hasher;
 use super::output::Premises;
 
@@ -45,6 +46,13 @@ pub struct Build {
     pub include_folders: Vec<String>,
     /// The compiler's command was recorded, so a macro that nothing defines is undefined.
     pub is_recorded: bool,
+    /// The preprocessor listed the scope's files, so no other file of the checkout went in.
+    pub has_all_files: bool,
+    /// With one, the scope's functions are those of the compiled program.
+    pub program: Option<ProgramDigest>,
+    /// How the compiler decided each `#if` that the sources and the command leave open, as they do
+    /// `defined __linux__`.
+    pub conditions: BTreeMap<String, bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -134,6 +134,10 @@ pub enum TextPart {
         function: String,
         is_added: bool,
     },
+    /// A function whose source reads the same, and that compiles to other instructions.
+    Compiled {
+        function: String,
+    },
     /// A file of proof code in a language that is not parsed.
     File,
 }

@@ -124,6 +124,9 @@ fn edited(edit: &TextEdit, named: Option<&TextPart>, code: Quote<'_>) -> String 
             format!("has a change in {}", code(name))
         }
         TextPart::Definition { name } => has(format!(" for {}", code(name))),
+        TextPart::Compiled { function } => {
+            format!("compiles {} differently, although its source is the same", code(function))
+        }
         TextPart::Model { function, is_added: true } => {
             format!("now has a model of {}", code(function))
         }

@@ -1,13 +1,19 @@
 //! The record that `proofwatch run` leaves beside a result.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 
 use super::command;
 use super::origin::Origin;
+use crate::model::code::Place;
+use crate::model::compiled::{Compiled, CompiledFunction, ProgramDigest};
+use crate::model::digest::Hasher;
+use crate::model::lines::Lines;
 use crate::model::output::{Job, SideOutput};
 use crate::model::paths;
 use crate::model::task::Resources;
-use crate::store::record::{Ending, Record, VERSION};
+use crate::store::record::{Ending, Function, Record, VERSION};
 
 pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
     let record: Record = serde_json::from_str(text)
@@ -32,6 +38,7 @@ pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
     let commands = record.steps().map(|step| (step.folder.as_str(), &step.command[..]));
     let mut side = command::side_of(commands, job, origin);
     side.result_file = Some(paths::join(paths::folder(origin.name), "result.json"));
+    side.compiled = compiled(&record, &locator).map(Arc::new);
     side.inputs.append(&mut inputs);
     Ok(side)
 }
@@ -61,6 +68,31 @@ fn job_of(record: &Record, origin: Origin<'_>) -> Job {
     }
 }
 
+fn compiled(record: &Record, locator: &Locator<'_>) -> Option<Compiled> {
+    let function = |(name, function): (&String, &Function)| {
+        let file = locator.find_original(function.file.as_ref()?)?;
+        Some(CompiledFunction {
+            name: name.clone(),
+            place: Place { file, line: function.line },
+            is_entry: function.is_entry,
+            digest: (!function.digest.is_empty()).then(|| Hasher::of([function.digest.as_str()])),
+        })
+    };
+    let file = |name: &String| {
+        let dropped = record.inputs.dropped_lines.get(name).map(|lines| Lines::parse(lines));
+        Some((locator.find_original(name)?, dropped.unwrap_or_default()))
+    };
+    let files = record.inputs.sources.keys().filter_map(file);
+    Some(Compiled {
+        program: ProgramDigest {
+            version: record.verifier_version.clone()?,
+            digest: record.program_digest()?,
+        },
+        functions: record.functions.iter().filter_map(function).collect(),
+        files: (!record.inputs.is_guessed).then(|| files.collect()),
+    })
+}
+
 /// Finds the files of a record in the sources.
 struct Locator<'a> {
     origin: Origin<'a>,
@@ -76,6 +108,12 @@ impl<'a> Locator<'a> {
             origin,
             shares_root: record.version > 1 && names.any(|name| origin.tree.contains(name)),
         }
+    }
+
+    /// A build may compile a copy of a source, to make its static functions visible.
+    fn find_original(&self, name: &str) -> Option<String> {
+        let file = self.find(name)?;
+        Some(self.origin.tree.original_of(&file).unwrap_or(file))
     }
 
     fn find(&self, name: &str) -> Option<String> {

@@ -172,7 +172,7 @@ pub fn by_includes(more: Vec<PathBuf>, words: &[String], checkout: &Checkout) ->
             _ => {}
         }
     }
-    let mut inputs = Inputs::default();
+    let mut inputs = Inputs { is_guessed: true, ..Inputs::default() };
     while let Some(path) = pending.pop() {
         let name = checkout.name_of(&path);
         if inputs.sources.contains_key(&name) || !path.is_file() {
@@ -209,6 +209,7 @@ pub fn merge(inputs: &mut Inputs, mut other: Inputs) {
             known.clear();
         }
     }
+    inputs.is_guessed |= other.is_guessed;
     other.build.retain(|step| !inputs.build.contains(step));
     inputs.build.append(&mut other.build);
 }
@@ -244,7 +245,7 @@ mod tests {
         let header = |dropped: &str| Inputs {
             sources: [("h.h".to_owned(), "00".to_owned())].into(),
             dropped_lines: [("h.h".to_owned(), dropped.to_owned())].into(),
-            build: Vec::new(),
+            ..Inputs::default()
         };
         let mut inputs = header("1-3,5");
         merge(&mut inputs, header("1,3-5"));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
@@ -12,14 +12,20 @@ use crate::model::{digest, paths};
 use crate::store::record::{Function, Record};
 
 const START: &str = "__CPROVER__start";
+/// With contracts, the harness starts by entering every function of the program into this array.
+const LIST_OF_FUNCTIONS: &str = "__dfcc_instrumented_functions";
 const DIGEST_CHARS: usize = 32;
 
 static VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^CBMC version (\S+)"));
 /// As in `twice /* __CPROVER_file_local_buf_c_twice */`.
-static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S.* /\* (\S+) \*/$"));
-static POSITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^// \d+ file (.+?) line (\d+)"));
-/// A string that was made from `__FILE__`, and perhaps from `__LINE__`.
-static PLACE_IN_STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[^"\s]*\.[ch]\b(:\d+)?""#));
+static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\S.*) /\* (\S+) \*/$"));
+/// The end of a string that was made from `__FILE__` and perhaps `__LINE__`, and what the linker
+/// adds to the name of a static function.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?-u)[\w./+-]*\.[ch](:\d+)?"|__CPROVER_file_local_\w+?_[ch]_|\$link\d+"#)
+});
+/// As in `harness::1::len`.
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)[\w$]+(::[\w$]+)+"));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -29,7 +35,8 @@ pub struct Program {
     version: String,
     /// Their files are as the compiler spelled them.
     functions: BTreeMap<String, Function>,
-    entry: Option<String>,
+    /// A digest of those that the functions use.
+    types: String,
 }
 
 #[derive(Default)]
@@ -39,49 +46,94 @@ struct Body<'a> {
     position: Option<(&'a str, u32)>,
 }
 
+#[derive(Default)]
+struct Listing<'a> {
+    bodies: BTreeMap<&'a str, Body<'a>>,
+    /// The last position in each function of the sources that has no body of its own.
+    inlined: BTreeMap<&'a str, (&'a str, u32)>,
+}
+
 /// `None` if `functions` is no such listing. `symbols` is only asked for if it is one.
 pub fn read(functions: &str, symbols: impl FnOnce() -> Option<String>) -> Option<Program> {
     let version = VERSION.captures(functions)?[1].to_owned();
-    let bodies = bodies(functions);
+    let Listing { bodies, inlined } = Listing::parse(functions);
     // The start calls `__CPROVER_initialize`, and then the harness.
-    let last_call = bodies.get(START)?.instructions.iter().rev().find_map(|line| callee(line));
+    let entry = bodies.get(START)?.instructions.iter().rev().find_map(|line| callee(line));
     let symbols = symbols()?;
-    let types = types(&symbols);
-    let function = |(name, body): (&&str, &Body<'_>)| {
-        let text = PLACE_IN_STRING.replace_all(&body.instructions.join("\n"), "\"").into_owned();
-        let used = used_types([*name].into_iter().chain(names_in(&text)), &types);
-        let mut digest = digest::sha256_of([text.as_str()].into_iter().chain(used));
-        digest.truncate(DIGEST_CHARS);
-        let is_generated = |file: &str| file.starts_with('<') || *name == START;
-        let (file, line) = body.position.filter(|(file, _)| !is_generated(file)).unzip();
-        let function = Function { file: file.map(str::to_owned), line: line.unwrap_or(0), digest };
-        ((*name).to_owned(), function)
+    let function = |name: &str, position: Option<(&str, u32)>, digest: String| {
+        let (file, line) =
+            position.filter(|(file, _)| !file.starts_with('<') && name != START).unzip();
+        let (file, line) = (file.map(str::to_owned), line.unwrap_or(0));
+        (name.to_owned(), Function { file, line, is_entry: entry == Some(name), digest })
     };
-    let functions = bodies.iter().map(function).collect();
-    Some(Program { version, functions, entry: last_call.map(str::to_owned) })
+    let with_body = bodies.iter().map(|(name, body)| function(name, body.position, body.digest()));
+    let without = inlined.iter().map(|(name, last)| function(name, Some(*last), String::new()));
+    let instructions = bodies.values().flat_map(|body| &body.instructions);
+    let names = bodies.keys().copied().chain(instructions.flat_map(|line| names_in(line)));
+    let types = short_digest(used_types(names, &types(&symbols)));
+    Some(Program { version, functions: without.chain(with_body).collect(), types })
 }
 
-fn bodies(listing: &str) -> BTreeMap<&str, Body<'_>> {
-    let mut bodies: Vec<(&str, Body<'_>)> = Vec::new();
-    for line in listing.lines() {
-        if !line.starts_with(' ')
-            && let Some(heading) = HEADING.captures(line)
-        {
-            bodies.push((heading.extract::<1>().1[0], Body::default()));
+impl<'a> Listing<'a> {
+    fn parse(text: &'a str) -> Self {
+        let mut listing = Self::default();
+        let (mut current, mut source_names) = (None, Vec::new());
+        for line in text.lines() {
+            if !line.starts_with(' ')
+                && let Some(heading) = HEADING.captures(line)
+            {
+                let (_, [source_name, name]) = heading.extract();
+                source_names.extend([source_name, name]);
+                current = Some(listing.bodies.entry(name).or_default());
+                continue;
+            }
+            let Some(body) = &mut current else { continue };
+            let text = line.trim();
+            if text.starts_with("// ") {
+                body.position = position_in(text);
+                if let Some((position, (_, function))) =
+                    body.position.zip(text.rsplit_once(" function "))
+                {
+                    let last = listing.inlined.entry(function).or_insert(position);
+                    *last = position.max(*last);
+                }
+            } else if text.contains("ASSERT ") {
+                // A check's message follows it, and may hold a line number.
+                body.instructions.extend(text.split(" // ").next());
+            } else if !text.is_empty() && !text.starts_with("^^^") {
+                body.instructions.push(text);
+            }
         }
-        let Some((_, body)) = bodies.last_mut() else { continue };
-        let text = line.trim();
-        if text.starts_with("// ") {
-            let position = POSITION.captures(text).map(|position| position.extract().1);
-            body.position = position.and_then(|[file, line]| Some((file, line.parse().ok()?)));
-        } else if text.contains("ASSERT ") {
-            // A check's message follows it, and may hold a line number.
-            body.instructions.extend(text.split(" // ").next());
-        } else if !text.is_empty() && !text.starts_with("^^^") {
-            body.instructions.push(text);
+        for name in source_names {
+            listing.inlined.remove(name);
         }
+        listing
     }
-    bodies.into_iter().collect()
+}
+
+/// The file and the line in `// 12 file buf.c line 7 function get`.
+fn position_in(comment: &str) -> Option<(&str, u32)> {
+    let (file, rest) = comment.split_once(" file ")?.1.rsplit_once(" line ")?;
+    Some((file, rest.split(' ').next()?.parse().ok()?))
+}
+
+impl Body<'_> {
+    /// Variables are numbered in the order of their first use, so that their names do not count.
+    fn digest(&self) -> String {
+        let own = self.instructions.iter().filter(|line| !line.contains(LIST_OF_FUNCTIONS));
+        let text = own.copied().collect::<Vec<_>>().join("\n");
+        let text = PLACE.replace_all(&text, "");
+        let mut numbers: FxHashMap<String, usize> = FxHashMap::default();
+        let numbered = VARIABLE.replace_all(&text, |variable: &Captures<'_>| {
+            let next = numbers.len();
+            format!("#{}", numbers.entry(variable[0].to_owned()).or_insert(next))
+        });
+        short_digest([&*numbered])
+    }
+}
+
+fn short_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    digest::sha256_of(parts)[..DIGEST_CHARS].to_owned()
 }
 
 /// `harness` for `CALL return' := harness(argc)`.
@@ -108,7 +160,7 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(move |letter| !is_in_name(letter)).filter(|name| !name.is_empty())
 }
 
-/// The types of `names`, and those that they are made of. A new field changes no instruction.
+/// The types of `names`, and those that they are made of.
 fn used_types<'a>(
     names: impl Iterator<Item = &'a str>,
     types: &FxHashMap<&'a str, &'a str>,
@@ -148,10 +200,10 @@ impl Program {
             function.file =
                 file.and_then(|file| found.entry(file).or_insert_with_key(find).clone());
         }
-        let entry = self.entry.and_then(|entry| self.functions.get(&entry));
+        let entry = self.functions.values().find(|function| function.is_entry);
         record.harness = entry.and_then(|entry| entry.file.clone());
         record.verifier_version = Some(self.version);
-        record.functions = self.functions;
+        (record.functions, record.types) = (self.functions, self.types);
     }
 }
 
@@ -177,7 +229,7 @@ harness /* harness */
         DECL harness::1::b : struct tag-buf*
         // 6 file get.c line 7 function harness
         ASSIGN place := address_of("at /work/get.c:7"[0])
-        // 7 file get.c line 7 function harness
+        // 7 file get.c line 2 function length
         ASSERT *harness::1::b.len ≤ 8 // fails on line 7
         // 8 file get.c line 9 function harness
         END_FUNCTION
@@ -186,9 +238,10 @@ harness /* harness */
         Symbol......: count_t\nType........: unsigned int\n\
         Symbol......: tag-other\nType........: struct other { char unused; }\n";
 
-    fn digest_after(old: &str, new: &str) -> String {
-        let program = read(&FUNCTIONS.replace(old, new), || Some(SYMBOLS.replace(old, new)));
-        program.unwrap().functions["harness"].digest.clone()
+    fn digest_after(old: &str, new: &str) -> (String, String) {
+        let program =
+            read(&FUNCTIONS.replace(old, new), || Some(SYMBOLS.replace(old, new))).unwrap();
+        (program.functions["harness"].digest.clone(), program.types)
     }
 
     #[test]
@@ -197,6 +250,7 @@ harness /* harness */
         for (old, new, is_same) in [
             ("7", "17", true),
             ("/work/", "/home/ci/", true),
+            ("::1::b", "::1::buffer", true),
             ("char unused", "long unused", true),
             ("≤ 8", "≤ 4", false),
             ("count_t len;", "count_t len; char more;", false),
@@ -209,7 +263,8 @@ harness /* harness */
     #[test]
     fn the_harness_is_what_the_start_calls_last() {
         let program = read(FUNCTIONS, || Some(String::new())).unwrap();
-        assert_eq!(program.entry.as_deref(), Some("harness"));
+        assert!(program.functions["harness"].is_entry && !program.functions[START].is_entry);
+        assert_eq!(program.functions["length"].line, 2, "it is inlined");
         assert_eq!(program.functions["harness"].line, 9);
         assert!(read("[]", || unreachable!()).is_none());
     }

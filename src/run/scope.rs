@@ -66,6 +66,9 @@ impl ScopeBuilder {
     pub fn add_side(&mut self, side: &SideOutput) {
         self.evidence.premises.add(&side.premises);
         self.files.extend(side.inputs.iter().cloned());
+        if side.compiled.is_some() {
+            self.evidence.compiled.clone_from(&side.compiled);
+        }
         let build = &mut self.evidence.build;
         build.include_folders.extend(side.include_folders.iter().cloned());
         build.is_recorded |= side.inputs.iter().any(|input| input.ends_with(".c"))
@@ -85,6 +88,7 @@ impl ScopeBuilder {
         others.premises.add(&own.premises);
         others.build.include_folders.append(&mut own.build.include_folders);
         others.build.is_recorded |= own.build.is_recorded;
+        others.compiled = own.compiled.take();
         other.files.append(&mut self.files);
         *self = other;
     }

@@ -266,8 +266,12 @@ impl SourceTree {
                     pending.extend(included.filter(|included| seen.insert(included.clone())));
                 }
             }
-            Arc::new(Program::new(seen.iter().filter_map(|path| self.file(path)).collect()))
+            Arc::new(self.program_of_exactly(&seen))
         })
+    }
+
+    pub fn program_of_exactly(&self, files: &BTreeSet<String>) -> Program {
+        Program::new(files.iter().filter_map(|path| self.file(path)).collect())
     }
 }
 

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
+use crate::model::digest;
 
 pub const FILE_NAME: &str = "proofwatch-run.json";
 /// In the results folder, it holds what `run` needs for itself.
@@ -50,6 +51,9 @@ pub struct Record {
     /// The compiled program's functions, by their names in it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub functions: BTreeMap<String, Function>,
+    /// A digest of the types that they use. A new field of a structure changes no instruction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub types: String,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +77,9 @@ pub struct Inputs {
     /// and the branches that were not taken.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dropped_lines: BTreeMap<String, String>,
+    /// No preprocessor could be asked, so the files are those that the `#include` lines suggest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_guessed: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -80,10 +87,15 @@ pub struct Function {
     /// The verifier's own functions have none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub file: Option<String>,
-    /// That of its closing brace.
+    /// The last one of its body.
     #[serde(default, skip_serializing_if = "is_default")]
     pub line: u32,
-    /// Of its instructions and checks and of the types that it uses, without their positions.
+    /// The proof starts in it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_entry: bool,
+    /// Of its instructions and checks, without their positions and the names of its variables.
+    /// It is empty if the function is only inlined into others.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub digest: String,
 }
 
@@ -115,7 +127,15 @@ impl Record {
             harness: None,
             inputs: Inputs::default(),
             functions: BTreeMap::new(),
+            types: String::new(),
         }
+    }
+
+    /// Of the whole compiled program, if that is known.
+    pub fn program_digest(&self) -> Option<String> {
+        let functions = self.functions.iter();
+        let parts = functions.flat_map(|(name, function)| [name.as_str(), &function.digest]);
+        (!self.functions.is_empty()).then(|| digest::sha256_of(parts.chain([self.types.as_str()])))
     }
 
     /// The build's commands, and then the verifier's.

@@ -107,7 +107,7 @@ fn a_bug_gets_its_trace_although_the_build_asks_for_none() {
     assert!(!folder.read("get.log").contains("Trace for"));
     assert!(folder.read("results/proofs/get_harness/result.json").contains("\"trace\""));
     folder.check("").exits(1);
-    assert_eq!(folder.states(), ["proofs/get_harness:10 new"]);
+    assert_eq!(folder.states(), ["proofs/get_harness:10 new", "proofs/put_harness proof new"]);
 }
 
 #[test]
@@ -133,4 +133,91 @@ fn a_sound_proof_is_not_vacuous_under_paths_or_for_one_property() {
         assert!(folder.read("results/get/coverage.json").contains("satisfied"));
         folder.check("--fail-on strict").exits(0);
     }
+}
+
+/// How the proof of `get` compares after an `edit` and a build with `flags`: each change's
+/// direction and message.
+fn changes_after(flags: &str, edit: impl Fn(&Folder)) -> Vec<String> {
+    let folder = project();
+    make(&folder, "");
+    folder.check("").exits(0);
+    edit(&folder);
+    make(&folder, flags);
+    folder.check("");
+    changes_of_get(&folder)
+}
+
+fn changes_of_get(folder: &Folder) -> Vec<String> {
+    let diff = folder.json("proofwatch-out/diff.json");
+    let proofs = diff["proofs"].as_array().unwrap();
+    let proof = proofs.iter().find(|proof| proof["task"] == "proofs/get_harness").unwrap();
+    let of_kind = |kind: &'static str| {
+        let changes = proof[kind].as_array().into_iter().flatten();
+        changes.map(move |change| format!("{kind}: {}", change["message"].as_str().unwrap()))
+    };
+    of_kind("weakened").chain(of_kind("edited")).collect()
+}
+
+#[test]
+#[ignore = "needs CBMC"]
+fn a_flag_that_switches_an_assumption_on_and_a_bound_in_a_macro_are_weaker() {
+    assert_eq!(
+        changes_after("-DQUICK", |_| {}),
+        ["weakened: now assumes `i != 5` (`get_harness.c:8`)"]
+    );
+    let changes = changes_after("", |folder| drop(folder.edit("proofs/given.h", "<= 8", "<= 4")));
+    assert!(matches!(&changes[..], [only] if only.starts_with("weakened: ")), "{changes:?}");
+}
+
+#[test]
+#[ignore = "needs CBMC"]
+fn a_dead_branch_an_unused_flag_and_shifted_lines_are_no_change() {
+    let changes = changes_after("-DUNUSED=3", |folder| {
+        let dead = "\n\n#ifdef __APPLE__\n  __CPROVER_assume(i < 2);\n#endif\n  SOUND";
+        folder.edit("proofs/get_harness.c", "  SOUND", dead).edit("src/buf.c", "int", "\n\nint");
+        // With this, the program as a whole is another one.
+        folder.edit("src/buf.c", "& 255", "& 127");
+    });
+    assert_eq!(changes, [""; 0]);
+}
+
+#[test]
+#[ignore = "needs CBMC"]
+fn a_bound_from_a_header_outside_the_checkout_is_an_edit_unless_cbmc_changed_too() {
+    let (folder, outside) = (project(), Folder::new());
+    let flags = format!("-include {}", outside.join("config.h").display());
+    folder.edit("proofs/given.h", "<= 8", "<= LIMIT");
+    outside.write("config.h", "#define LIMIT 8\n");
+    make(&folder, &flags);
+    folder.check("").exits(0);
+    let baseline = folder.read("proofwatch-out/snapshot.json");
+    outside.write("config.h", "#define LIMIT 4\n");
+    make(&folder, &flags);
+    folder.check("").exits(0);
+    assert_eq!(
+        changes_of_get(&folder),
+        [
+            "edited: compiles `harness` differently, although its source is the same (`get_harness.c:3`)"
+        ]
+    );
+
+    folder.write("proofwatch-out/snapshot.json", baseline.replace("\"6.", "\"5."));
+    folder.check("").exits(0);
+    assert_eq!(changes_of_get(&folder), [""; 0]);
+    assert!(folder.read("proofwatch-out/summary.md").contains("The verifier changed"));
+}
+
+#[test]
+#[ignore = "needs CBMC"]
+fn a_body_that_the_build_removes_is_weaker_even_without_coverage() {
+    let folder = project();
+    folder.edit("proofs/get_harness.c", "< 256", "< 256 || 1");
+    folder.record("--no-coverage -- make -B").exits(0);
+    folder.check("").exits(0);
+    folder.edit("Makefile", "--drop-unused-functions", "--remove-function-body buf_get");
+    folder.edit("Makefile", "--unwind 3", "--unwind 3 --no-standard-checks");
+    folder.record("--no-coverage -- make -B").exits(0);
+    folder.check("");
+    let summary = folder.read("proofwatch-out/summary.md");
+    assert!(summary.contains("buf_get"), "{summary}");
 }

@@ -90,6 +90,11 @@ impl<'a> Versions<'a> {
         if is_trusted && !self.old.is_outline_only || self.functions.added.iter().any(is_stub) {
             return true;
         }
+        if pair.new.is_none()
+            && [self.old, self.new].iter().all(|scope| scope.build.program.is_some())
+        {
+            return true;
+        }
         // The output would name it if it ran: coverage names all code, and a list all checks.
         let has_code = pair.code().is_some_and(|code| !code.inner_statements().is_empty());
         let is_still_checked = |class| {

@@ -3,6 +3,7 @@
 
 mod bodies;
 mod checks;
+mod compiled;
 mod definitions;
 pub mod deleted;
 mod fixed;

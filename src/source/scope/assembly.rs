@@ -17,6 +17,7 @@ use crate::source::c::known_functions::always_fails;
 struct Assembly<'a, R: Reader> {
     reader: &'a R,
     attested: BTreeMap<R::Id, Vec<(u32, &'a LineEvidence)>>,
+    linked: BTreeMap<R::Id, Option<u64>>,
     functions: BTreeMap<R::Id, (Usage, Arc<Reading<R::Id>>)>,
     /// By the name that is called. Most have none.
     contracts: BTreeMap<String, Option<(Contract, Reading<R::Id>)>>,
@@ -40,9 +41,13 @@ pub(super) fn assemble<R: Reader>(reader: &R, evidence: &Evidence) -> Scope {
         let is_called = entries.is_empty() || lines.iter().any(runs);
         (*function, if is_called { Usage::Called } else { Usage::Unused })
     });
-    let pending = starts.chain(entries.iter().map(|entry| (*entry, Usage::Entry))).collect();
+    let linked = reader.linked();
+    // No name leads to a function that is called through a pointer.
+    let candidates = linked.keys().map(|function| (*function, Usage::PerhapsCalled));
+    let known = starts.chain(entries.iter().map(|entry| (*entry, Usage::Entry)));
+    let pending = candidates.chain(known).collect();
     let (functions, contracts) = Default::default();
-    let mut assembly = Assembly { reader, attested, functions, contracts, pending };
+    let mut assembly = Assembly { reader, attested, linked, functions, contracts, pending };
     while let Some((function, usage)) = assembly.pending.pop() {
         assembly.visit(function, usage);
     }
@@ -75,7 +80,9 @@ impl<R: Reader> Assembly<'_, R> {
             }
             for function in &meaning.functions {
                 let name = &self.reader.code(*function).name;
-                if !meaning.is_certain || !self.is_replaced_by_contract(name, Some(*function)) {
+                let is_replaced =
+                    meaning.is_certain && self.is_replaced_by_contract(name, Some(*function));
+                if !is_replaced && !self.reader.is_left_out(*function) {
                     self.pending.push((*function, usage));
                 }
             }
@@ -123,8 +130,12 @@ impl<R: Reader> Assembly<'_, R> {
     fn function(&self, id: R::Id, usage: Usage, reading: &Reading<R::Id>) -> FunctionScope {
         let code = self.reader.code(id);
         let is_kept_whole = code.role > Role::Product || usage == Usage::Assumed;
+        let mut text = self.text(reading, is_kept_whole);
+        if is_kept_whole {
+            text.compiled = self.linked.get(&id).copied().flatten();
+        }
         let mut function = FunctionScope {
-            text: Arc::new(self.text(reading, is_kept_whole)),
+            text: Arc::new(text),
             reach: vec![Reach::Unknown; code.statements.len()],
             checks: BTreeMap::new(),
             code,
@@ -164,6 +175,7 @@ impl<R: Reader> Assembly<'_, R> {
             behaviour: behaviour.into_iter().fold(Hasher::new(""), Hasher::number).finish(),
             declarations: types.chain([in_all, sum(&reading.expanded)]).fold(0, u64::wrapping_add),
             has_loop: lowered.has_loop,
+            compiled: None,
             calls,
         }
     }

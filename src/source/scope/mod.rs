@@ -14,6 +14,7 @@ pub(super) use self::lowered::{Context, Locals, Lowered, Mention, too_deep, writ
 use super::{Body, SourceTree};
 use crate::model::check::CheckClass;
 use crate::model::code::{Definition, FunctionCode};
+use crate::model::compiled::Compiled;
 use crate::model::output::Premises;
 use crate::model::scope::{Build, Contract, Reach, Scope, Setting};
 
@@ -27,6 +28,9 @@ pub struct Evidence {
     pub build: Build,
     pub premises: Premises,
     pub lists_checks: bool,
+    pub compiled: Option<Arc<Compiled>>,
+    /// The scope of an earlier version of the sources, if that one's program was recorded.
+    pub earlier: Option<Scope>,
 }
 
 #[derive(Clone, Default)]
@@ -63,6 +67,16 @@ trait Reader {
     ) -> Option<(Contract, Reading<Self::Id>)>;
 
     fn settings(&self) -> Vec<Setting>;
+
+    /// The functions of the compiled program, each with the digest of its instructions.
+    fn linked(&self) -> BTreeMap<Self::Id, Option<u64>> {
+        BTreeMap::new()
+    }
+
+    /// Whether the build is known to have removed its body, or to have linked a namesake.
+    fn is_left_out(&self, _function: Self::Id) -> bool {
+        false
+    }
 }
 
 /// A function or a contract, and what its names stand for.
@@ -115,6 +129,10 @@ pub fn of_sources(
         evidence.files.extend(known.files.iter().map(|file| file.path.clone()));
         (evidence.build, evidence.premises.constants) =
             (known.build.clone(), known.premises.constants.clone());
+        evidence.build.has_all_files = false;
+        if evidence.build.program.take().is_some() {
+            evidence.earlier = Some(known.clone());
+        }
     }
     let harness = task.split_once("::").filter(|_| tree.harnesses().has_task(task));
     evidence.build.harness = evidence.build.harness.or(harness.map(|(_, path)| path.to_owned()));

@@ -64,6 +64,9 @@ pub struct FunctionText {
     pub calls: Vec<Call>,
     #[serde(skip_serializing_if = "is_default")]
     pub has_loop: bool,
+    /// A digest of its compiled instructions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub compiled: Option<u64>,
 }
 
 /// The name, the line, and whether it stands in a clause.
@@ -147,13 +150,21 @@ impl<'a> CodeWriter<'a> {
 
     pub fn text(&mut self, text: &'a model::FunctionText) -> usize {
         let tree = self.tree(&text.syntax);
-        let &model::FunctionText { syntax: _, behaviour, declarations, ref calls, has_loop } = text;
+        let &model::FunctionText {
+            syntax: _,
+            behaviour,
+            declarations,
+            ref calls,
+            has_loop,
+            compiled,
+        } = text;
         let stored = |_: &_| FunctionText {
             tree,
             behaviour,
             declarations,
             calls: calls.convert(),
             has_loop,
+            compiled,
         };
         number(text, &mut self.texts, &mut self.code.texts, stored)
     }
@@ -177,7 +188,8 @@ impl Code {
         let trees: Vec<_> =
             self.trees.iter().map(|tree| tree.to_model().map(Arc::new)).collect::<Option<_>>()?;
         let text = |text: &FunctionText| {
-            let &FunctionText { tree, behaviour, declarations, ref calls, has_loop } = text;
+            let &FunctionText { tree, behaviour, declarations, ref calls, has_loop, compiled } =
+                text;
             let syntax = trees.get(tree)?.clone();
             Some(Arc::new(model::FunctionText {
                 syntax,
@@ -185,6 +197,7 @@ impl Code {
                 declarations,
                 calls: calls.convert(),
                 has_loop,
+                compiled,
             }))
         };
         Some(SharedCode {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckClass, CodeWriter, Place, SharedCode};
 use crate::model::scope::{self as model, CheckKey, Reach};
-use crate::model::{check, output};
+use crate::model::{check, compiled, output};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::{Convert, is_default};
 
@@ -143,6 +143,21 @@ pub struct Build {
     pub include_folders: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub is_recorded: bool,
+    /// The preprocessor listed the scope's files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_all_files: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub program: Option<ProgramDigest>,
+    /// How the compiler decided each `#if` that the sources and the command leave open.
+    #[serde(skip_serializing_if = "is_default")]
+    pub conditions: BTreeMap<String, bool>,
+}
+
+/// The compiled program, and the version of CBMC that made it.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ProgramDigest {
+    pub version: String,
+    pub digest: String,
 }
 
 const REACH_SIGNS: [(Reach, char); 3] =
@@ -310,6 +325,10 @@ same_fields!(
 );
 same_fields!(CheckTally, output::CheckTally { checks, unreachable, covers, unsatisfied_covers });
 same_fields!(Setting, model::Setting { name, value, place });
-same_fields!(Build, model::Build { harness, include_folders, is_recorded });
+same_fields!(
+    Build,
+    model::Build { harness, include_folders, is_recorded, has_all_files, program, conditions }
+);
+same_fields!(ProgramDigest, compiled::ProgramDigest { version, digest });
 same_variants!(Usage, model::Usage { Unused, PerhapsCalled, Called, Assumed, Entry });
 same_variants!(ContractPurpose, model::ContractPurpose { Proved, Trusted, Unknown });

@@ -115,6 +115,7 @@ pub enum TextPart {
     Statement { function: String },
     Definition { name: String },
     Model { function: String, is_added: bool },
+    Compiled { function: String },
     File,
 }
 
@@ -146,7 +147,8 @@ same_variants!(ScopeChange, model::ScopeChange {
 same_variants!(Direction, model::Direction { Weaker, Edited, Stronger });
 same_fields!(TextEdit, model::TextEdit { place, part, before, after });
 same_variants!(TextPart, model::TextPart {
-    Condition, Guard, Statement { function }, Definition { name }, Model { function, is_added }, File
+    Condition, Guard, Statement { function }, Definition { name }, Model { function, is_added },
+    Compiled { function }, File
 });
 same_fields!(OptionEdit, model::OptionEdit { before, after, place });
 same_fields!(ReachChange, model::ReachChange { place, last_line, function, is_whole_function });

@@ -39,6 +39,9 @@ pub struct TextChanges {
 
 pub fn changes(versions: &Versions<'_>) -> TextChanges {
     let mut found = TextChanges::default();
+    if versions.has_same_compiled_program() {
+        return found;
+    }
     if versions.old.is_outline_only
         || versions.old.functions.is_empty()
         || versions.new.functions.is_empty()
@@ -46,6 +49,7 @@ pub fn changes(versions: &Versions<'_>) -> TextChanges {
         found.add_edits(members::without_trees(versions));
         return found;
     }
+    found.add_edits(versions.recompiled_functions());
     let definitions = versions.changed_definitions();
     found.add_edits(members::of_definitions(versions, &definitions));
     if trees(versions.old).eq(trees(versions.new)) {

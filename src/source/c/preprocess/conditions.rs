@@ -74,12 +74,25 @@ impl Preprocessor<'_> {
         let arm = &source.directives().arms[number];
         let before = arm.previous.and_then(|arm| self.decisions.borrow()[&(file, arm)]);
         let before = before.unwrap_or_default();
-        let own = match before.is_settled {
+        let mut own = match before.is_settled {
             true => Decision::default(),
             false => {
                 self.evaluate(&arm.condition, Position { file, offset: arm.range.start }, number)
             }
         };
+        let condition = arm.condition.join(" ");
+        if let Some(is_taken) = self.was_compiled(file, number) {
+            // Two sources may each have compiled another arm of a header. The first one counts.
+            let is_ambiguous = is_taken && before.is_settled;
+            if own.is_guess {
+                self.learned_conditions.borrow_mut().insert(condition, is_taken);
+            }
+            (own.is_taken, own.is_guess) = (is_taken && !is_ambiguous, is_ambiguous);
+        } else if own.is_guess
+            && let Some(is_taken) = self.build.conditions.get(&condition)
+        {
+            (own.is_taken, own.is_guess) = (*is_taken, false);
+        }
         let mut decision = Decision {
             is_taken: own.is_taken,
             is_settled: before.is_settled || own.is_taken,
@@ -89,7 +102,10 @@ impl Preprocessor<'_> {
         // What the verifier says beats a guess.
         if decision.is_guess && !before.is_settled {
             let is_attested = |range: &std::ops::Range<usize>| {
-                (self.is_attested)(source, source.line_at(range.start)..=source.line_at(range.end))
+                (self.build.is_attested)(
+                    source,
+                    source.line_at(range.start)..=source.line_at(range.end),
+                )
             };
             let arms = &source.directives().arms;
             let next = source.directives().arm_at(arm.range.end).map(|next| &arms[next]);
@@ -101,6 +117,16 @@ impl Preprocessor<'_> {
             }
         }
         decision
+    }
+
+    /// `None` if the real preprocessor was not seen to decide the arm.
+    fn was_compiled(&self, file: usize, arm: usize) -> Option<bool> {
+        let source = &self.files[file];
+        let dropped = self.build.dropped_lines?.get(&source.path)?;
+        let range = &source.directives().arms[arm].range;
+        let mut lines = source.line_at(range.start)..source.line_at(range.end);
+        // Its own directive is dropped whether it is taken or not.
+        dropped.contains(lines.next()?).then(|| lines.any(|line| !dropped.contains(line)))
     }
 
     fn evaluate(&self, condition: &[String], at: Position, arm: usize) -> Decision {
@@ -145,12 +171,13 @@ impl Preprocessor<'_> {
     ) -> bool {
         if VERIFIER_MACROS.contains(&name) {
             let is_built_in = name.starts_with("__CPROVER");
-            return is_built_in || name == "CBMC" && !self.is_command_known;
+            return is_built_in || name == "CBMC" && !self.build.is_command_known;
         }
         let definitions = self.files[at.file].directives().macros.get(name).into_iter().flatten();
         let is_guard_or_default = definitions.into_iter().any(|line| line.arm == Some(arm));
         let may_be_the_systems = name.starts_with('_') && name != "__cplusplus";
-        decision.is_guess |= !is_guard_or_default && (may_be_the_systems || !self.is_command_known);
+        decision.is_guess |=
+            !is_guard_or_default && (may_be_the_systems || !self.build.is_command_known);
         false
     }
 }

@@ -21,23 +21,35 @@ use self::directives::Macro;
 use super::tokens::{self, TokenKind};
 use crate::model::code::{Definition, DefinitionKind, Place, Role};
 use crate::model::digest::Hasher;
+use crate::model::lines::Lines;
 use crate::model::names::NameSet;
 use crate::source::SourceFile;
 use crate::source::scope::written;
 
 pub struct Preprocessor<'a> {
     files: &'a [Arc<SourceFile>],
-    /// What the command defines.
-    command: &'a BTreeMap<String, String>,
-    /// Otherwise the command may define any other name too.
-    is_command_known: bool,
-    /// Whether the verifier's output names any of these lines of a file.
-    is_attested: &'a dyn Fn(&SourceFile, RangeInclusive<u32>) -> bool,
+    build: KnownBuild<'a>,
+    /// The conditions that only the compiler could decide.
+    learned_conditions: RefCell<BTreeMap<String, bool>>,
     /// By file and arm. One that is being decided has none yet.
     decisions: RefCell<FxHashMap<(usize, usize), Option<Decision>>>,
     definers: RefCell<FxHashMap<String, Rc<[usize]>>>,
     /// How many conditions are being decided.
     pending: Cell<usize>,
+}
+
+/// What is known of how the files were compiled.
+pub struct KnownBuild<'a> {
+    /// What the command defines.
+    pub command: &'a BTreeMap<String, String>,
+    /// Otherwise the command may define any other name too.
+    pub is_command_known: bool,
+    /// Whether the verifier's output names any of these lines of a file.
+    pub is_attested: &'a dyn Fn(&SourceFile, RangeInclusive<u32>) -> bool,
+    /// What the real preprocessor left out of each file.
+    pub dropped_lines: Option<&'a BTreeMap<String, Lines>>,
+    /// What was learned from an earlier build.
+    pub conditions: &'a BTreeMap<String, bool>,
 }
 
 /// A token of expanded code.
@@ -76,14 +88,13 @@ enum Found<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(
-        files: &'a [Arc<SourceFile>],
-        command: &'a BTreeMap<String, String>,
-        is_command_known: bool,
-        is_attested: &'a dyn Fn(&SourceFile, RangeInclusive<u32>) -> bool,
-    ) -> Self {
-        let (decisions, definers, pending) = Default::default();
-        Self { files, command, is_command_known, is_attested, decisions, definers, pending }
+    pub fn new(files: &'a [Arc<SourceFile>], build: KnownBuild<'a>) -> Self {
+        let (learned_conditions, decisions, definers, pending) = Default::default();
+        Self { files, build, learned_conditions, decisions, definers, pending }
+    }
+
+    pub fn into_learned_conditions(self) -> BTreeMap<String, bool> {
+        self.learned_conditions.into_inner()
     }
 
     pub fn is_compiled(&self, file: usize, offset: usize) -> bool {
@@ -142,7 +153,7 @@ impl<'a> Preprocessor<'a> {
         {
             return own.replacement.is_some().then_some(Found::InFile(at.file, own));
         }
-        if let Some(value) = self.command.get(name) {
+        if let Some(value) = self.build.command.get(name) {
             return Some(Found::InCommand(value));
         }
         let is_header = |file: usize| !self.files[file].path.ends_with(".c");
@@ -217,7 +228,14 @@ mod tests {
         let files: Vec<_> = texts.iter().enumerate().map(file).collect();
         let pairs = command.into_iter().flatten();
         let defined = pairs.map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        let preprocessor = Preprocessor::new(&files, &defined, command.is_some(), &|_, _| false);
+        let build = KnownBuild {
+            command: &defined,
+            is_command_known: command.is_some(),
+            is_attested: &|_, _| false,
+            dropped_lines: None,
+            conditions: &BTreeMap::new(),
+        };
+        let preprocessor = Preprocessor::new(&files, build);
         let range = files[0].text.find("USE").unwrap() + 3..files[0].text.len();
         let pieces = preprocessor.compiled(0, range.clone()).collect();
         let expansion = preprocessor.expand(0, pieces, &|name| name == "function");

@@ -11,6 +11,11 @@ use crate::source::{FunctionId, Program, SourceTree, Target};
 const MAX_ROUNDS: usize = 6;
 
 pub fn program(evidence: &mut Evidence, tree: &SourceTree) -> Arc<Program> {
+    if let Some(files) = evidence.compiled.as_ref().and_then(|compiled| compiled.files.as_ref()) {
+        evidence.files = files.keys().chain(evidence.lines.keys()).cloned().collect();
+        evidence.build.has_all_files = true;
+        return Arc::new(tree.program_of_exactly(&evidence.files));
+    }
     let mut program = tree.program(evidence.files.clone());
     for _ in 0..MAX_ROUNDS {
         let mut missing = likely_headers(&program, &evidence.build.include_folders, tree);

@@ -1,20 +1,22 @@
 //! The scope of a task in C.
 
 mod link;
+mod linked;
 mod names;
 mod text;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::linked::Linked;
 use super::assembly::assemble;
 use super::{Evidence, Meaning, Reader, Reading};
 use crate::model::code::{FunctionCode, Role};
 use crate::model::scope::{Contract, ContractPurpose, Scope, Setting};
-use crate::source::c::preprocess::Preprocessor;
+use crate::source::c::preprocess::{KnownBuild, Preprocessor};
 use crate::source::{Body, FunctionId, Program, SourceFile, SourceTree};
 
 /// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
@@ -24,6 +26,7 @@ struct CReader<'a> {
     program: &'a Program,
     evidence: &'a Evidence,
     preprocessor: Preprocessor<'a>,
+    linked: Linked,
     /// The functions whose contracts are proved, as the sources name them.
     proved: BTreeSet<&'a str>,
     /// By the file that has the name.
@@ -36,22 +39,38 @@ pub(super) fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
     let program = link::program(evidence, tree);
     let files = program.files().iter().map(|file| file.code()).collect();
     let size: usize = program.files().iter().map(|file| file.text.len()).sum();
-    if size > MAX_BYTES_TO_FOLLOW && !evidence.lists_checks && !evidence.premises.has_coverage {
+    let is_guided =
+        evidence.lists_checks || evidence.premises.has_coverage || evidence.earlier.is_some();
+    if size > MAX_BYTES_TO_FOLLOW && !is_guided {
         return Scope { files, ..Scope::default() };
     }
-    let evidence = &*evidence;
     let is_attested = |file: &SourceFile, lines| evidence.attests(&file.path, lines);
-    let (constants, is_recorded) = (&evidence.premises.constants, evidence.build.is_recorded);
+    let build = KnownBuild {
+        command: &evidence.premises.constants,
+        is_command_known: evidence.build.is_recorded,
+        is_attested: &is_attested,
+        dropped_lines: evidence.compiled.as_ref().and_then(|compiled| compiled.files.as_ref()),
+        conditions: &evidence.build.conditions,
+    };
     let reader = CReader {
         program: &program,
         evidence,
-        preprocessor: Preprocessor::new(program.files(), constants, is_recorded, &is_attested),
+        preprocessor: Preprocessor::new(program.files(), build),
+        linked: match (&evidence.compiled, &evidence.earlier) {
+            (Some(compiled), _) => Linked::of_compiled(compiled, &program),
+            (None, Some(earlier)) => Linked::like(earlier, &program),
+            (None, None) => Linked::default(),
+        },
         proved: proved_contracts(&program, evidence),
         meanings: RefCell::default(),
         declared: RefCell::default(),
         functions: RefCell::default(),
     };
-    Scope { files, ..assemble(&reader, evidence) }
+    let scope = Scope { files, ..assemble(&reader, evidence) };
+    let mut conditions = reader.preprocessor.into_learned_conditions();
+    evidence.build.conditions.append(&mut conditions);
+    evidence.build.program = evidence.compiled.as_ref().map(|compiled| compiled.program.clone());
+    scope
 }
 
 /// A macro may give a function another name than the source's, so its lines tell which it is.
@@ -73,7 +92,8 @@ impl CReader<'_> {
     fn is_attested(&self, id: FunctionId) -> bool {
         let function = self.program.function(id);
         let file = self.program.file_of(id);
-        self.evidence.attests(&file.path, file.line_at(function.braces.start)..=function.last_line)
+        let lines = file.line_at(function.braces.start)..=function.last_line;
+        self.linked.functions.contains_key(&id) || self.evidence.attests(&file.path, lines)
     }
 
     fn purpose(&self, name: &str, function: Option<FunctionId>) -> Option<ContractPurpose> {
@@ -85,7 +105,7 @@ impl CReader<'_> {
             None
         } else if function.is_some_and(|function| self.is_attested(function)) {
             None
-        } else if function.is_none()
+        } else if function.is_none_or(|function| self.is_left_out(function))
             || premises.has_coverage
             || premises.used_contracts.iter().any(is_named)
         {
@@ -100,6 +120,9 @@ impl Reader for CReader<'_> {
     type Id = FunctionId;
 
     fn entries(&self) -> Vec<FunctionId> {
+        if let Some(entry) = self.linked.entry {
+            return vec![entry];
+        }
         let files = self.evidence.files.iter().filter_map(|path| self.program.file_index(path));
         let mut entries: Vec<FunctionId> =
             files.flat_map(|file| self.program.entries(file)).collect();
@@ -148,5 +171,13 @@ impl Reader for CReader<'_> {
 
     fn settings(&self) -> Vec<Setting> {
         Vec::new()
+    }
+
+    fn linked(&self) -> BTreeMap<FunctionId, Option<u64>> {
+        self.linked.functions.clone()
+    }
+
+    fn is_left_out(&self, function: FunctionId) -> bool {
+        self.linked.leaves_out(function, self.program) && !self.is_attested(function)
     }
 }

@@ -11,7 +11,7 @@ use crate::source::FunctionId;
 use crate::source::c::declarations::{Declaration, DeclarationKind};
 use crate::source::c::known_functions::without_file_prefix;
 use crate::source::c::tokens::is_identifier;
-use crate::source::scope::{Meaning, written};
+use crate::source::scope::{Meaning, Reader, written};
 
 /// A type, a global or an enumerator.
 pub struct Declared {
@@ -60,7 +60,8 @@ impl CReader<'_> {
         let rank = |id: &FunctionId| {
             let (is_attested, role) = (self.is_attested(*id), self.program.file_of(*id).role);
             let is_own = id.file() == file;
-            (is_attested && is_own, is_attested && role > Role::Product, is_own, is_attested, role)
+            let is_stub = is_attested && role > Role::Product;
+            (!self.is_left_out(*id), is_attested && is_own, is_stub, is_own, is_attested, role)
         };
         let found = compiled.rev().max_by_key(rank);
         self.functions.borrow_mut().insert(key, found);

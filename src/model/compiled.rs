@@ -1,0 +1,37 @@
+//! What the compiler made of a task's sources, where `proofwatch run` saw it.
+
+use std::collections::BTreeMap;
+
+use super::code::Place;
+use super::lines::Lines;
+
+/// Its paths are those of the sources.
+#[derive(Debug, PartialEq)]
+pub struct Compiled {
+    pub program: ProgramDigest,
+    /// The functions that were linked and that the proof can call.
+    pub functions: Vec<CompiledFunction>,
+    /// Every file that went in, with the lines that the preprocessor left out: the conditional
+    /// directives, and the branches that it did not take. `None` if the build was not seen.
+    pub files: Option<BTreeMap<String, Lines>>,
+}
+
+/// Tells whether two runs verified the same program, wherever its lines stand.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProgramDigest {
+    /// Two versions of CBMC make different programs of the same sources.
+    pub version: String,
+    /// Of all functions with their checks, and of the types that they use.
+    pub digest: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct CompiledFunction {
+    pub name: String,
+    /// A line of its body.
+    pub place: Place,
+    /// The proof starts in it.
+    pub is_entry: bool,
+    /// Of its instructions. One that is only inlined into others has none.
+    pub digest: Option<u64>,
+}
