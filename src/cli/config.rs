@@ -17,7 +17,7 @@ use crate::read::marks::WrittenGlob;
 use crate::read::{KnownProperty, Limits, read_text, read_toml};
 use crate::source::Roles;
 use crate::store::Convert;
-use crate::store::v1::{Comparison, Conversion};
+use crate::store::v3::{Comparison, Conversion};
 
 pub const FILE_NAME: &str = "proofwatch.toml";
 const VERSION: u32 = 1;

@@ -17,9 +17,8 @@ use crate::output::marks::finding_in_words;
 use crate::output::terminal::{BLUE, BOLD, Screen, YELLOW};
 use crate::output::words::{count, task_label};
 use crate::read::KnownProperty;
-use crate::read::marks::{Entry, Word, WrittenGlob};
-use crate::store::v1::{Comparison, MarkStatus};
-use crate::store::v3::MarkVerdict;
+use crate::read::marks::{Entry, WrittenGlob};
+use crate::store::v3::{Comparison, MarkStatus, MarkVerdict};
 
 const ONE_TRACE: &str = "The verifier gives one trace for each check. As long as this check fails, other ways to fail it may go unseen.";
 
@@ -46,9 +45,6 @@ pub struct Arguments {
     /// The last day on which the mark applies
     #[arg(long, value_name = "YYYY-MM-DD")]
     expires: Option<Date>,
-    /// The finding's description, as the comments of earlier releases give it
-    #[arg(long, value_name = "WORD", requires = "id", conflicts_with = "PatternArguments")]
-    finding: Option<String>,
     /// Show what would be marked, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -106,7 +102,7 @@ fn pasted<T: FromStr>(text: &str) -> Result<T, T::Err> {
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut triage = arguments.triage.open()?;
-    let mut entry = arguments.entry()?;
+    let mut entry = arguments.entry();
     let earlier_name = match &arguments.id {
         Some(id) => identify(&triage, id, &mut entry)?,
         None => None,
@@ -152,12 +148,10 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn entry(&self) -> Result<Entry> {
+    fn entry(&self) -> Entry {
         let pattern = &self.pattern;
         let written = |globs: &[Glob]| globs.iter().cloned().map(WrittenGlob).collect();
-        let word =
-            self.finding.clone().map(Word::try_from).transpose().map_err(anyhow::Error::msg)?;
-        Ok(Entry {
+        Entry {
             verdict: self.verdict,
             reason: self.reason.clone(),
             status: self.status,
@@ -176,18 +170,15 @@ impl Arguments {
             calls: written(&pattern.calls),
             hints: written(&pattern.hints),
             comparison: pattern.comparison,
-            what: word.as_ref().map(|word| word.target.in_words()),
-            finding: word,
-        })
+            what: None,
+            finding: None,
+        }
     }
 }
 
 /// Makes `entry` the mark of the finding with this id. Gives the name of a mark that the last
 /// check shows it to have.
 fn identify(triage: &Triage, id: &str, entry: &mut Entry) -> Result<Option<String>> {
-    if entry.finding.is_some() {
-        return Ok(None);
-    }
     if entry.has_plain_scope() {
         entry.id = Some(id.to_owned());
         return Ok(None);
@@ -200,14 +191,8 @@ fn identify(triage: &Triage, id: &str, entry: &mut Entry) -> Result<Option<Strin
 
 /// Runs that did not know of each other may have given one id to two findings.
 fn free_name(triage: &Triage, id: &str, scope: &MarkScope) -> String {
-    let is_taken = |name: &String| match (triage.file.get(name).map(|mark| &mark.scope), scope) {
-        (None, _) => false,
-        (Some(MarkScope::Described(old)), MarkScope::Described(new)) => {
-            !marks::is_same_target(old, new)
-        }
-        (Some(old), new) => old.in_words() != new.in_words(),
-    };
-    numbered(id, is_taken)
+    let is_other = |old: &Mark| old.scope.in_words() != scope.in_words();
+    numbered(id, |name| triage.file.get(name).is_some_and(is_other))
 }
 
 /// `name`, with a number after it if that is taken.
@@ -228,9 +213,9 @@ fn preview(triage: &Triage, mark: Mark, tasks: &[Glob]) -> Result<String> {
     let snapshot = triage.snapshot().context("cannot show what the pattern covers")?;
     let noun = if mark.says.verdict.is_for_tasks() { "task" } else { "finding" };
     let mut rows = Vec::new();
-    for reach in triage.reaches(&[mark], &snapshot) {
-        rows.extend(reach.tasks.iter().map(|index| task_label(&snapshot.tasks[*index])));
-        for (task, index) in reach.findings {
+    for covered in triage.covered(&[mark], &snapshot) {
+        rows.extend(covered.tasks.iter().map(|index| task_label(&snapshot.tasks[*index])));
+        for (task, index) in covered.findings {
             let (task, finding) = (&snapshot.tasks[task], &snapshot.tasks[task].findings[index]);
             if !finding.state.is_absent() {
                 rows.push(format!("{} {}", finding.id, finding_in_words(task, finding)));
@@ -241,7 +226,8 @@ fn preview(triage: &Triage, mark: Mark, tasks: &[Glob]) -> Result<String> {
     let covers = count(rows.len(), noun);
     screen.line(BOLD, &format!("This covers {covers} now, and any later {noun} that fits."));
     rows.iter().for_each(|row| screen.row(BLUE, "  -", row));
-    for glob in tasks.iter().filter(|glob| !snapshot.tasks.iter().any(|it| glob.names(&it.key))) {
+    for glob in tasks.iter().filter(|glob| !snapshot.tasks.iter().any(|task| glob.names(&task.key)))
+    {
         screen.row(YELLOW, "No task of the last check fits", glob.as_str());
     }
     Ok(screen.into_text())

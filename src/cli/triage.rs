@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::print;
 use super::workspace::{RootArguments, TodayArguments, default_snapshot};
-use crate::compare::marks::{self, Marks, Reach};
+use crate::compare::marks::{self, Covered, FindingIndex, Marks};
 use crate::model::diff::Diff;
 use crate::model::mark::{Mark, MarkRecord, MarkScope};
 use crate::output::terminal::{BOLD, Screen};
@@ -62,19 +62,18 @@ impl Triage {
         load_snapshot(&self.snapshot_path())
     }
 
-    pub fn reaches(&self, marks: &[Mark], snapshot: &Diff) -> Vec<Reach> {
-        marks::reaches(marks, snapshot, &snapshot.marks, &self.tree)
+    pub fn covered(&self, marks: &[Mark], snapshot: &Diff) -> Vec<Covered> {
+        marks::covered(marks, snapshot, &snapshot.marks, &self.tree)
     }
 
     /// The names of the marks that were made for this very finding.
     pub fn marks_of(&self, snapshot: &Diff, id: &str) -> Vec<String> {
-        let is_this = |it: &marks::FindingIndex| snapshot.tasks[it.0].findings[it.1].id == id;
-        let marks = self.file.marks.iter().zip(self.reaches(&self.file.marks, snapshot));
+        let is_this = |&(task, index): &FindingIndex| snapshot.tasks[task].findings[index].id == id;
+        let marks = self.file.marks.iter().zip(self.covered(&self.file.marks, snapshot));
         marks
-            .filter(|it| {
-                !matches!(it.0.scope, MarkScope::Pattern(_)) && it.1.findings.iter().any(is_this)
-            })
-            .map(|it| it.0.says.name.clone())
+            .filter(|(mark, _)| matches!(mark.scope, MarkScope::Named(_)))
+            .filter(|(_, covered)| covered.findings.iter().any(is_this))
+            .map(|(mark, _)| mark.says.name.clone())
             .collect()
     }
 

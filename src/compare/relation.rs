@@ -29,8 +29,6 @@ pub struct Matcher<'a> {
     pub names: Vec<&'a Names>,
     /// What the program of the older description declares, as far as that is known.
     pub declared_before: Vec<&'a NameSet>,
-    /// For finding lookalikes: any name may be any other one renamed.
-    pub forgives_names: bool,
     /// The criteria that both descriptions were made with, if they are the same.
     pub criteria: Option<&'a Criteria>,
     pub added_calls: AddedCalls<'a>,
@@ -245,7 +243,7 @@ impl Matcher<'_> {
 
     /// For names outside functions. The old one must be gone, and the new one new and the program's own.
     pub fn is_renamed(&self, old: &str, new: &str) -> bool {
-        self.forgives_names || self.is_gone(old) && self.is_added(new)
+        self.is_gone(old) && self.is_added(new)
     }
 
     pub(super) fn is_gone(&self, name: &str) -> bool {

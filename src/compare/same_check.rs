@@ -127,7 +127,6 @@ impl Matcher<'_> {
                     && !self.declared_before.is_empty()
                     && self.is_added(&call.function)
             }
-            AddedCalls::AnyOther => !was_on_path(call),
         })
     }
 }
@@ -137,10 +136,8 @@ impl Matcher<'_> {
 pub enum AddedCalls<'a> {
     Known(&'a Edits),
     /// Only those in new functions can be told.
-    Unknown,
-    /// Any call off the old path may have been.
     #[default]
-    AnyOther,
+    Unknown,
 }
 
 fn statement(description: &Description) -> Vec<&str> {

@@ -77,8 +77,8 @@ impl<'a> PairedTask<'a> {
         });
         let before: Vec<_> = known.iter().map(|finding| &finding.description).collect();
         let after: Vec<_> = result.findings.iter().map(|finding| &finding.description).collect();
-        let matches = matching::pair(matcher, &before, &after);
-        let (parts, merged) = matching::regrouped(matcher, &before, &after, &matches);
+        let mut matches = matching::pair(matcher, &before, &after);
+        let (parts, merged) = matching::regrouped(matcher, &before, &after, &mut matches);
         Self { result, earlier, matches, parts, merged, scopes, edits, lacks_traces }
     }
 

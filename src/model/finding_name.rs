@@ -12,6 +12,8 @@ pub struct FindingName {
     pub task: String,
     pub property: Option<Property>,
     pub words: SiteWords,
+    /// Marks of version 1 could not tell the checks of one statement apart, so they cover them all.
+    pub is_for_whole_statement: bool,
 }
 
 /// What fails, without any position.

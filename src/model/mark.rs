@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::criteria::Comparison;
 use super::finding_name::{FindingName, SiteWords};
 use super::is_default;
-use super::mark_target::MarkTarget;
 use super::property::Property;
 use super::task::TaskKey;
 
@@ -61,12 +60,12 @@ pub struct Mark {
     /// The last day on which it applies.
     pub expires: Option<Date>,
     pub scope: MarkScope,
+    /// Changes when the mark is edited so that it may silence something else.
+    pub digest: String,
 }
 
 pub enum MarkScope {
     Named(FindingName),
-    /// One finding, as a mark of version 1 describes it.
-    Described(Box<MarkTarget>),
     Pattern(Pattern),
 }
 
@@ -156,7 +155,6 @@ impl MarkScope {
     pub fn in_words(&self) -> String {
         let pattern = match self {
             Self::Named(name) => return name.in_words(),
-            Self::Described(target) => return target.in_words(),
             Self::Pattern(pattern) => pattern,
         };
         let list = |label: &str, globs: &[Glob], separator: &str| {

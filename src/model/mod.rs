@@ -16,7 +16,6 @@ pub mod finding_name;
 pub mod gate;
 pub mod lines;
 pub mod mark;
-pub mod mark_target;
 pub mod names;
 pub mod options;
 pub mod output;

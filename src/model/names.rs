@@ -18,14 +18,6 @@ impl NameSet {
         self.0.binary_search(&digest::short(name)).is_ok()
     }
 
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn union<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
-        Self::of_hashes(sets.into_iter().flat_map(|set| &set.0).copied().collect())
-    }
-
     pub fn hashes(&self) -> &[u32] {
         &self.0
     }

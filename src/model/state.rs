@@ -122,8 +122,8 @@ impl AbsentReason {
 impl UndecidedReason {
     pub fn name(self) -> &'static str {
         match self {
-            // Scripts have known both under one name.
-            Self::NoVerdict | Self::NotChecked => "no-verdict",
+            Self::NoVerdict => "no-verdict",
+            Self::NotChecked => "not-checked",
             Self::Unreadable => "unreadable",
             Self::NotRun => "not-run",
             Self::Masked => "masked",

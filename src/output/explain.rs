@@ -11,7 +11,7 @@ use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::state::{Matching, State};
 
-use crate::store::{Convert, v1};
+use crate::store::{Convert, v3};
 
 const MAX_WITNESSES: usize = 10;
 
@@ -73,8 +73,8 @@ fn grouping(screen: &mut Screen, finding: &FindingChange, criteria: &Criteria) {
     } else if criteria.uses_projection() {
         format!(
             "Its traces have one site, and their conversions ({}) agree by `{}`.",
-            value_name::<v1::Conversion>(criteria.conversion.convert()),
-            value_name::<v1::Comparison>(criteria.comparison.convert())
+            value_name::<v3::Conversion>(criteria.conversion.convert()),
+            value_name::<v3::Comparison>(criteria.comparison.convert())
         )
     } else if description.check.is_some() {
         "It is one check: one kind of fault, in one expression of one function. The path is only evidence.".to_owned()

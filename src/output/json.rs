@@ -16,9 +16,9 @@ use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
-use crate::store::v1::{self, Problem, Resources, Warning};
 use crate::store::v3::{
-    AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, Validation,
+    self, AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, Problem,
+    Resources, Validation, Warning,
 };
 
 const DIFF_VERSION: u32 = 1;
@@ -168,7 +168,7 @@ struct TaskRow<'a> {
     task: &'a str,
     variant: &'a str,
     property: &'a str,
-    verdict: v1::Verdict,
+    verdict: v3::Verdict,
     status: &'a str,
     wrong_verdict: Option<WrongVerdict>,
     /// What a second verifier makes of its proof. One that is refuted leaves no verdict.

@@ -1,6 +1,7 @@
-//! Turns a snapshot of version 2 into one of version 3. They differ in what they keep of scopes.
+//! Turns an older snapshot into one of version 3.
 //!
-//! Version 2 has no trees, so its functions are outlines, and its clauses only their words.
+//! Version 1 says in two flags how far a verifier looked. Version 2 has no trees, so its functions
+//! are outlines, and its clauses only their words.
 
 use serde_json::{Value, json};
 
@@ -19,8 +20,25 @@ const WEAKER: [&str; 12] = [
     "bug-avoided",
 ];
 
-/// `None` if it does not have the shape of version 2.
-pub fn to_version_3(mut snapshot: Value) -> Option<Value> {
+/// `None` if it does not have the shape of its `version`.
+pub fn to_version_3(snapshot: Value, version: u32) -> Option<Value> {
+    from_version_2(if version == 1 { from_version_1(snapshot)? } else { snapshot })
+}
+
+fn from_version_1(mut snapshot: Value) -> Option<Value> {
+    for task in snapshot.get_mut("tasks")?.as_array_mut()? {
+        let whole = if task["gives_many_traces"] == true { "every-bug" } else { "first-bug" };
+        for key in ["run", "previous"] {
+            if let Some(run) = task.get_mut(key).filter(|run| run.is_object()) {
+                let is_incomplete = run["is_incomplete"] == true;
+                run["thoroughness"] = if is_incomplete { "unfinished" } else { whole }.into();
+            }
+        }
+    }
+    Some(snapshot)
+}
+
+fn from_version_2(mut snapshot: Value) -> Option<Value> {
     let mut trees: Vec<Value> = list(&snapshot["code"]["functions"])
         .map(|function| tree(list(&function["clauses"])))
         .collect();

@@ -1,4 +1,4 @@
-//! The formats that users store, each version with types of its own. The model has no say in them.
+//! The formats that users store. They have types of their own, so that the model is free to change.
 
 mod convert;
 mod migration;
@@ -50,10 +50,9 @@ fn parse(text: &str, version: u32) -> Result<Diff> {
         snapshot.to_model().context("a scope refers to code that is not there")
     };
     let mut diff: Diff = match version {
-        1 => serde_json::from_str::<v1::Snapshot>(text)?.convert(),
-        2 => {
-            let migrated =
-                migration::to_version_3(serde_json::from_str(text)?).context("it has no tasks")?;
+        1 | 2 => {
+            let migrated = migration::to_version_3(serde_json::from_str(text)?, version)
+                .context("it has no tasks")?;
             to_model(serde_json::from_value(migrated)?)?
         }
         3 => to_model(serde_json::from_str(text)?)?,

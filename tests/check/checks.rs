@@ -1,5 +1,9 @@
 //! CBMC makes the checks that its options ask for, and gives one trace for each that fails.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use serde_json::{Value, json};
 
 use crate::check::cbmc::at;
@@ -117,7 +121,7 @@ fn another_path_to_a_check_is_new_only_through_a_call_that_the_change_added() {
 fn a_check_that_was_turned_off_fixes_nothing_but_one_that_an_edit_removed_does() {
     let folder = with_baseline(&[fails(IN_GET, Some(8)), passes(OF_X)]);
     folder.check_all(&[passes(OF_X)]).exits(1);
-    assert_eq!(folder.states()[1], "t:3 undecided no-verdict");
+    assert_eq!(folder.states()[1], "t:3 undecided not-checked");
     assert_has(&folder.summary(), "`t` no longer checks array bounds");
 
     folder.edit("a.c", "get(x);", "").check_all(&[passes(OF_X)]).exits(0);
@@ -141,7 +145,7 @@ fn a_bounded_proof_fixes_only_what_a_bounded_run_found() {
     let folder = with_baseline(&[fails(IN_A, None)]);
     for exit in [1, 0] {
         folder.check_with_message(DEPTH, &[passes(IN_A)]).exits(exit);
-        assert_eq!(folder.states()[1], "t:6 undecided no-verdict");
+        assert_eq!(folder.states()[1], "t:6 undecided not-checked");
     }
     folder.check_with_message(DEPTH, &[fails(IN_A, None)]).exits(0);
     folder.edit("a.c", "x = input()", "x = 1");
@@ -171,4 +175,42 @@ fn a_check_of_an_unknown_kind_is_not_named_after_its_statement() {
     let id = folder.id_in("main");
     let marked = folder.run(&format!("mark {id} --as accepted --reason why")).exits(0);
     assert_has(&marked.stdout, "other ways to fail it may go unseen");
+}
+
+/// Version 1 knew no checks, so both accesses of one statement were one finding.
+#[test]
+fn the_parts_of_a_version_1_finding_keep_its_mark_and_one_keeps_its_id() {
+    let folder = Folder::new();
+    folder.write("a.c", PROGRAM.replace("if (input()) a[x] = 1; else b[y] = 1;", "a[x] = b[y];"));
+    let both = [fails(IN_A, None), fails(IN_B, None)];
+    folder.check_all(&both).exits(1);
+    let mut old = folder.json("proofwatch-out/snapshot.json");
+    let task = old["tasks"][0].as_object_mut().unwrap();
+    task.remove("scope");
+    let findings = task["findings"].as_array_mut().unwrap();
+    findings.truncate(1);
+    findings[0]["description"].as_object_mut().unwrap().remove("check");
+    findings[0]["id"] = "0123456789ab".into();
+    let word = json!({"property": "valid-deref", "description": findings[0]["description"].clone(), "task": task["key"]});
+    old["version"] = 1.into();
+    let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
+    serde_json::to_writer(&mut packer, &word).unwrap();
+    let word = URL_SAFE_NO_PAD.encode(packer.finish().unwrap());
+    let marks =
+        format!("[mark.0123456789ab]\nas = 'accepted'\nreason = 'old'\nfinding = 'v1.{word}'");
+    folder
+        .write("v1.json", old.to_string())
+        .write(".proofwatch/marks.toml", marks)
+        .remove("proofwatch-out");
+
+    let reasons = || {
+        folder.findings().iter().map(|found| found["mark"]["reason"].clone()).collect::<Vec<_>>()
+    };
+    folder.run("check results --out alone").exits(0);
+    folder.run("check results --baseline v1.json").exits(0);
+    assert_eq!(reasons(), ["old", "old"]);
+    assert!(folder.findings().iter().any(|found| found["id"] == "0123456789ab"));
+    // The next run has only the baseline's word for which findings are marked.
+    folder.edit("a.c", "a[x] = b[y];", "a[x] = b[y] + 1;").check_all(&both).exits(0);
+    assert_eq!(reasons(), ["old", "old"]);
 }

@@ -66,17 +66,19 @@ fn fingerprints_have_not_moved_and_version_1_marks_apply() {
 }
 
 #[test]
-fn a_version_1_word_still_makes_a_mark() {
+fn a_version_1_mark_is_put_in_words_when_it_is_marked_again() {
     let folder = version_1();
-    let marks = folder.read(".proofwatch/marks.toml");
-    let word = marks.split('"').find(|it| it.starts_with("v1.")).unwrap();
-    let command = format!("mark 88bf2b95e00e --as accepted --reason why --finding {word}");
-    folder.remove(".proofwatch").run(&command[..command.len() - 4]).refuses(&["cut short"]);
-    folder.run(&command).exits(0);
-    folder.run(&command).exits(0);
-    folder.run("check results --fail-on none").exits(0);
-    assert_eq!(list(&folder.diff()["marks"]).len(), 1);
-    assert_eq!(folder.diff()["marks"][0]["covers"], 1);
+    folder.run("check results --today 2030-01-01").exits(0);
+    let count = list(&folder.diff()["marks"]).len();
+    let before = folder.read(".proofwatch/marks.toml");
+    folder.run("mark 88bf2b95e00e --as accepted --reason why --today 2030-01-01").exits(0);
+    let after = folder.read(".proofwatch/marks.toml");
+    assert_eq!(after.matches("\"v1.").count() + 1, before.matches("\"v1.").count());
+    folder.run("check results --today 2030-01-01").exits(0);
+    assert_eq!(list(&folder.diff()["marks"]).len(), count);
+
+    folder.write(".proofwatch/marks.toml", before.replacen("\"v1.", "\"v1.AAAA", 1));
+    folder.run("check results").refuses(&["marks.toml", "cut short"]);
 }
 
 #[test]

@@ -207,7 +207,7 @@ fn every_part_of_a_pattern_must_fit() {
 fn a_known_timeout_passes_but_a_bug_in_that_task_does_not() {
     let folder = Folder::new();
     folder.verify(&[("a", "true", &[])]).check("").exits(0);
-    folder.run("mark --task a --as known-timeout --reason slow").exits(0);
+    folder.run("mark --task a --as known-unknown --reason slow").exits(0);
     folder.verify(&[("a", "TIMEOUT", &[])]).check("").exits(0);
     folder.verify(&[("a", "false", &[TAKE])]).check("").exits(1);
 }
@@ -225,7 +225,7 @@ fn an_expired_mark_is_not_renewed_in_name_only() {
 fn a_misspelt_task_is_told_from_one_that_still_has_its_verdict() {
     let folder = Folder::new();
     folder.verify(&[("read", "true", &[])]).check("").exits(0);
-    let shown = folder.run("mark --task read --task raed --as known-timeout --reason slow").stdout;
+    let shown = folder.run("mark --task read --task raed --as known-unknown --reason slow").stdout;
     let notes: Vec<&str> = shown.lines().filter(|line| line.starts_with("No task")).collect();
     assert_eq!(notes, ["No task of the last check fits raed"]);
 }

@@ -125,15 +125,19 @@ fn marks_cover_exactly_the_unchanged(scenario: &Scenario<'_>) {
     }
 }
 
-/// The release with version 1 marked each bug of each side. Those marks need no baseline, and hold
-/// on an older branch too.
+/// The release with version 1 marked each bug of each side.
 fn version_1_marks_follow_their_bugs_both_ways(scenario: &Scenario<'_>) {
     let marks = Folder::unpacked("formats/v1/scenario-marks.tar.xz");
     let name = &scenario.name;
     for (marked, checked) in [("base", "head"), ("head", "base")] {
         let file = marks.read(&format!("{}/{name}/{marked}.toml", scenario.program));
-        scenario.folder.write(&format!("{name}/{checked}/.proofwatch/marks.toml"), file);
-        scenario.marks_cover_the_unchanged(checked, None);
+        for side in [marked, checked] {
+            scenario.folder.write(&format!("{name}/{side}/.proofwatch/marks.toml"), &file);
+        }
+        for (label, finding) in scenario.check(marked, "before", None) {
+            assert_eq!(finding["mark"]["reason"], label, "{name}");
+        }
+        scenario.marks_cover_the_unchanged(checked, Some("before"));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Applies the marks to a compared run, and records what became of each.
 
 mod comments;
-mod described;
+mod directory;
 mod named;
 mod pattern;
 
@@ -9,11 +9,10 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::described::is_same_target;
+use self::directory::Directory;
 pub use self::named::name_of;
 use super::checkout::Checkout;
 use super::link::TaskView;
-use super::status::{self, CheckEvidence, Status};
 use crate::model::diff::Diff;
 use crate::model::diff::TaskChange;
 use crate::model::mark::{
@@ -23,7 +22,6 @@ use crate::model::run::TaskResult;
 use crate::model::state::State;
 use crate::model::task::{Obstacle, TaskKey, Verdict, VerifierRun};
 use crate::source::SourceTree;
-use crate::store::v3::mark::digest as digest_of;
 
 /// A finding, by the index of its task and its index there.
 pub type FindingIndex = (usize, usize);
@@ -35,7 +33,7 @@ pub struct Marks<'a> {
 
 /// What a mark covers in one run.
 #[derive(Default)]
-pub struct Reach {
+pub struct Covered {
     pub findings: Vec<FindingIndex>,
     pub tasks: Vec<usize>,
     /// If it covers nothing, the run is evidence that there is nothing to cover.
@@ -49,7 +47,9 @@ impl Marks<'_> {
             !mark.has_expired(self.today) && mark.says.verdict != MarkVerdict::Weaker
         };
         let mut in_force = self.all.iter().filter(is_in_force);
-        in_force.find(|mark| pattern::covers_task(mark, task, verdict)).map(|it| it.says.clone())
+        in_force
+            .find(|mark| pattern::covers_task(mark, task, verdict))
+            .map(|mark| mark.says.clone())
     }
 
     /// The same, or else one that accepts what this change takes from the task.
@@ -79,8 +79,10 @@ impl Marks<'_> {
     /// ones too.
     pub fn accepting(&self, task: &TaskKey, baseline: Option<&Diff>) -> Option<AppliedMark> {
         let is_spent = |mark: &Mark| {
-            let digest = digest_of(mark);
-            baseline.iter().flat_map(|baseline| &baseline.marks).any(|known| known.digest == digest)
+            baseline
+                .iter()
+                .flat_map(|baseline| &baseline.marks)
+                .any(|known| known.digest == mark.digest)
         };
         let in_force = self.all.iter().filter(|mark| {
             mark.says.verdict == MarkVerdict::Weaker && !mark.has_expired(self.today)
@@ -100,7 +102,7 @@ impl Marks<'_> {
 
     /// A finding hands its mark on only while that is the mark which `known` recorded.
     fn forget_edited(&self, tasks: &mut [TaskChange], known: &[MarkRecord]) {
-        let digests: FxHashSet<String> = self.all.iter().map(digest_of).collect();
+        let digests: FxHashSet<&String> = self.all.iter().map(|mark| &mark.digest).collect();
         let unedited = known.iter().filter(|record| digests.contains(&record.digest));
         let names: FxHashSet<&String> = unedited.map(|record| &record.says.name).collect();
         for finding in tasks.iter_mut().flat_map(|task| &mut task.findings) {
@@ -111,20 +113,25 @@ impl Marks<'_> {
     pub(super) fn apply(&self, mut diff: Diff, baseline: Option<&Diff>, tree: &SourceTree) -> Diff {
         let known = baseline.map_or(&diff.marks, |baseline| &baseline.marks).clone();
         self.forget_edited(&mut diff.tasks, &known);
-        let reaches = reaches(self.all, &diff, &known, tree);
+        let all_covered = covered(self.all, &diff, &known, tree);
         let mut covering: FxHashMap<FindingIndex, Vec<&Mark>> = FxHashMap::default();
-        for (mark, reach) in self.all.iter().zip(&reaches) {
-            for place in reach.findings.iter().filter(|_| !mark.has_expired(self.today)) {
-                covering.entry(*place).or_default().push(mark);
+        for (mark, covered) in self.all.iter().zip(&all_covered) {
+            if !mark.has_expired(self.today) {
+                for place in &covered.findings {
+                    covering.entry(*place).or_default().push(mark);
+                }
             }
         }
         let disagreeing: FxHashSet<&str> = covering
             .values()
-            .filter(|marks| marks.iter().any(|it| it.says.verdict != marks[0].says.verdict))
+            .filter(|marks| marks.iter().any(|mark| mark.says.verdict != marks[0].says.verdict))
             .flat_map(|marks| marks.iter().map(|mark| mark.says.name.as_str()))
             .collect();
-        let earlier: FxHashMap<&str, &MarkRecord> =
-            baseline.iter().flat_map(|it| &it.marks).map(|it| (it.digest.as_str(), it)).collect();
+        let earlier: FxHashMap<&str, &MarkRecord> = baseline
+            .iter()
+            .flat_map(|diff| &diff.marks)
+            .map(|record| (&*record.digest, record))
+            .collect();
 
         for (task_index, task) in diff.tasks.iter_mut().enumerate() {
             for (index, finding) in task.findings.iter_mut().enumerate() {
@@ -136,26 +143,26 @@ impl Marks<'_> {
                     && marks.iter().any(|mark| !is_family(mark) && was_fixed(mark, &earlier));
             }
         }
-        let record = |(mark, reach): (&Mark, &Reach)| {
-            let is_open = |it: &&FindingIndex| !diff.tasks[it.0].findings[it.1].state.is_absent();
-            let covers = reach.findings.iter().filter(is_open).count() + reach.tasks.len();
+        let record = |(mark, covered): (&Mark, &Covered)| {
+            let state = |&(task, index): &FindingIndex| &diff.tasks[task].findings[index].state;
+            let states = || covered.findings.iter().map(state);
+            let covers = states().filter(|state| !state.is_absent()).count() + covered.tasks.len();
             let says_fixed = mark.says.status == Some(MarkStatus::Fixed);
-            let is_live = |it: &FindingIndex| diff.tasks[it.0].findings[it.1].state.is_live();
             let standing = match covers {
                 _ if mark.has_expired(self.today) => Standing::Expired,
                 0 if says_fixed => Standing::Fixed,
-                0 if reach.is_conclusive || !reach.findings.is_empty() => Standing::Stale,
+                0 if covered.is_conclusive || !covered.findings.is_empty() => Standing::Stale,
                 0 => Standing::Unchecked,
                 _ if disagreeing.contains(mark.says.name.as_str()) => Standing::Disagrees,
-                _ if says_fixed && reach.findings.iter().any(is_live) => Standing::NotFixed,
+                _ if says_fixed && states().any(State::is_live) => Standing::NotFixed,
                 _ => Standing::Applies,
             };
-            let digest = digest_of(mark);
+            let digest = mark.digest.clone();
             let added = !earlier.contains_key(digest.as_str());
             let (scope, expires) = (mark.scope.in_words(), mark.expires.map(|day| day.to_string()));
             MarkRecord { says: mark.says.clone(), scope, expires, digest, standing, covers, added }
         };
-        diff.marks = self.all.iter().zip(&reaches).map(record).collect();
+        diff.marks = self.all.iter().zip(&all_covered).map(record).collect();
         comments::apply(&mut diff, baseline);
         diff
     }
@@ -163,53 +170,45 @@ impl Marks<'_> {
 
 /// What each of `marks` would cover, expired or not. `known` are the marks that the findings of
 /// `diff` may have been handed.
-pub fn reaches(marks: &[Mark], diff: &Diff, known: &[MarkRecord], tree: &SourceTree) -> Vec<Reach> {
+pub fn covered(
+    marks: &[Mark],
+    diff: &Diff,
+    known: &[MarkRecord],
+    tree: &SourceTree,
+) -> Vec<Covered> {
     if marks.is_empty() {
         return Vec::new();
     }
     let tasks: Vec<TaskView> = diff.tasks.iter().map(TaskView::from).collect();
-    let checkout = Checkout::new(tree, &tasks);
-    let follower = described::Follower::new(marks, diff, &tasks, checkout);
-    let directory = named::Directory::new(diff, checkout);
+    let directory = Directory::new(diff, Checkout::new(tree, &tasks));
     let heirs = heirs(diff);
     let known: FxHashSet<&str> = known.iter().map(|record| &*record.digest).collect();
-    let reach = |mark: &Mark| {
-        let heir = heirs.get(&*mark.says.name).copied();
-        match &mark.scope {
-            MarkScope::Named(name) => {
-                directory.reach(name, heir, known.contains(&*digest_of(mark)))
-            }
-            MarkScope::Described(target) => follower.reach(target, heir),
-            MarkScope::Pattern(pattern) => pattern::reach(mark, pattern, diff, checkout),
+    let covered = |mark: &Mark| match &mark.scope {
+        MarkScope::Named(name) => {
+            let heirs = heirs.get(&*mark.says.name).map_or(&[][..], Vec::as_slice);
+            named::covered(name, heirs, known.contains(&*mark.digest), &directory)
         }
+        MarkScope::Pattern(pattern) => pattern::covered(mark, pattern, &directory),
     };
-    marks.par_iter().map(reach).collect()
+    marks.par_iter().map(covered).collect()
 }
 
-/// The baseline's findings hand their marks on, which outlasts any number of edits.
-fn heirs(diff: &Diff) -> FxHashMap<&str, FindingIndex> {
-    let mut heirs = FxHashMap::default();
+/// The findings that the baseline handed each mark to, which outlasts any number of edits.
+fn heirs(diff: &Diff) -> FxHashMap<&str, Vec<FindingIndex>> {
+    let mut heirs: FxHashMap<&str, Vec<FindingIndex>> = FxHashMap::default();
     for (task_index, task) in diff.tasks.iter().enumerate() {
         for (index, finding) in task.findings.iter().enumerate() {
-            heirs.extend(finding.mark.as_ref().map(|mark| (&*mark.name, (task_index, index))));
+            if let Some(mark) = &finding.mark {
+                heirs.entry(&mark.name).or_default().push((task_index, index));
+            }
         }
     }
     heirs
 }
 
-/// Whether a bug that the run does not show in `task` is not there.
-fn shows_every_bug(task: &TaskChange, diff: &Diff, checkout: Checkout<'_>) -> bool {
-    if task.run().is_none() {
-        return checkout.has_lost(&task.into());
-    }
-    let lacks_traces = task.findings.iter().any(|it| it.is_bare() || it.state.is_undecided());
-    let outcome = super::task::outcome(task, lacks_traces || !diff.problems.is_empty(), false);
-    matches!(status::of_missing_finding(outcome, CheckEvidence::Sound), Status::Absent(_))
-}
-
 /// Its status says so, or the baseline showed that it was gone.
 fn was_fixed(mark: &Mark, earlier: &FxHashMap<&str, &MarkRecord>) -> bool {
-    let before = earlier.get(digest_of(mark).as_str());
+    let before = earlier.get(mark.digest.as_str());
     let was_gone = before.is_some_and(|record| record.standing == Standing::Stale);
     mark.says.verdict != MarkVerdict::FalseAlarm
         && (mark.says.status == Some(MarkStatus::Fixed) || was_gone)

@@ -40,7 +40,7 @@ impl<'a> Candidates<'a> {
 
     pub fn of(&self, old: &Description) -> BTreeSet<usize> {
         let may_be_renamed = |function| is_unreliable(function) || self.matcher.is_gone(function);
-        if self.matcher.forgives_names || site_functions(old).any(may_be_renamed) {
+        if site_functions(old).any(may_be_renamed) {
             return self.all.iter().copied().collect();
         }
         let path = old.anchors.iter().map(|anchor| &*anchor.function).chain(site_functions(old));

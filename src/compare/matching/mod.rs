@@ -78,12 +78,13 @@ pub fn pair(
 
 /// An older baseline may hold as one finding what is several today, and the reverse. So this tells,
 /// for each new finding without a match, the old one that it is a part of; and the old ones without
-/// a match that live on in a new one.
+/// a match that live on in a new one. Of the parts of an old one without a match, the first becomes
+/// its match, and so keeps its id.
 pub fn regrouped(
     matcher: &Matcher<'_>,
     old: &[&Description],
     new: &[&Description],
-    matches: &[Option<Match>],
+    matches: &mut [Option<Match>],
 ) -> (Vec<Option<usize>>, Vec<usize>) {
     let coarse: Vec<usize> = (0..old.len()).filter(|from| may_be_several(old[*from])).collect();
     let mut successors = vec![None; old.len()];
@@ -108,7 +109,13 @@ pub fn regrouped(
             |from: &usize| successors[*from].is_none_or(|other| statement(other) == statement(to));
         coarse.iter().copied().find(|from| is_one(*from, to)).filter(is_beside)
     };
-    let parts = (0..new.len()).map(whole).collect();
+    let mut parts: Vec<Option<usize>> = (0..new.len()).map(whole).collect();
+    for (to, part) in parts.iter_mut().enumerate() {
+        if let Some(from) = part.take_if(|from| successors[*from].is_none()) {
+            successors[from] = Some(to);
+            matches[to] = Some(Match { old: from, tier: Tier::Sparser });
+        }
+    }
     let lives_on =
         |from: &usize| successors[*from].is_none() && (0..new.len()).any(|to| is_one(*from, to));
     (parts, coarse.iter().copied().filter(lives_on).collect())

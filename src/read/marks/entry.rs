@@ -3,13 +3,14 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::words::words_of;
 use crate::model::finding_name::{FindingName, ID_LENGTH, SiteWords};
 use crate::model::mark::{AppliedMark, Glob, Mark, MarkScope, Pattern};
-use crate::model::mark_target::MarkTarget;
+use crate::model::property::Property;
 use crate::read::settings::KnownProperty;
 use crate::store::Convert;
-use crate::store::v1::{self, Comparison, MarkStatus};
-use crate::store::v3::MarkVerdict;
+use crate::store::v1::mark::{Word, digest_of_finding};
+use crate::store::v3::{self, Comparison, MarkStatus, MarkVerdict};
 
 const ONE_OR_MANY: &str = "a mark is for one finding or for a pattern; make two marks";
 
@@ -44,8 +45,9 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<WrittenGlob>,
     pub comparison: Option<Comparison>,
-    /// Says what `finding` describes, for those who review the file. Nothing is matched by it.
+    /// Version 1 described a finding by these two keys. The first was only for people.
     pub what: Option<String>,
+    #[serde(skip_serializing)]
     pub finding: Option<Word>,
 }
 
@@ -66,30 +68,6 @@ pub const SCOPE_KEYS: [&str; 14] = [
     "what",
     "finding",
 ];
-
-/// A finding as version 1 encoded it.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Word {
-    text: String,
-    pub target: Box<MarkTarget>,
-}
-
-impl TryFrom<String> for Word {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let target = v1::mark::decode(&text)
-            .ok_or("the finding's description is cut short or changed; copy it again, whole")?;
-        Ok(Self { text, target: Box::new(target) })
-    }
-}
-
-impl From<Word> for String {
-    fn from(word: Word) -> Self {
-        word.text
-    }
-}
 
 /// A glob as the file and the command line spell it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,7 +100,8 @@ impl Entry {
         if self.reason.trim().is_empty() {
             return Err("`reason` is empty; say why, for the next reader");
         }
-        let is_web_address = |it: &String| it.starts_with("https://") || it.starts_with("http://");
+        let is_web_address =
+            |link: &String| link.starts_with("https://") || link.starts_with("http://");
         if !self.link.as_ref().is_none_or(is_web_address) {
             return Err("`link` must start with https:// or http://");
         }
@@ -134,7 +113,13 @@ impl Entry {
             link: self.link.clone(),
             tags: self.tags.clone(),
         };
-        Ok(Mark { scope: self.scope(&says)?, says, expires: self.expires })
+        let scope = self.scope(&says)?;
+        let mut mark = Mark { scope, says, expires: self.expires, digest: String::new() };
+        mark.digest = match &self.finding {
+            Some(word) => digest_of_finding(&mark, word),
+            None => v3::mark::digest(&mark),
+        };
+        Ok(mark)
     }
 
     /// Makes this the mark of the one finding that has `name`.
@@ -144,7 +129,7 @@ impl Entry {
         (self.faults, self.through) = (faults, through);
         self.id = Some(name.id);
         self.tasks = vec![name.task.try_into()?];
-        self.property = name.property.and_then(|it| String::from(it).try_into().ok());
+        self.property = name.property.and_then(|property| String::from(property).try_into().ok());
         Ok(())
     }
 
@@ -182,12 +167,12 @@ impl Entry {
         {
             return Err("this verdict is for tasks: give their names, and at most a property");
         }
-        if self.comparison.is_some_and(|it| it == Comparison::None || !self.has_steps()) {
+        if self.comparison.is_some_and(|kind| kind == Comparison::None || !self.has_steps()) {
             return Err("`comparison` needs calls or hints, and cannot be `none`");
         }
         match (&self.finding, &self.id, &self.tasks[..]) {
             (Some(_), ..) if self.has_plain_scope() => Err(ONE_OR_MANY),
-            (Some(word), ..) => Ok(MarkScope::Described(word.target.clone())),
+            (Some(word), ..) => Ok(MarkScope::Named(migrated(word, &says.name))),
             (None, Some(_), _) if self.has_steps() || !self.paths.is_empty() => Err(ONE_OR_MANY),
             (None, Some(id), _) if !is_whole_id(id) => {
                 Err("beside a task or other words, the `id` needs all its 12 digits")
@@ -198,6 +183,7 @@ impl Entry {
                     task: task.0.to_string(),
                     property,
                     words,
+                    is_for_whole_statement: false,
                 }))
             }
             (None, Some(_), _) => Err("a mark with an `id` needs the one task of that finding"),
@@ -218,8 +204,19 @@ impl Entry {
     }
 }
 
+/// Version 1 named a mark after its finding's id, with a number after it if that was taken.
+fn migrated(word: &Word, mark_name: &str) -> FindingName {
+    FindingName {
+        id: mark_name.split('-').next().unwrap_or_default().to_owned(),
+        task: globset::escape(&word.task.name),
+        property: (!matches!(word.property, Property::Other(_))).then(|| word.property.clone()),
+        words: words_of(&word.description),
+        is_for_whole_statement: true,
+    }
+}
+
 fn is_whole_id(id: &str) -> bool {
-    id.len() == ID_LENGTH && id.bytes().all(|it| it.is_ascii_hexdigit())
+    id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// With or without quotes.

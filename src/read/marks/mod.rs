@@ -2,6 +2,7 @@
 
 mod edit;
 mod entry;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-pub use self::entry::{Entry, Word, WrittenGlob};
+pub use self::entry::{Entry, WrittenGlob};
 use super::{read_text, read_toml};
 use crate::model::mark::Mark;
 
@@ -36,13 +37,14 @@ struct Layout {
 /// Checked while it is parsed, so that the error shows the line.
 #[derive(Deserialize)]
 #[serde(try_from = "Entry")]
-struct Checked(Mark);
+struct Checked(Entry);
 
 impl TryFrom<Entry> for Checked {
     type Error = &'static str;
 
     fn try_from(entry: Entry) -> Result<Self, Self::Error> {
-        entry.to_mark("").map(Self)
+        entry.to_mark("")?;
+        Ok(Self(entry))
     }
 }
 
@@ -94,9 +96,6 @@ impl MarksFile {
 
 fn parse(text: &str) -> Result<Vec<Mark>> {
     let layout: Layout = read_toml(text, VERSION)?;
-    let named = |(name, Checked(mut mark)): (String, Checked)| {
-        mark.says.name = name;
-        mark
-    };
-    Ok(layout.mark.into_iter().map(named).collect())
+    let marks = layout.mark.iter().map(|(name, Checked(entry))| entry.to_mark(name));
+    marks.collect::<Result<_, _>>().map_err(anyhow::Error::msg)
 }

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::NameSet;
 use super::Syntax;
 use crate::model::code as model;
 use crate::store::convert::{same_fields, same_variants};
-use crate::store::v1::NameSet;
 use crate::store::{Convert, is_default};
 
 /// Scopes refer to these by index.

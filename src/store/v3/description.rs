@@ -1,12 +1,12 @@
-//! What a finding is recognized by: version 1's description, and the check that fails.
+//! What a finding is recognized by: its routes, and the check that fails.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Anchor, Route};
 use crate::model::{check, description as model};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::is_default;
-use crate::store::v1::{Anchor, Route};
 
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Description {

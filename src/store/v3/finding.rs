@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AppliedMark, Description, Matching, Replay, State, Validation};
+use super::{Site, TraceStep};
 use crate::model::{account, diff, finding as model, state};
 use crate::store::convert::{same_fields, same_variants};
-use crate::store::v1::{Site, TraceStep};
 use crate::store::{Convert, is_default};
 
 /// A class of equivalent traces in one task.

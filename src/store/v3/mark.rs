@@ -1,4 +1,4 @@
-//! Marks: two more verdicts for tasks, and findings that are named in words.
+//! Marks, as a snapshot records them.
 
 use clap::ValueEnum;
 use schemars::JsonSchema;
@@ -9,8 +9,7 @@ use crate::model::finding_name::SiteWords;
 use crate::model::mark as model;
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::is_default;
-use crate::store::v1::mark::Standing;
-use crate::store::v1::{self, MarkStatus};
+use crate::store::v1;
 
 /// Of two that cover one finding, the first in this order wins.
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +23,6 @@ pub enum MarkVerdict {
     FalseAlarm,
     /// Of a task: it is known to time out, or to give no verdict for another reason
     #[serde(alias = "known-timeout")]
-    #[value(alias = "known-timeout")]
     KnownUnknown,
     /// Of a task: its proof is no evidence that a bug is fixed
     UntrustedProof,
@@ -32,6 +30,14 @@ pub enum MarkVerdict {
     Weaker,
     /// Of a task: it is meant to fail, so its passing is the alarm
     MustFail,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum MarkStatus {
+    Reported,
+    Fixed,
+    Rejected,
 }
 
 /// What a mark says, as a snapshot records it on each finding or task that it covers.
@@ -69,6 +75,28 @@ pub struct MarkRecord {
     pub added: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Applies,
+    /// Another mark gives one of its findings another verdict.
+    Disagrees,
+    Expired,
+    /// It matches nothing, although the run would have shown what it covers.
+    Stale,
+    /// It matches nothing, but its tasks did not run or gave no evidence.
+    Unchecked,
+    /// Its status is `fixed`, and the bug is gone. It waits for the bug to come back.
+    Fixed,
+    /// Its status is `fixed`, but the bug is there.
+    NotFixed,
+}
+
+same_variants!(MarkStatus, model::MarkStatus { Reported, Fixed, Rejected });
+same_variants!(
+    Standing,
+    model::Standing { Applies, Disagrees, Expired, Stale, Unchecked, Fixed, NotFixed }
+);
 same_variants!(
     MarkVerdict,
     model::MarkVerdict {
@@ -91,12 +119,11 @@ same_fields!(
 /// could say keeps its digest.
 pub fn digest(mark: &model::Mark) -> String {
     let (rest, words) = match &mark.scope {
-        model::MarkScope::Described(target) => return v1::mark::digest_of_finding(mark, target),
         model::MarkScope::Pattern(pattern) => {
             (v1::mark::digest_of_pattern(mark, pattern), &pattern.words)
         }
         model::MarkScope::Named(name) => {
-            let property = name.property.as_ref().map_or("", |it| it.name());
+            let property = name.property.as_ref().map_or("", |property| property.name());
             let scope = sha256_of([&*name.task, property]);
             (v1::mark::digest(mark, &scope, &name.id), &name.words)
         }

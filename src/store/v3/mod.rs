@@ -1,27 +1,41 @@
-//! Format version 3 of the snapshot. It reuses the types of version 1 that it leaves as they are.
+//! The stored types, as version 3 of the snapshot has them. Older snapshots are migrated to it.
 
 mod code;
+mod coverage;
+mod criteria;
 mod description;
 mod finding;
 pub mod mark;
+mod names;
 mod replay;
+mod route;
+mod run;
 mod scope;
 mod scope_change;
 mod snapshot;
 mod state;
+mod step;
 mod syntax;
 mod task;
+mod unverified;
 mod validation;
 
 pub use self::code::*;
+pub use self::coverage::*;
+pub use self::criteria::*;
 pub use self::description::*;
 pub use self::finding::*;
-pub use self::mark::{AppliedMark, MarkRecord, MarkVerdict};
+pub use self::mark::{AppliedMark, MarkRecord, MarkStatus, MarkVerdict};
+pub use self::names::*;
 pub use self::replay::*;
+pub use self::route::*;
+pub use self::run::*;
 pub use self::scope::*;
 pub use self::scope_change::*;
 pub use self::snapshot::*;
 pub use self::state::*;
+pub use self::step::*;
 pub use self::syntax::*;
 pub use self::task::*;
+pub use self::unverified::*;
 pub use self::validation::*;

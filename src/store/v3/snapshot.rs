@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Code, CodeWriter, MarkRecord, Task};
+use super::{Code, CodeWriter, Coverage, CriteriaByProperty, MarkRecord, Names, Task};
 use crate::model::diff::Diff;
-use crate::model::gate;
+use crate::model::{gate, run};
 use crate::store::convert::same_fields;
-use crate::store::v1::{Coverage, CriteriaByProperty, Names, Problem, Warning};
 use crate::store::{Convert, is_default};
 
 /// All that a run found and how it compares: the next run's baseline.
@@ -56,6 +55,24 @@ pub struct GateSettings {
     pub code_under_proof: Vec<String>,
 }
 
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    pub path: String,
+    pub message: String,
+}
+
+/// One thing that makes the result less exact, however many files or tasks it holds for.
+#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    /// Our own words: what happened, and what to do.
+    pub message: String,
+    /// The files or tasks, sorted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subjects: Vec<String>,
+}
+
+same_fields!(Problem, run::Problem { path, message });
+same_fields!(Warning, run::Warning { message, subjects });
 same_fields!(GateSettings, gate::GateSettings { fail_on, proof_code, code_under_proof });
 
 impl Snapshot {

@@ -4,11 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State, Validation};
+use super::{Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier};
 use crate::model::{diff, task as model};
 use crate::store::convert::{same_fields, same_variants};
-use crate::store::v1::{
-    Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier,
-};
 use crate::store::{Convert, is_default};
 
 #[derive(Serialize, Deserialize, JsonSchema)]

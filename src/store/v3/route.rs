@@ -1,4 +1,4 @@
-//! What a finding is recognized by. Snapshots and mark words hold it.
+//! The statements on the way to a finding.
 
 use std::fmt::Write;
 
@@ -8,21 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::model::description as model;
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::{Convert, is_default};
-
-#[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Description {
-    /// The property as the verifier stated it. What is only inferred is no part of identity.
-    pub property: String,
-    /// The statements that routes refer to by index.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub anchors: Vec<Anchor>,
-    /// The sites first. A `false` verdict with no usable trace has no route.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub routes: Vec<Route>,
-    /// With other than the default criteria: the converted trace, as hashes, thread by thread.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub projection: Option<Vec<Vec<u32>>>,
-}
 
 /// The calls that lead to a site or a hint, and then that statement itself.
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -88,22 +73,6 @@ pub struct Context {
 #[schemars(with = "String")]
 pub struct Sketch(Vec<model::StatementHash>);
 
-/// How much had to be forgiven to match two findings, from strict to loose.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Tier {
-    Fingerprint,
-    /// The same statements in other surroundings.
-    Context,
-    Renamed,
-    /// A call was rewritten, or the faulty expression's value goes elsewhere.
-    Edited,
-    /// A helper was extracted or inlined.
-    Restructured,
-    /// One run says less than the other, and nothing different.
-    Sparser,
-}
-
 impl From<Sketch> for String {
     fn from(sketch: Sketch) -> Self {
         sketch.0.iter().fold(String::new(), |mut text, hash| {
@@ -136,20 +105,7 @@ impl Convert<Sketch> for model::Sketch {
     }
 }
 
-impl Convert<model::Description> for Description {
-    fn convert(&self) -> model::Description {
-        model::Description {
-            property: self.property.convert(),
-            anchors: self.anchors.convert(),
-            routes: self.routes.convert(),
-            projection: self.projection.clone(),
-            check: None,
-        }
-    }
-}
-
 same_fields!(Route, model::Route { to, anchors, text });
 same_variants!(Goal, model::Goal { Site, Warning, Note });
 same_fields!(Anchor, model::Anchor { function, file, text, line, offset, context });
 same_fields!(Context, model::Context { body, index, guards, locals, parameters });
-same_variants!(Tier => model::Tier { Fingerprint, Context, Renamed, Edited, Restructured, Sparser });
