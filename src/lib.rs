@@ -8,6 +8,8 @@ mod forge;
 mod group;
 mod locate;
 mod model;
+#[cfg(unix)]
+mod mutate;
 mod output;
 mod pipeline;
 mod process;

@@ -12,6 +12,8 @@ mod inspect;
 mod mark;
 mod marks;
 mod merge;
+#[cfg(unix)]
+mod mutate;
 mod reduce;
 mod replay;
 mod run;
@@ -48,6 +50,9 @@ enum Command {
     StandIn(run::build::StandInArguments),
     /// Read verifier results, compare them with a baseline and write the reports
     Check(Box<check::Arguments>),
+    /// Put small faults into changed code, and tell which of them no proof notices
+    #[cfg(unix)]
+    Mutate(mutate::Arguments),
     /// Join the snapshots of shards, compare them with a baseline and write the reports
     Merge(merge::Arguments),
     /// Show one witness as a call tree, or a proof's invariants
@@ -97,6 +102,8 @@ pub fn run() -> ExitCode {
         Command::Validate(arguments) => validate::run(arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Check(arguments) => check::run(*arguments),
+        #[cfg(unix)]
+        Command::Mutate(arguments) => mutate::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),
         Command::Inspect(arguments) => inspect::run(arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -38,6 +38,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         results: arguments.results.clone(),
         timeout: arguments.timeout.map(Duration::from_secs),
         makes_coverage: !arguments.no_coverage,
+        makes_traces: true,
+    };
+    #[cfg(unix)]
+    let options = match record::Only::current() {
+        Some(only) => RecordOptions {
+            results: only.results,
+            makes_coverage: false,
+            makes_traces: false,
+            ..options
+        },
+        None => options,
     };
     match &arguments.task {
         Some(task) => run_task(task, &arguments.command, &options),

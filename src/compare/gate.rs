@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::change::ChangedStatement;
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
@@ -23,6 +24,8 @@ pub enum FailOn {
     Weakened,
     /// A proof whose own text this change edited
     Edited,
+    /// A changed statement that no proof reaches, in a function that a proof runs
+    Unreached,
     /// Any task without a verdict and without a mark, new ones too
     NoVerdict,
     /// All of new, undecided, weakened, no-verdict and wrong-verdict
@@ -82,7 +85,14 @@ impl FailOn {
                 !is_accepted(task)
                     && task.run().is_some_and(|run| !run.is_whole() || task.is_vacuous())
             }
-            Self::Strict | Self::None => false,
+            Self::Unreached | Self::Strict | Self::None => false,
+        }
+    }
+
+    fn holds(self, diff: &Diff) -> bool {
+        match self {
+            Self::Unreached => diff.change.iter().any(ChangedStatement::is_missed),
+            _ => failing_tasks(diff, self).next().is_some(),
         }
     }
 }
@@ -91,7 +101,7 @@ impl FailOn {
 pub fn failures(diff: &Diff, conditions: &[FailOn]) -> Vec<FailOn> {
     let mut holding = Vec::new();
     for part in conditions.iter().flat_map(FailOn::parts) {
-        if !holding.contains(part) && failing_tasks(diff, *part).next().is_some() {
+        if !holding.contains(part) && part.holds(diff) {
             holding.push(*part);
         }
     }

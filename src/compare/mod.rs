@@ -2,6 +2,7 @@
 
 mod carry;
 mod causes;
+mod change;
 mod checkout;
 mod code_change;
 mod gate;
@@ -112,7 +113,10 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
             names.entry(file.clone()).or_insert_with(|| known.clone());
         }
     }
-    let diff = Diff {
+    let mut diff = Diff {
+        change: Vec::new(),
+        inventory: change::inventory(&tasks, baseline, policy.tree),
+        mutants: run.mutants,
         commit: run.commit,
         branch: run.branch,
         criteria: run.criteria,
@@ -126,6 +130,9 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         other_proofs: Some(unrun.elsewhere),
         gate: Some(policy.gate.clone()),
     };
+    if let Some(baseline) = baseline {
+        diff.change = change::statements(&diff, baseline, &code, policy.tree);
+    }
     policy.marks.apply(diff, baseline, policy.tree)
 }
 

@@ -4,11 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
+use super::change::{ChangedStatement, Inventory};
 use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
 use super::finding::{ChangedLine, Finding};
 use super::gate::GateSettings;
 use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
+use super::mutant::Mutant;
 use super::names::Names;
 use super::replay::Outcome;
 use super::run::{Problem, Run, TaskResult, Warnings};
@@ -29,6 +31,10 @@ pub struct Diff {
     pub tasks: Vec<TaskChange>,
     pub names: BTreeMap<String, Names>,
     pub coverage: Coverage,
+    /// The statements that were added or edited since the baseline; sorted.
+    pub change: Vec<ChangedStatement>,
+    pub inventory: Option<Inventory>,
+    pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
     pub marks: Vec<MarkRecord>,
     pub problems: Vec<Problem>,
@@ -144,6 +150,7 @@ impl Diff {
             tasks: self.tasks.into_iter().filter_map(TaskChange::into_result).collect(),
             names: self.names,
             coverage: self.coverage,
+            mutants: self.mutants,
             problems: self.problems,
             warnings: self.warnings,
             unrelated_files: self.unrelated_files,

@@ -1,6 +1,7 @@
 //! The project's words as plain types. No I/O.
 
 pub mod account;
+pub mod change;
 pub mod check;
 pub mod code;
 pub mod command;
@@ -16,6 +17,7 @@ pub mod finding_name;
 pub mod gate;
 pub mod lines;
 pub mod mark;
+pub mod mutant;
 pub mod names;
 pub mod options;
 pub mod output;

@@ -8,6 +8,7 @@ use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
 use super::finding::Finding;
 use super::is_default;
+use super::mutant::Mutant;
 use super::names::Names;
 use super::scope::Scope;
 use super::task::{Proof, REFUTED_PROOF, TaskKey, Verdict, VerifierRun};
@@ -25,6 +26,8 @@ pub struct Run {
     pub names: BTreeMap<String, Names>,
     /// What the coverage files say, summed.
     pub coverage: Coverage,
+    /// What `proofwatch mutate` tried on these sources; sorted.
+    pub mutants: Vec<Mutant>,
     /// Inputs that could not be read.
     pub problems: Vec<Problem>,
     pub warnings: Warnings,

@@ -11,14 +11,16 @@ use super::changes::{Changes, Counts};
 use super::json_kinds::ScopeChangeKind;
 use super::{Report, scope};
 use crate::compare::{FailOn, is_highlighted};
+use crate::model::change::{ChangeReach, ChangedStatement};
 use crate::model::diff::{Diff, FindingChange, ProofChange, TaskChange};
+use crate::model::mutant::Mutant;
 use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
 use crate::store::v3::{
-    self, AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, Obstacle, Outcome, Problem,
-    Resources, Validation, Warning,
+    self, AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, MutantOutcome, Obstacle, Outcome,
+    Problem, Resources, Validation, Warning,
 };
 
 const DIFF_VERSION: u32 = 1;
@@ -45,6 +47,9 @@ pub struct DiffFile<'a> {
     causes: Vec<CauseRow<'a>>,
     proofs: Vec<ProofRow<'a>>,
     tasks: Vec<TaskRow<'a>>,
+    change: ChangeRow<'a>,
+    /// The small faults that `proofwatch mutate` tried.
+    mutants: Vec<MutantRow<'a>>,
     /// Where tasks state their expected verdicts, and some are expected to fail.
     scores: Vec<Score>,
     marks: Vec<MarkRecord>,
@@ -141,6 +146,69 @@ struct ProofRow<'a> {
     strengthened: Vec<ScopeRow<'a>>,
 }
 
+/// The statements that this change adds or edits, as far as coverage tells of them.
+#[derive(Serialize, JsonSchema)]
+struct ChangeRow<'a> {
+    reached: Vec<Line<'a>>,
+    unreached: Vec<UnreachedRow<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct UnreachedRow<'a> {
+    file: &'a str,
+    line: u32,
+    function: &'a str,
+    /// A proof runs its function. Only such a statement fails `--fail-on unreached`.
+    highlight: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct MutantRow<'a> {
+    location: Line<'a>,
+    original: &'a str,
+    replacement: &'a str,
+    outcome: MutantOutcome,
+    /// The proof that caught it, or else those that were asked.
+    tasks: &'a [String],
+    /// Why it is undecided.
+    reason: Option<&'a str>,
+}
+
+impl<'a> ChangeRow<'a> {
+    fn new(statements: &'a [ChangedStatement]) -> Self {
+        let reached = statements.iter().filter(|statement| statement.reach == ChangeReach::Reached);
+        let unreached = |statement: &'a ChangedStatement| UnreachedRow {
+            file: &statement.place.file,
+            line: statement.place.line,
+            function: &statement.function,
+            highlight: statement.is_missed(),
+        };
+        Self {
+            reached: reached
+                .map(|statement| Line { file: &statement.place.file, line: statement.place.line })
+                .collect(),
+            unreached: statements
+                .iter()
+                .filter(|statement| statement.is_unreached())
+                .map(unreached)
+                .collect(),
+        }
+    }
+}
+
+impl<'a> MutantRow<'a> {
+    fn new(mutant: &'a Mutant) -> Self {
+        Self {
+            location: Line { file: &mutant.place.file, line: mutant.place.line },
+            original: &mutant.original,
+            replacement: &mutant.replacement,
+            outcome: mutant.outcome.convert(),
+            tasks: &mutant.tasks,
+            reason: mutant.reason.as_deref(),
+        }
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 struct ScopeRow<'a> {
     kind: ScopeChangeKind,
@@ -199,6 +267,8 @@ pub fn diff(report: &Report) -> Result<Vec<u8>> {
         causes: cause_rows(diff),
         proofs: diff.proofs().map(proof_row).collect(),
         tasks: diff.tasks.iter().filter_map(task_row).collect(),
+        change: ChangeRow::new(&diff.change),
+        mutants: diff.mutants.iter().map(MutantRow::new).collect(),
         scores: benchmark::scores(diff),
         marks: diff.marks.convert(),
         problems: diff.problems.convert(),

@@ -14,6 +14,7 @@ pub mod json;
 mod json_kinds;
 mod junit;
 pub mod marks;
+pub mod mutants;
 mod ownership;
 pub mod replay;
 mod sarif;

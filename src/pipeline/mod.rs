@@ -60,6 +60,23 @@ pub fn check(
     render(diff, options, results, reading)
 }
 
+/// The comparison alone, without marks and without outputs.
+#[cfg(unix)]
+pub fn compare_only(
+    results: &std::path::Path,
+    baseline: Option<&Diff>,
+    reading: &ReadOptions,
+) -> Result<Diff> {
+    let run = run::from_results(&[results.to_owned()], std::path::Path::new(""), reading)?;
+    let policy = Policy {
+        omissions: Omissions::Unexpected,
+        marks: Marks { all: &[], today: Date::default() },
+        gate: &GateSettings::default(),
+        tree: &reading.tree,
+    };
+    Ok(compare::compare(run, baseline, &policy))
+}
+
 pub fn merge(
     shards: &[PathBuf],
     expected: Option<usize>,

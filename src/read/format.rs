@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{cbmc, conditions, esbmc, kani, lcov, litani, svlib, vvt, xml, yaml};
 use crate::model::paths;
-use crate::store::record;
+use crate::store::{mutants, record};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -18,6 +18,7 @@ pub enum Format {
     EsbmcLog,
     EsbmcSarif,
     Record,
+    Mutants,
     Litani,
     Lcov,
     Conditions,
@@ -29,6 +30,7 @@ impl Format {
         let name = paths::file_name(paths::uncompressed(name)).to_ascii_lowercase();
         let format = Self::of_xml(start)
             .or_else(|| (name == record::FILE_NAME).then_some(Self::Record))
+            .or_else(|| (name == mutants::FILE_NAME).then_some(Self::Mutants))
             .or_else(|| lcov::recognizes(start).then_some(Self::Lcov))
             .or_else(|| conditions::recognizes(&name, start).then_some(Self::Conditions))
             .or_else(|| litani::recognizes(&name, start).then_some(Self::Litani))

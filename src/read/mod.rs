@@ -18,6 +18,7 @@ mod litani;
 mod load;
 mod log;
 pub mod marks;
+mod mutants;
 mod numbering;
 mod origin;
 mod record;
@@ -47,6 +48,7 @@ pub use settings::{KnownProperty, read_text, read_toml};
 use self::format::{Format, is_prose};
 use self::origin::Origin;
 use crate::model::finding::TraceAddress;
+use crate::model::mutant::Mutant;
 use crate::model::output::{SideOutput, VerifierOutput};
 use crate::model::paths;
 use crate::model::task::Verdict;
@@ -65,6 +67,8 @@ pub enum Document<'a> {
     Benchmark(Benchmark),
     Coverage(Vec<FileRecord<'a>>),
     Conditions(conditions::Conditions<'a>),
+    /// `None` if they were made from other sources.
+    Mutants(Option<Vec<Mutant>>),
     Unrelated,
 }
 
@@ -143,6 +147,7 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
         Format::Record => {
             return record::read(text, origin).map(|side| Document::Sides(vec![side]));
         }
+        Format::Mutants => return mutants::read(text, origin).map(Document::Mutants),
         Format::Litani => return litani::read(text, origin).map(Document::Sides),
     };
     let mended = |output| klever::mended(esbmc::mended(output, origin), origin);

@@ -45,12 +45,8 @@ impl KaniRun {
             String::from_utf8_lossy(&help).contains(INTO_FILES)
         };
         let is_added = is_terse && !is_asked && is_known();
-        let mut words = command.to_vec();
-        if is_added {
-            let end = words.iter().position(|word| LAST_FLAGS.contains(&word.as_str()));
-            let end = end.unwrap_or(words.len());
-            words.splice(end..end, ["-Z", "unstable-options", INTO_FILES].map(str::to_owned));
-        }
+        let added: &[&str] = if is_added { &["-Z", "unstable-options", INTO_FILES] } else { &[] };
+        let words = with_options(command, added);
         let target = values(command, "--target-dir").next().unwrap_or(".");
         let files = (is_added || is_asked).then(|| Path::new(target).join("result_output_dir"));
         let earlier = files.as_deref().map(times_of_files).unwrap_or_default();
@@ -80,6 +76,13 @@ impl KaniRun {
         }
         Ok(fs::write(log, with_regular_results(&text, regular))?)
     }
+}
+
+pub fn with_options(command: &[String], options: &[&str]) -> Vec<String> {
+    let end = command.iter().position(|word| LAST_FLAGS.contains(&word.as_str()));
+    let (own, for_others) = command.split_at(end.unwrap_or(command.len()));
+    let options = options.iter().map(|option| (*option).to_owned());
+    own.iter().cloned().chain(options).chain(for_others.iter().cloned()).collect()
 }
 
 fn is_parallel(word: &str) -> bool {

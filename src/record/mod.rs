@@ -12,6 +12,8 @@ mod folder;
 mod inputs;
 mod kani;
 mod listing;
+#[cfg(unix)]
+mod only;
 mod task;
 
 use std::fs::File;
@@ -23,6 +25,8 @@ use anyhow::{Context, Result};
 
 #[cfg(unix)]
 pub use self::build::{record_build, stand_in};
+#[cfg(unix)]
+pub use self::only::{Harness, Only};
 pub use self::task::record_task;
 use crate::process::{self, End, Finished, Isolation};
 use crate::store::record::{Ending, Record};
@@ -38,7 +42,9 @@ pub struct RecordOptions {
     pub results: PathBuf,
     /// For each call of the verifier.
     pub timeout: Option<Duration>,
+    /// Whether CBMC runs again for what the build did not ask of it.
     pub makes_coverage: bool,
+    pub makes_traces: bool,
 }
 
 fn note_end(record: &mut Record, finished: &Finished) {

@@ -15,6 +15,7 @@ use super::benchexec::{BenchExecRuns, Role};
 use super::builder::RunBuilder;
 use super::intake::Intake;
 use super::validations::Validations;
+use crate::model::mutant::{self, Mutant};
 use crate::model::names::Names;
 use crate::model::run::{Problem, Run};
 use crate::model::text::decode;
@@ -26,12 +27,16 @@ const MANY_FILES: usize = 1000;
 const DAMAGED_LOGS: &str =
     "These archives of BenchExec's logs are damaged, so nothing tells why a task has no verdict.";
 
+const OUTDATED_MUTANTS: &str =
+    "These mutants were tried on other sources, and are left out. Run `proofwatch mutate` again.";
+
 struct Collector<'a> {
     options: &'a ReadOptions,
     builder: &'a RunBuilder,
     intake: Intake<'a>,
     progress: ProgressBar,
     benchmarks: Mutex<BTreeMap<String, Benchmark>>,
+    mutants: Mutex<Vec<Mutant>>,
     problems: Mutex<BTreeSet<Problem>>,
     unrelated: AtomicUsize,
 }
@@ -53,14 +58,20 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
         intake: Intake::new(options, &builder, results),
         progress: progress_bar(files.len()),
         benchmarks: Mutex::default(),
+        mutants: Mutex::default(),
         problems: Mutex::new(problems.into_iter().collect()),
         unrelated: AtomicUsize::new(0),
     };
     let validations = collector.read_all(&files);
     let problems = collector.problems.into_inner().into_iter().collect();
     let unrelated_files = collector.unrelated.into_inner();
-    let mut run =
-        Run { problems, unrelated_files, ..builder.finish(&options.criteria, Some(&options.tree)) };
+    let mutants = mutant::joined(collector.mutants.into_inner());
+    let mut run = Run {
+        mutants,
+        problems,
+        unrelated_files,
+        ..builder.finish(&options.criteria, Some(&options.tree))
+    };
     run.tasks.iter_mut().for_each(|task| validations.attach(task));
 
     let missing = if files.len() > unrelated_files {
@@ -151,6 +162,8 @@ impl Collector<'_> {
                     self.intake.add_conditions(name, &automaton, runs);
                 }
                 Document::Coverage(records) => self.intake.add_coverage(name, &records, runs),
+                Document::Mutants(Some(mutants)) => self.mutants.lock().extend(mutants),
+                Document::Mutants(None) => self.builder.warn(OUTDATED_MUTANTS, name.to_owned()),
                 Document::Benchmark(benchmark) if runs.is_none() => {
                     self.benchmarks.lock().insert(name.to_owned(), benchmark);
                 }

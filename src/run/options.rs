@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use anyhow::Result;
+
 use crate::locate::{CompiledCriteria, TaskContext};
 use crate::model::finding::TraceAddress;
 use crate::model::output::{Header, VerifierOutput};
@@ -19,6 +21,15 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The same options, for a copy of the checkout.
+    #[cfg(unix)]
+    pub fn for_copy_at(&self, root: &Path) -> Result<Self> {
+        let mut tree = SourceTree::open(root)?;
+        tree.roles = self.tree.roles.clone();
+        let criteria = CompiledCriteria::new(self.criteria.by_property.clone())?;
+        Ok(Self { tree, criteria, limits: self.limits, property: self.property.clone() })
+    }
+
     /// The folder of the sources that an input file lies in, if it does.
     pub fn folder_in_sources(&self, name: &str) -> Option<String> {
         self.tree.relative(paths::folder(name))

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::builder::RunBuilder;
 use crate::locate::CompiledCriteria;
+use crate::model::mutant;
 use crate::model::run::{Problem, Run};
 use crate::read::{self, InputFile};
 use crate::store::load_snapshot;
@@ -94,11 +95,12 @@ fn joined(mut shards: Vec<Run>) -> Result<Run> {
         run.branch = run.branch.or(shard.branch);
         run.names.append(&mut shard.names);
         run.coverage.add(shard.coverage);
+        run.mutants.append(&mut shard.mutants);
         run.problems.append(&mut shard.problems);
         run.unrelated_files += shard.unrelated_files;
         for warning in shard.warnings.iter() {
             run.warnings.add(&warning.message, warning.subjects.iter().cloned());
         }
     }
-    Ok(run)
+    Ok(Run { mutants: mutant::joined(run.mutants), ..run })
 }

@@ -102,6 +102,14 @@ impl SourceFile {
         Some(self.text[*self.line_starts.get(index)?..end].trim_end())
     }
 
+    /// Whether `// proofwatch: unchecked, REASON` stands on the line, or alone just above it.
+    pub fn is_marked_unchecked(&self, line: u32) -> bool {
+        let has_mark = |text: &str| text.contains("proofwatch: unchecked");
+        let above = self.line(line.saturating_sub(1)).map(str::trim_start);
+        self.line(line).is_some_and(has_mark)
+            || above.is_some_and(|text| text.starts_with('/') && has_mark(text))
+    }
+
     pub fn line_at(&self, offset: usize) -> u32 {
         self.line_starts.partition_point(|start| *start <= offset) as u32
     }

@@ -18,7 +18,7 @@ const PROOF_FOLDERS: [&str; 10] = [
 ];
 
 /// What the configuration says. It wins over the conventions.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Roles {
     pub proof_code: Vec<Glob>,
     pub code_under_proof: Vec<Glob>,

@@ -217,6 +217,18 @@ impl SourceTree {
             .collect()
     }
 
+    /// All functions of a file.
+    pub fn functions_in(&self, path: &str) -> Vec<Arc<FunctionCode>> {
+        let Some(file) = self.file(path) else { return Vec::new() };
+        let Some(crate_) = (!file.is_c()).then(|| self.crates().of_file(path)).flatten() else {
+            return file.outline().functions.iter().map(|function| function.code(&file)).collect();
+        };
+        let contents = self.crates().all[crate_].contents(self);
+        let entries = &contents.entries[contents.by_file.get(path).cloned().unwrap_or_default()];
+        let functions = entries.iter().filter(|entry| entry.item().kind == ItemKind::Function);
+        functions.map(|entry| entry.code()).collect()
+    }
+
     pub fn harnesses(&self) -> &Harnesses {
         self.harnesses.get_or_init(|| Harnesses::new(self))
     }

@@ -2,6 +2,7 @@
 
 mod convert;
 mod migration;
+pub mod mutants;
 pub mod record;
 pub mod v1;
 pub mod v3;

@@ -1,6 +1,6 @@
 //! `run -- cargo kani`, with a script that answers as Kani's source says that Kani does.
 
-use crate::support::Folder;
+use crate::support::{Folder, Outcome};
 
 /// It proves `first`, and then does what the file `second` says.
 const CARGO: &str = r#"
@@ -86,4 +86,45 @@ fn its_results_are_stale_once_the_crate_changes() {
     folder.record("-- cargo kani").exits(0);
     folder.write("src/lib.rs", SOURCE.replace("true", "false"));
     assert_eq!(folder.verdicts()[0], "demo::first unknown a result older than src/lib.rs");
+}
+
+/// It notices `n <= 9`, and no other fault. It refuses to verify more than one harness of a copy.
+const CARGO_FOR_MUTANTS: &str = r#"
+case "$PWD $*" in
+  *"/checkout kani -Z stubbing --harness check --exact --cbmc-args --z3") ;;
+  */checkout\ *) echo "error: unexpected arguments: $*"; exit 2 ;;
+esac
+if grep -q 'n <= 9' src/lib.rs; then status=FAILURE failed=1 verdict=FAILED; else status=SUCCESS failed=0 verdict=SUCCESSFUL; fi
+echo "Kani Rust Verifier 0.68.0 (cargo plugin)
+Checking harness check...
+
+RESULTS:
+Check 1: check.assertion.1
+	 - Status: $status
+	 - Description: \"assertion failed: !is_digit(9)\"
+	 - Location: src/lib.rs:6:5 in function check
+
+SUMMARY:
+ ** $failed of 1 failed
+
+VERIFICATION:- $verdict
+Verification Time: 0.5s"
+exit $failed
+"#;
+
+#[test]
+fn mutate_asks_kani_for_one_harness_at_a_time() {
+    let folder = project("");
+    let source = "fn is_digit(n: u8) -> bool {\n    n < 9\n}\n\
+        #[kani::proof]\nfn check() {\n    assert!(!is_digit(9));\n}\n";
+    folder.install("cargo", CARGO_FOR_MUTANTS).write("src/lib.rs", source);
+    let command = "-- cargo kani -Z stubbing --cbmc-args --z3";
+    folder.record(command).exits(0);
+    let mut mutate = folder.command();
+    let path = format!("{}:{}", folder.join("bin").display(), std::env::var("PATH").unwrap());
+    mutate
+        .env("PATH", path)
+        .args(format!("mutate results --function is_digit {command}").split(' '));
+    Outcome::of(&mut mutate).exits(0);
+    assert_eq!(super::change_with_cbmc::mutants(&folder), ["n < 8: missed", "n <= 9: caught"]);
 }

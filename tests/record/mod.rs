@@ -1,6 +1,7 @@
 //! `proofwatch run`. Only `with_cbmc` meets a real verifier; the others have scripts in its place.
 
 mod build;
+mod change_with_cbmc;
 mod kani;
 mod task;
 mod with_cbmc;

@@ -151,7 +151,9 @@ impl Proof {
             .unwrap_or(MIN_TIME.max(Duration::from_secs_f64(TIME_FACTOR * record.wall_seconds)));
         for call in &self.parts {
             let fuller = match call.record.ending {
-                Ending::Exited(code @ (0 | 10)) if can_repeat && tells_too_little(call) => {
+                Ending::Exited(code @ (0 | 10))
+                    if can_repeat && tells_too_little(call, options) =>
+                {
                     call.repeat(&call.cbmc().for_result(), code, time)
                 }
                 _ => None,
@@ -196,9 +198,10 @@ impl Proof {
 }
 
 /// CBMC's XML and JSON always have traces. Its plain output has none unless it is asked to.
-fn tells_too_little(call: &Call) -> bool {
-    let has_failed = call.record.ending == Ending::Exited(10);
-    call.cbmc().is_quiet() || has_failed && call.extension() == "txt" && !call.cbmc().has("--trace")
+fn tells_too_little(call: &Call, options: &RecordOptions) -> bool {
+    let wants_trace = options.makes_traces && call.record.ending == Ending::Exited(10);
+    call.cbmc().is_quiet()
+        || wants_trace && call.extension() == "txt" && !call.cbmc().has("--trace")
 }
 
 /// A stream of which no copy was kept adds nothing.

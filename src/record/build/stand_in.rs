@@ -21,7 +21,7 @@ use crate::process::{End, Isolation};
 use crate::record::cbmc::{CbmcCommand, Purpose};
 use crate::record::checkout::{Checkout, is_goto_binary};
 use crate::record::kani::{self, KaniRun};
-use crate::record::{inputs, note_end, start};
+use crate::record::{Only, inputs, note_end, start};
 use crate::store::record::Record;
 
 /// With one of these words, Kani verifies nothing.
@@ -114,12 +114,23 @@ impl StandIn<'_> {
             );
             call.name = Some(naming::of_proof(&call.record, &call.binaries, &self.checkout));
         }
+        if Only::current().is_some_and(|only| kind != Kind::Proof || !only.admits(&call.record)) {
+            self.end = Some(End::Exited(0));
+            return call.discard();
+        }
         call.save()?;
         self.pass_on(self.original, &mut call, self.settings.timeout)?;
         call.save()
     }
 
     fn kani(&mut self) -> Result<()> {
+        if let Some(only) = Only::current() {
+            let Some(narrowed) = only.narrowed(&self.words) else {
+                self.end = Some(End::Exited(0));
+                return Ok(());
+            };
+            self.words = narrowed;
+        }
         let run = KaniRun::prepare(&self.words);
         let mut call = self.begin(Kind::Kani, self.words.clone())?;
         call.record.inputs = kani::inputs(&self.words, &self.checkout);

@@ -1,5 +1,6 @@
 //! The stored types, as version 3 of the snapshot has them. Older snapshots are migrated to it.
 
+mod change;
 mod code;
 mod coverage;
 mod criteria;
@@ -20,6 +21,7 @@ mod task;
 mod unverified;
 mod validation;
 
+pub use self::change::*;
 pub use self::code::*;
 pub use self::coverage::*;
 pub use self::criteria::*;

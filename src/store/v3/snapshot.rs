@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Code, CodeWriter, Coverage, CriteriaByProperty, MarkRecord, Names, Task};
+use super::{
+    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, Inventory, MarkRecord,
+    Mutant, Names, Task,
+};
 use crate::model::diff::Diff;
 use crate::model::{gate, run};
 use crate::store::convert::same_fields;
@@ -29,6 +32,13 @@ pub struct Snapshot {
     /// What this run's coverage files say, summed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub coverage: Coverage,
+    /// The statements that were added or edited since the baseline.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub change: Vec<ChangedStatement>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inventory: Option<Inventory>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marks: Vec<MarkRecord>,
@@ -86,6 +96,9 @@ impl Snapshot {
             tasks: self.tasks.iter().map(|task| task.to_model(&code)).collect::<Option<_>>()?,
             names: self.names.convert(),
             coverage: self.coverage.convert(),
+            change: self.change.convert(),
+            inventory: self.inventory.convert(),
+            mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
             warnings: self.warnings.iter().map(Convert::convert).collect(),
@@ -109,6 +122,9 @@ impl Convert<Snapshot> for Diff {
             code: writer.code,
             names: self.names.convert(),
             coverage: self.coverage.convert(),
+            change: self.change.convert(),
+            inventory: self.inventory.convert(),
+            mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
             warnings: self.warnings.iter().map(Convert::convert).collect(),

@@ -1,0 +1,163 @@
+//! Which faults to try, and which proofs to ask about each.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::faults::{self, Fault};
+use crate::model::code::Place;
+use crate::model::diff::{Diff, TaskChange};
+use crate::model::scope::{FunctionScope, Reach, Scope, Usage};
+use crate::model::task::Verdict;
+use crate::record::Harness;
+use crate::source::SourceTree;
+
+/// The code to put faults into. Each part that is given narrows it.
+pub struct Selection {
+    /// Where the statements start that the change adds or edits.
+    pub changed: Option<BTreeSet<Place>>,
+    pub functions: Vec<String>,
+    pub tasks: Vec<String>,
+}
+
+/// A proof that passes.
+pub struct Proof {
+    pub task: String,
+    pub harness: Harness,
+    pub files: Vec<String>,
+    seconds: f64,
+}
+
+pub struct Candidate {
+    pub file: String,
+    pub source: Arc<Vec<u8>>,
+    pub fault: Fault,
+    /// Those that reach its line, with the cheapest first.
+    pub proofs: Vec<Arc<Proof>>,
+}
+
+/// Each line's first fault comes before any line's second, so a small budget is spread over all.
+pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<Candidate> {
+    let mut reaching: BTreeMap<&str, BTreeMap<u32, Vec<Arc<Proof>>>> = BTreeMap::new();
+    // A function that one proof assumes is that proof's text, whatever it is to the others.
+    let mut off_limits: BTreeSet<(&str, u32)> = BTreeSet::new();
+    for task in &diff.tasks {
+        let Some(scope) = &task.scope else { continue };
+        let proof =
+            if selection.has_task(task) { passing_proof(task, scope).map(Arc::new) } else { None };
+        let subject = scope.subject_role();
+        for function in &scope.functions {
+            let file = function.code.file.as_str();
+            let is_proof_text = function.is_proof_text(subject) || function.usage == Usage::Entry;
+            for line in selection.lines_in(function, scope.premises.has_coverage) {
+                if is_proof_text {
+                    off_limits.insert((file, line));
+                } else {
+                    reaching
+                        .entry(file)
+                        .or_default()
+                        .entry(line)
+                        .or_default()
+                        .extend(proof.clone());
+                }
+            }
+        }
+    }
+    let mut ranked = Vec::new();
+    for (file, mut by_line) in reaching {
+        let Some((text, source)) = tree.file(file).zip(tree.read(file).map(Arc::new)) else {
+            continue;
+        };
+        by_line.retain(|line, proofs| {
+            !proofs.is_empty()
+                && !off_limits.contains(&(file, *line))
+                && !text.is_marked_unchecked(*line)
+        });
+        for (line, faults) in faults::in_lines(file, &source, &by_line.keys().copied().collect()) {
+            let mut proofs = by_line.remove(&line).unwrap_or_default();
+            proofs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            let candidate = |fault| Candidate {
+                file: file.to_owned(),
+                source: source.clone(),
+                fault,
+                proofs: proofs.clone(),
+            };
+            ranked.extend(faults.into_iter().map(candidate).enumerate());
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn passing_proof(task: &TaskChange, scope: &Scope) -> Option<Proof> {
+    let run = task.run().filter(|run| run.verdict == Verdict::True)?;
+    Some(Proof {
+        task: task.key.name.clone(),
+        harness: harness_of(scope)?,
+        files: scope.files.iter().map(|file| file.path.clone()).collect(),
+        seconds: run.resources.seconds().unwrap_or_default(),
+    })
+}
+
+fn is_named(task: &TaskChange, name: &str) -> bool {
+    name == task.key.name || name == task.key.short_name()
+}
+
+pub fn harness_of(scope: &Scope) -> Option<Harness> {
+    let entry = scope.functions.iter().find(|function| function.usage == Usage::Entry)?;
+    Some(Harness { file: entry.code.file.clone(), kani_path: scope.build.harness.clone() })
+}
+
+impl Selection {
+    /// A name that fits nothing is most likely mistyped.
+    pub fn check_names(&self, diff: &Diff) -> Result<()> {
+        let scopes = || diff.tasks.iter().filter_map(|task| task.scope.as_ref());
+        for name in &self.functions {
+            ensure!(
+                scopes()
+                    .flat_map(|scope| &scope.functions)
+                    .any(|function| function.code.name == *name),
+                "no proof among the results has a function `{name}`; spell it as the sources do"
+            );
+        }
+        for name in &self.tasks {
+            ensure!(
+                diff.tasks.iter().any(|task| is_named(task, name)),
+                "the results have no task `{name}`; `proofwatch scope` lists them"
+            );
+        }
+        Ok(())
+    }
+
+    fn has_task(&self, task: &TaskChange) -> bool {
+        self.tasks.is_empty() || self.tasks.iter().any(|name| is_named(task, name))
+    }
+
+    /// The lines of the function's chosen statements that are reached and hold no clause. Without
+    /// coverage, as from Kani, any statement of a function that is called may be reached.
+    fn lines_in(&self, function: &FunctionScope, has_coverage: bool) -> BTreeSet<u32> {
+        let code = &function.code;
+        let mut lines = BTreeSet::new();
+        if !self.functions.is_empty() && !self.functions.contains(&code.name) {
+            return lines;
+        }
+        let clauses: BTreeSet<u32> =
+            function.text.syntax.clauses().map(|(_, clause)| clause.line).collect();
+        for statement in code.inner_statements() {
+            let first = code.statements[statement].line;
+            let is_chosen = self
+                .changed
+                .as_ref()
+                .is_none_or(|changed| changed.contains(&code.place_of(statement)));
+            let is_reached = match function.reach[statement] {
+                Reach::Unknown => !has_coverage && function.usage >= Usage::Called,
+                reach => reach == Reach::Reached,
+            };
+            if is_chosen && is_reached && !clauses.contains(&first) {
+                lines.extend(first..code.statements[statement + 1].line.max(first + 1));
+            }
+        }
+        lines
+    }
+}
