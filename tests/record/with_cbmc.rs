@@ -201,7 +201,10 @@ fn a_bound_from_a_header_outside_the_checkout_is_an_edit_unless_cbmc_changed_too
         ]
     );
 
-    folder.write("proofwatch-out/snapshot.json", baseline.replace("\"6.", "\"5."));
+    folder.write(
+        "proofwatch-out/snapshot.json",
+        baseline.replace("\"6.", "\"5.").replace("CBMC 6.", "CBMC 5."),
+    );
     folder.check("").exits(0);
     assert_eq!(changes_of_get(&folder), [""; 0]);
     assert!(folder.read("proofwatch-out/summary.md").contains("The verifier changed"));
