@@ -1,7 +1,7 @@
 //! Which statements a change adds or edits, and whether a proof reaches them.
 //!
 //! A function that a scope of the baseline has is aligned with its old self. Of any other, the
-//! baseline's inventory tells which statements its file had.
+//! baseline's index tells which statements its file had.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code_change::{Alignment, CodeChange, Fate, FunctionKey, key};
-use crate::model::change::{ChangeReach, ChangedStatement, FileStatements, Inventory};
+use crate::model::change::{ChangeReach, ChangedStatement, FileStatements, StatementIndex};
 use crate::model::code::{FunctionCode, FunctionText};
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::names::NameSet;
@@ -38,22 +38,22 @@ struct Change<'a> {
     known: FxHashMap<Identity<'a>, Known<'a>>,
     /// The new name of each function that has one.
     renamed: FxHashMap<&'a str, &'a str>,
-    earlier: &'a Inventory,
+    earlier: &'a StatementIndex,
 }
 
 /// `None` if no task's checks or coverage are known, since nothing could be said of a change then.
-pub fn inventory(
+pub fn index(
     tasks: &[TaskChange],
     baseline: Option<&Diff>,
     tree: &SourceTree,
-) -> Option<Inventory> {
+) -> Option<StatementIndex> {
     let scopes = tasks.iter().filter_map(|task| task.scope.as_ref());
     let paths: BTreeSet<&str> =
         scopes.filter(|scope| tells_of_lines(scope)).flat_map(files_under_proof).collect();
     if paths.is_empty() {
         return None;
     }
-    let earlier = baseline.and_then(|baseline| baseline.inventory.as_ref());
+    let earlier = baseline.and_then(|baseline| baseline.statement_index.as_ref());
     let statements_of = |path: &str| {
         let digest = tree.file(path)?.code().digest?;
         let same = earlier
@@ -69,7 +69,7 @@ pub fn inventory(
     };
     let sources =
         tree.files_named(|name| [".c", ".h", ".rs"].iter().any(|end| name.ends_with(end)));
-    Some(Inventory {
+    Some(StatementIndex {
         paths: sources.iter().map(String::as_str).collect(),
         files: paths.into_par_iter().filter_map(statements_of).collect(),
     })
@@ -84,14 +84,15 @@ fn files_under_proof(scope: &Scope) -> impl Iterator<Item = &str> {
     scope.files.iter().filter(move |file| file.role <= subject).map(|file| file.path.as_str())
 }
 
-/// Sorted by place. `diff` has its tasks and its inventory.
+/// Sorted by place. `diff` has its tasks and its index.
 pub fn statements(
     diff: &Diff,
     baseline: &Diff,
     code: &CodeChange,
     tree: &SourceTree,
 ) -> Vec<ChangedStatement> {
-    let Some((inventory, earlier)) = diff.inventory.as_ref().zip(baseline.inventory.as_ref())
+    let Some((index, earlier)) =
+        diff.statement_index.as_ref().zip(baseline.statement_index.as_ref())
     else {
         return Vec::new();
     };
@@ -100,7 +101,7 @@ pub fn statements(
         // Of an old file that no proof compiled, nothing tells what it was like.
         None => !earlier.paths.contains(path),
     };
-    let files = inventory.files.iter().filter(|(path, file)| is_changed(path, file));
+    let files = index.files.iter().filter(|(path, file)| is_changed(path, file));
     let files: BTreeMap<&str, Vec<Arc<FunctionCode>>> =
         files.map(|(path, _)| (path.as_str(), tree.functions_in(path))).collect();
     if files.is_empty() {
@@ -150,7 +151,7 @@ impl<'a> Change<'a> {
         diff: &'a Diff,
         baseline: &'a Diff,
         code: &'a CodeChange,
-        earlier: &'a Inventory,
+        earlier: &'a StatementIndex,
     ) -> Self {
         let mut change =
             Self { known: FxHashMap::default(), renamed: FxHashMap::default(), earlier };

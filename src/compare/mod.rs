@@ -115,7 +115,7 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     }
     let mut diff = Diff {
         change: Vec::new(),
-        inventory: change::inventory(&tasks, baseline, policy.tree),
+        statement_index: change::index(&tasks, baseline, policy.tree),
         mutants: run.mutants,
         commit: run.commit,
         branch: run.branch,

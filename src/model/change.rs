@@ -26,7 +26,7 @@ pub enum ChangeReach {
 
 /// What tells the next run which code is new, also outside the scopes and without git.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Inventory {
+pub struct StatementIndex {
     /// The paths of all C and Rust files in the checkout.
     pub paths: NameSet,
     /// By the path of each file of the code under proof that a proof compiles.

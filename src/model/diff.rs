@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
-use super::change::{ChangedStatement, Inventory};
+use super::change::{ChangedStatement, StatementIndex};
 use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
 use super::finding::{ChangedLine, Finding};
@@ -33,7 +33,7 @@ pub struct Diff {
     pub coverage: Coverage,
     /// The statements that were added or edited since the baseline; sorted.
     pub change: Vec<ChangedStatement>,
-    pub inventory: Option<Inventory>,
+    pub statement_index: Option<StatementIndex>,
     pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
     pub marks: Vec<MarkRecord>,

@@ -19,8 +19,8 @@ use crate::model::state::State;
 use crate::model::task::{self, Verdict};
 use crate::store::Convert;
 use crate::store::v3::{
-    self, AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, MutantOutcome, Obstacle, Outcome,
-    Problem, Resources, Validation, Warning,
+    self, AppliedMark, ChangedLine, Edit, FailedCheck, MarkRecord, MutantOutcome, Obstacle,
+    Outcome, Problem, Resources, Validation, Warning,
 };
 
 const DIFF_VERSION: u32 = 1;

@@ -29,7 +29,7 @@ pub enum ChangeReach {
 
 /// What tells the next run which code is new.
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Inventory {
+pub struct StatementIndex {
     /// The hashes of the paths of all C and Rust files.
     pub paths: NameSet,
     /// The files of the code under proof that a proof compiles.
@@ -66,7 +66,7 @@ pub enum MutantOutcome {
 
 same_fields!(ChangedStatement, model::ChangedStatement { place, function, reach });
 same_variants!(ChangeReach, model::ChangeReach { Reached, Missed, OutsideProofs, Unknown });
-same_fields!(Inventory, model::Inventory { paths, files });
+same_fields!(StatementIndex, model::StatementIndex { paths, files });
 same_fields!(FileStatements, model::FileStatements { digest, statements });
 same_fields!(Mutant, mutant::Mutant { place, original, replacement, outcome, tasks, reason });
 same_variants!(MutantOutcome, mutant::MutantOutcome { Caught, Missed, Undecided });

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, Inventory, MarkRecord,
-    Mutant, Names, Task,
+    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, MarkRecord, Mutant, Names,
+    StatementIndex, Task,
 };
 use crate::model::diff::Diff;
 use crate::model::{gate, run};
@@ -36,7 +36,7 @@ pub struct Snapshot {
     #[serde(default, skip_serializing_if = "is_default")]
     pub change: Vec<ChangedStatement>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub inventory: Option<Inventory>,
+    pub statement_index: Option<StatementIndex>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
@@ -97,7 +97,7 @@ impl Snapshot {
             names: self.names.convert(),
             coverage: self.coverage.convert(),
             change: self.change.convert(),
-            inventory: self.inventory.convert(),
+            statement_index: self.statement_index.convert(),
             mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
@@ -123,7 +123,7 @@ impl Convert<Snapshot> for Diff {
             names: self.names.convert(),
             coverage: self.coverage.convert(),
             change: self.change.convert(),
-            inventory: self.inventory.convert(),
+            statement_index: self.statement_index.convert(),
             mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
