@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code_change::Fate;
 use super::proofs::{FunctionPair, Versions};
+use crate::model::check::FailedCheck;
 use crate::model::code::DefinitionKind;
 use crate::model::finding::{ChangedLine, Edit, Finding};
 use crate::model::text::shorten;
@@ -36,6 +37,12 @@ struct StatementEdit {
     is_in_proof_code: bool,
     /// Of a condition: the last line of its function.
     decides_up_to: u32,
+}
+
+/// The calls of functions without a body that other new failures depend on. Such a call gives any
+/// value, which explains those failures better than any edit does.
+pub struct MissingBodies<'a> {
+    calls: FxHashSet<&'a (String, u32)>,
 }
 
 /// A changed line that may be a finding's cause.
@@ -79,7 +86,8 @@ impl Edits {
         if code.name != pair.old.code.name {
             self.renamed.insert(pair.old.code.name.clone(), code.name.clone());
         }
-        let conditions: FxHashSet<u32> = code.statements.iter().filter_map(|it| it.guard).collect();
+        let conditions: FxHashSet<u32> =
+            code.statements.iter().filter_map(|statement| statement.guard).collect();
         let last_line = code.statements.last().map_or(0, |exit| exit.line);
         for index in code.inner_statements() {
             let follows_deletion =
@@ -110,16 +118,18 @@ impl Edits {
         if all.is_empty() && finding.length <= 1 {
             return Vec::from_iter(self.only_edit());
         }
-        let least = all.iter().map(|suspect| suspect.0).min();
-        all.into_iter().filter(|suspect| Some(suspect.0) == least).map(|it| it.1).collect()
+        let least = all.iter().map(|(doubt, _)| *doubt).min();
+        all.into_iter()
+            .filter(|(doubt, _)| Some(*doubt) == least)
+            .map(|(_, suspect)| suspect)
+            .collect()
     }
 
     /// Without a trace, nothing tells which of several edits in other functions is to blame.
     fn only_edit(&self) -> Option<Suspect> {
-        let statements = self
-            .statements
-            .iter()
-            .flat_map(|(file, edits)| edits.iter().map(move |(line, it)| (file, *line, it.edit)));
+        let statements = self.statements.iter().flat_map(|(file, edits)| {
+            edits.iter().map(move |(line, edited)| (file, *line, edited.edit))
+        });
         let mut all = statements
             .chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
         let (file, line, edit) = all.next().filter(|_| all.next().is_none())?;
@@ -129,32 +139,33 @@ impl Edits {
     /// A line that a known finding depends on, and whose meaning changed.
     pub fn touch(&self, finding: &Finding, tree: &SourceTree) -> Option<ChangedLine> {
         let mut all = self.on_trail(finding, tree).into_iter();
-        all.find(|(doubt, _)| !doubt.only_ran && !doubt.is_slight).map(|it| it.1.shown(tree))
+        all.find(|(doubt, _)| !doubt.only_ran && !doubt.is_slight)
+            .map(|(_, suspect)| suspect.shown(tree))
     }
 
     fn on_trail(&self, finding: &Finding, tree: &SourceTree) -> Vec<(Doubt, Suspect)> {
         let decisive = finding.trail.decisive.iter().map(|place| (place, false));
         let mut found = Vec::new();
         for ((file, line), only_ran) in
-            decisive.chain(finding.trail.others.iter().map(|it| (it, true)))
+            decisive.chain(finding.trail.others.iter().map(|place| (place, true)))
         {
-            if let Some(it) = self.statements.get(file).and_then(|edits| edits.get(line)) {
+            if let Some(edited) = self.statements.get(file).and_then(|edits| edits.get(line)) {
                 // What was deleted is not on the trail, so nothing says that it did not matter.
-                let only_ran = only_ran && it.edit != Edit::DeletedBefore;
+                let only_ran = only_ran && edited.edit != Edit::DeletedBefore;
                 let doubt = Doubt {
                     only_ran,
-                    is_slight: it.is_slight,
-                    is_in_proof_code: it.is_in_proof_code,
+                    is_slight: edited.is_slight,
+                    is_in_proof_code: edited.is_in_proof_code,
                     is_elsewhere: !finding.site.as_ref().is_some_and(|site| {
                         site.file.as_ref() == Some(file)
-                            && (*line..=it.decides_up_to).contains(&site.line)
+                            && (*line..=edited.decides_up_to).contains(&site.line)
                     }),
                 };
-                found.push((doubt, Suspect { file: file.clone(), line: *line, edit: it.edit }));
+                found.push((doubt, Suspect { file: file.clone(), line: *line, edit: edited.edit }));
             }
             let source = (!self.constants.is_empty()).then(|| tree.file(file)).flatten();
             let words =
-                source.iter().flat_map(|it| tokens::split(it.line(*line).unwrap_or_default()));
+                source.iter().flat_map(|file| tokens::split(file.line(*line).unwrap_or_default()));
             for (file, line) in words.filter_map(|word| self.constants.get(word)) {
                 let doubt = Doubt {
                     only_ran,
@@ -172,10 +183,30 @@ impl Edits {
     }
 }
 
+impl<'a> MissingBodies<'a> {
+    pub fn new(findings: &[&'a Finding]) -> Self {
+        let lacks_body = |finding: &&&Finding| {
+            finding.description.check.as_ref().is_some_and(FailedCheck::lacks_body)
+        };
+        let (calls, others): (Vec<&&Finding>, Vec<_>) = findings.iter().partition(lacks_body);
+        let calls: FxHashSet<_> =
+            calls.iter().filter_map(|call| call.trail.decisive.first()).collect();
+        let needed = others.iter().flat_map(|finding| &finding.trail.decisive);
+        Self { calls: needed.filter(|place| calls.contains(place)).collect() }
+    }
+
+    pub fn suspects(&self, finding: &Finding) -> Vec<Suspect> {
+        let calls = finding.trail.decisive.iter().filter(|place| self.calls.contains(place));
+        calls
+            .map(|(file, line)| Suspect { file: file.clone(), line: *line, edit: Edit::LacksBody })
+            .collect()
+    }
+}
+
 impl Suspect {
     fn shown(self, tree: &SourceTree) -> ChangedLine {
         let source = tree.file(&self.file);
-        let text = source.as_ref().and_then(|it| it.line(self.line)).unwrap_or_default().trim();
+        let text = source.as_ref().and_then(|file| file.line(self.line)).unwrap_or_default().trim();
         ChangedLine {
             text: shorten(text, MAX_LINE_CHARS),
             file: self.file,
@@ -193,6 +224,6 @@ pub fn choose(lists: Vec<Vec<Suspect>>, tree: &SourceTree) -> Vec<Option<Changed
             *counts.entry(suspect.clone()).or_default() += 1;
         }
     }
-    let best = |list: Vec<Suspect>| list.into_iter().min_by_key(|it| Reverse(counts[it]));
+    let best = |list: Vec<Suspect>| list.into_iter().min_by_key(|suspect| Reverse(counts[suspect]));
     lists.into_iter().map(|list| Some(best(list)?.shown(tree))).collect()
 }

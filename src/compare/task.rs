@@ -1,7 +1,7 @@
 //! One task of this run, compared with the task that it was in the baseline.
 
 use super::carry::Carrier;
-use super::causes::{Edits, Suspect};
+use super::causes::{Edits, MissingBodies, Suspect};
 use super::matching::{self, Match};
 use super::proofs::ScopeDiff;
 use super::relation::Matcher;
@@ -89,17 +89,19 @@ impl<'a> PairedTask<'a> {
     /// For each new finding, the changed lines that may have caused it.
     pub fn suspects(&self, tree: &SourceTree) -> Vec<Vec<Suspect>> {
         let is_new = |index: &usize| self.matches[*index].is_none() && self.parts[*index].is_none();
-        let new = (0..self.matches.len()).filter(is_new);
+        let new = (0..self.matches.len()).filter(is_new).map(|index| &self.result.findings[index]);
+        let new: Vec<&Finding> = new.collect();
+        let missing_bodies = MissingBodies::new(&new);
         // A run that stopped at its first bug does not show that the other checks held then.
         let before = self.earlier.and_then(|earlier| earlier.task.latest_run());
         let may_be_old = before.is_some_and(|it| {
             it.verdict == Verdict::False && it.thoroughness != Thoroughness::EveryBug
         });
-        let suspects = |index: usize| match may_be_old {
-            true => Vec::new(),
-            false => self.edits.suspects(&self.result.findings[index], tree),
+        let suspects = |finding: &&Finding| match missing_bodies.suspects(finding) {
+            calls if may_be_old || !calls.is_empty() => calls,
+            _ => self.edits.suspects(finding, tree),
         };
-        new.map(suspects).collect()
+        new.iter().map(suspects).collect()
     }
 
     /// `new_ids` are for the findings without a match, in their order.

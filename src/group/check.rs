@@ -9,8 +9,8 @@ use crate::locate::steps::ShownStep;
 use crate::model::check::FailedCheck;
 use crate::model::code::Clause;
 use crate::model::finding::Trail;
-use crate::source::StatementKind;
 use crate::source::c::spelling;
+use crate::source::{Statement, StatementKind};
 
 /// A cause is looked for among this many of a trace's last statements.
 const MAX_TRAIL: usize = 500;
@@ -42,7 +42,9 @@ impl LocatedTrace<'_> {
         let clauses: Vec<&Clause> = contract.iter().filter(|clause| clause.kind == kind).collect();
         // The numbers of preconditions run on through all calls.
         let numbered = clauses.get(number.checked_sub(1)?.checked_rem(clauses.len())?).copied();
-        numbered.filter(|it| it.line >= line).or(clauses.into_iter().find(|it| it.line == line))
+        numbered
+            .filter(|clause| clause.line >= line)
+            .or(clauses.into_iter().find(|clause| clause.line == line))
     }
 
     /// A verifier may name only the failing statement. Then all before it in its function may have run.
@@ -70,10 +72,36 @@ impl LocatedTrace<'_> {
         };
         let mut seen = FxHashSet::default();
         let mut latest = |wanted: bool| {
-            let events = events.iter().zip(is_decisive).rev().filter(|it| *it.1 == wanted);
-            let places = events.filter_map(|it| place(it.0)).filter(|place| seen.insert(*place));
+            let events =
+                events.iter().zip(is_decisive).rev().filter(|(_, matters)| **matters == wanted);
+            let places =
+                events.filter_map(|(event, _)| place(event)).filter(|place| seen.insert(*place));
             places.take(MAX_TRAIL).map(|(file, line)| (file.to_owned(), line)).collect()
         };
-        Trail { decisive: latest(true), others: latest(false) }
+        let mut trail = Trail { decisive: latest(true), others: latest(false) };
+        for event in events.iter().rev().filter(|event| event.is_site || event.is_essential) {
+            let room = MAX_TRAIL.saturating_sub(trail.others.len());
+            let unseen = self.tests_before(event).into_iter().filter(|place| seen.insert(*place));
+            trail.others.extend(unseen.take(room).map(|(file, line)| (file.to_owned(), line)));
+        }
+        trail
+    }
+
+    /// The conditions that its function must have tested on the way to an event, the latest first.
+    /// A trace may leave them out: CBMC's log has only assignments.
+    fn tests_before(&self, event: &ShownStep) -> Vec<(&str, u32)> {
+        let position = on_statement(self.files, self.trace, event.point, None).position;
+        let (Some(function), Some(last), Some(file)) =
+            (position.function, position.statement, self.files.file_name(position))
+        else {
+            return Vec::new();
+        };
+        let body = self.files.program.body(function);
+        let is_on_the_way = |statement: &&Statement| {
+            statement.kind == StatementKind::Condition
+                && statement.guard.is_none_or(|own| body.guards_of(last).any(|guard| guard == own))
+        };
+        let earlier = (0..last).rev().take(MAX_TRAIL).map(|index| body.statement(index));
+        earlier.filter(is_on_the_way).map(|statement| (file, statement.first_line)).collect()
     }
 }

@@ -7,6 +7,9 @@ use serde::Serialize;
 use super::code::ClauseKind;
 use super::property::Property;
 
+/// The fault of a call whose function may return anything, and so fail later checks too.
+pub const MISSING_BODY: &str = "call of a function without a body";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check<'a> {
     pub class: CheckClass,
@@ -91,6 +94,10 @@ pub struct Twin {
 }
 
 impl FailedCheck {
+    pub fn lacks_body(&self) -> bool {
+        self.faults.iter().any(|fault| fault == MISSING_BODY)
+    }
+
     /// The checks of one access share its expression, and are one bug. A loop's invariant and its
     /// `decreases` share only their line, so each fault is a bug of its own.
     pub fn is_told_by_fault(&self) -> bool {

@@ -227,6 +227,14 @@ impl TaskChange {
         self.proof_changes(Direction::Weaker).next().is_some()
     }
 
+    /// Whether it passes with paths cut off at a bound, and no check that they end there.
+    pub fn is_proved_up_to_bound(&self) -> bool {
+        let checks = self.latest_run().and_then(|run| run.checks.as_ref());
+        self.proof.as_ref().is_some_and(|proof| proof.state.is_live())
+            && (checks.is_some_and(|checks| checks.are_bounded)
+                || self.scope.as_ref().is_some_and(|scope| scope.premises.cuts_paths))
+    }
+
     pub fn is_vacuous(&self) -> bool {
         let state = self.proof.as_ref().map(|proof| &proof.state);
         matches!(state, Some(State::Undecided { reason: UndecidedReason::Vacuous, .. }))

@@ -67,6 +67,8 @@ pub enum Edit {
     Moved,
     /// The statement before it was deleted.
     DeletedBefore,
+    /// The function that it calls has no body in the proof.
+    LacksBody,
 }
 
 /// All that it takes to read a trace again and to locate it as before.

@@ -28,8 +28,6 @@ pub struct VerifierOutput<'a> {
     pub log_tail: Option<String>,
     /// Every check with its status, if the verifier lists them.
     pub checks: Option<Vec<Check<'a>>>,
-    /// A check that passes is also reached: the verifier calls the others unreachable.
-    pub tells_reach: bool,
     pub premises: Premises,
     pub resources: Resources,
     /// The source files that steps and facts refer to by index, as the verifier spelled them.
@@ -110,6 +108,8 @@ pub struct Job {
 pub struct Premises {
     /// It cut paths off at a bound, and did not test whether they go on.
     pub cuts_paths: bool,
+    /// It lists an unwinding assertion, which a part of a split proof may have as its only check.
+    pub checks_bounds: bool,
     /// The functions that ran as a stub or without a body.
     pub stubs: BTreeSet<String>,
     /// Its own warnings about soundness, such as of an ignored quantifier, without positions.
@@ -156,6 +156,8 @@ pub struct Header {
     /// The name of the task, if the file gives one, as it must when it holds several.
     pub task: Option<String>,
     pub producer: Option<String>,
+    /// Set by the readers of the formats that only one verifier writes.
+    pub tool: Option<Tool>,
     pub specification: Property,
     pub entry_function: Option<String>,
     /// The harness that it is about, from a verifier that runs many of one program.
@@ -170,8 +172,6 @@ pub struct Header {
     pub architecture: Option<String>,
     /// The verifier has already applied `#line` directives.
     pub lines_are_mapped: bool,
-    /// The program has more files, and other tasks may end in the same one.
-    pub names_last_file_only: bool,
     /// The format has one file for a whole run, so two files in a folder may be two tasks.
     pub is_named_by_file: bool,
 }
@@ -234,6 +234,7 @@ impl Premises {
     /// Adds what another output says of the same task.
     pub fn add(&mut self, other: &Self) {
         self.cuts_paths |= other.cuts_paths;
+        self.checks_bounds |= other.checks_bounds;
         self.has_coverage |= other.has_coverage;
         self.stubs.extend(other.stubs.iter().cloned());
         self.warnings.extend(other.warnings.iter().cloned());
@@ -245,12 +246,22 @@ impl Premises {
 }
 
 impl Header {
+    /// Whether a check that passes is also reached, since the verifier calls the others unreachable.
+    pub fn tells_reach(&self) -> bool {
+        self.tool == Some(Tool::Kani)
+    }
+
+    /// Whether the program may have more files, so that other tasks end in the same one.
+    pub fn names_last_file_only(&self) -> bool {
+        self.tool == Some(Tool::Esbmc)
+    }
+
     /// Witnesses also say `UNUSED`, or give all zeros.
     pub fn real_program_hash(&self) -> Option<&str> {
         self.program_hash.as_deref().filter(|hash| {
             matches!(hash.len(), 40 | 64)
-                && hash.bytes().all(|it| it.is_ascii_hexdigit())
-                && hash.bytes().any(|it| it != b'0')
+                && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+                && hash.bytes().any(|byte| byte != b'0')
         })
     }
 }

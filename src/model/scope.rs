@@ -153,7 +153,9 @@ impl Scope {
 
     /// Whether nothing of the code with the role `subject` is checked, or nothing of it is reached.
     pub fn is_vacuous(&self, subject: Role) -> bool {
-        if self.classes.is_some_and(ClassSet::is_empty) || self.has_only_dead_checks {
+        let has_no_check =
+            self.classes.is_some_and(ClassSet::is_empty) && !self.premises.checks_bounds;
+        if has_no_check || self.has_only_dead_checks {
             return true;
         }
         if !self.premises.has_coverage || self.functions.is_empty() {

@@ -139,6 +139,8 @@ struct ProofRow<'a> {
     reason: Option<&'static str>,
     since: Option<&'a str>,
     witnesses: &'a [String],
+    /// It cuts paths off at a bound, and does not test whether they go on.
+    bounded: bool,
     /// What this run took from the proof. Empty if nothing was lost.
     weakened: Vec<ScopeRow<'a>>,
     /// Other differences in the proof's own text. Nothing tells whether it says less or more.
@@ -336,6 +338,7 @@ fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'
         reason: proof.state.reason(),
         since: since(&proof.state),
         witnesses: &proof.witnesses,
+        bounded: task.is_proved_up_to_bound(),
         weakened: rows(Direction::Weaker),
         edited: rows(Direction::Edited),
         strengthened: rows(Direction::Stronger),

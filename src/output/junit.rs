@@ -100,6 +100,9 @@ fn shortfall(task: &TaskChange) -> Option<(&'static str, Vec<String>)> {
     let edited =
         |change| format!("the proof was edited: it {}", scope::clause(change, str::to_owned));
     lines.extend(task.proof_changes(Direction::Edited).map(edited));
+    if task.is_proved_up_to_bound() {
+        lines.push("the task is proved only up to its bound".to_owned());
+    }
     (!lines.is_empty()).then_some((element, lines))
 }
 

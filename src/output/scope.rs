@@ -199,6 +199,7 @@ pub fn edit(line: &ChangedLine, place: &str) -> String {
     match line.edit {
         Edit::Changed => format!("{place} changed"),
         Edit::Added => format!("{place} was added"),
+        Edit::LacksBody => format!("{place} calls a function that has no body in the proof"),
         Edit::Moved => format!("{place} was moved"),
         Edit::DeletedBefore => format!("code before {place} was deleted"),
     }

@@ -53,6 +53,9 @@ pub fn why(task: &TaskChange, state: &State, quote: impl Fn(&str) -> String) -> 
     match state {
         State::New | State::Unchanged => String::new(),
         State::Absent { reason } => match reason {
+            AbsentReason::Proved if task.is_proved_up_to_bound() => {
+                "the task is now proved, but only up to its bound"
+            }
             AbsentReason::Proved => "the task is now proved",
             AbsentReason::NotReported => "the task now fails only in other ways",
             AbsentReason::Removed if task.run().is_some() => "the task was replaced by another",

@@ -11,6 +11,7 @@ use super::traces::Violation;
 use super::{ReadOptions, coverage};
 use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate, reach};
+use crate::model::command::Tool;
 use crate::model::finding::{LoggedSite, TraceAddress};
 use crate::model::output::{Detail, Header, Invariant, SideOutput, VerifierOutput};
 use crate::model::paths;
@@ -329,10 +330,10 @@ impl<'a> Intake<'a> {
     fn own_task(&self, file: &str, header: &Header) -> TaskKey {
         let folder = self.options.folder_in_sources(file);
         let (name, in_sources) = self.naming.task_of(file, header, folder.as_deref());
-        let property = match header.names_last_file_only {
+        let property = match header.tool {
             // Its witnesses state what the options ask for, and its log states nothing.
-            true => Property::EsbmcChecks,
-            false => self.options.specification_in(header).family(),
+            Some(Tool::Esbmc) => Property::EsbmcChecks,
+            _ => self.options.specification_in(header).family(),
         };
         let key = TaskKey { name, property, variant: String::new() };
         if in_sources {

@@ -86,9 +86,9 @@ impl<'a> Naming<'a> {
         let below = self.below_results(witness);
         let own_name = if header.is_named_by_file { own_name(witness) } else { None };
         let own_name =
-            own_name.filter(|name| !header.names_last_file_only || !is_numbered_witness(name));
+            own_name.filter(|name| !header.names_last_file_only() || !is_numbered_witness(name));
         let is_told_apart =
-            header.names_last_file_only && (own_name.is_some() || !below.is_empty());
+            header.names_last_file_only() && (own_name.is_some() || !below.is_empty());
         if let Some(program) = &header.program_file
             && !is_told_apart
         {

@@ -38,13 +38,15 @@ impl ScopeBuilder {
         self.classes = Some(self.classes.unwrap_or_default().union(classes));
         let mut counts: BTreeMap<(&String, u32, CheckClass), u32> = BTreeMap::new();
         for check in own() {
-            let reach = if output.tells_reach { self.note_reach(check) } else { Reach::Unknown };
+            let reach =
+                if output.header.tells_reach() { self.note_reach(check) } else { Reach::Unknown };
             if check.status == CheckStatus::Failed && output.verdict == Verdict::True {
                 self.failed_checks.insert(format!("{}: {}", check.function, check.description));
             }
             let is_dead = check.status == CheckStatus::Unreachable;
             self.has_dead_check |= is_dead;
-            self.has_live_check |= !is_dead && (!output.tells_reach || is_tested_for_reach(check));
+            self.has_live_check |=
+                !is_dead && (!output.header.tells_reach() || is_tested_for_reach(check));
             let path = check.file.and_then(|file| paths.get(file as usize)?.as_ref());
             if let Some((path, line)) = path.zip(check.line) {
                 *counts.entry((path, line, check.class)).or_default() += 1;
@@ -55,7 +57,7 @@ impl ScopeBuilder {
         }
         for ((path, line, class), count) in counts {
             // Kani repeats a generic function's checks for each type, so their number says nothing.
-            let count = if output.tells_reach { 1 } else { count };
+            let count = if output.header.tells_reach() { 1 } else { count };
             // Two outputs of one task may list the same checks.
             let known = self.line(path, line).checks.entry(class).or_default();
             *known = count.max(*known);

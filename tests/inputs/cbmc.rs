@@ -124,9 +124,17 @@ fn without_unwinding_assertions_a_loop_that_was_cut_off_is_no_proof() {
         check(&folder, "base", "unsound", 0),
         "quiet true\nverbose unknown bound too small: a loop was cut off without an unwinding assertion"
     );
-    let warning = &folder.json("base-out/snapshot.json")["warnings"][0];
-    assert!(text(&warning["message"]).contains("only up to their bounds"));
-    assert_eq!(warning["subjects"][0], "quiet");
+    for (output, words) in [
+        ("summary.md", "1 new proof only up to a bound"),
+        ("summary.md", "**Proved only up to a bound:** `quiet`"),
+        ("results.sarif", "but only up to its bound"),
+        ("junit.xml", "proved only up to its bound"),
+    ] {
+        assert!(folder.read(&format!("base-out/{output}")).contains(words), "{output}");
+    }
+    assert_eq!(folder.json("base-out/diff.json")["proofs"][0]["bounded"], true);
+    let again = folder.run("check base/unsound --source-root base --baseline base-out").stdout;
+    assert!(again.contains("1 task is proved only up to a bound."), "{again}");
 }
 
 #[test]

@@ -172,3 +172,47 @@ fn hundreds_of_bugs_keep_their_history_through_an_edit_of_each() {
     folder.write("results/p/cbmc.log", renamed(&log).replace(" gunction", " function"));
     folder.check("--fail-on new").exits(0);
 }
+
+#[test]
+fn a_part_of_a_proof_that_has_only_an_unwinding_assertion_is_not_vacuous() {
+    let folder = project(&log(&[("[main.unwind.0] line 5 unwinding assertion loop 0", false)]));
+    folder.check("--fail-on strict").exits(0);
+    assert_eq!(folder.diff()["proofs"][0]["state"], "new");
+    project(&log(&[])).check("--fail-on strict").exits(1);
+}
+
+const STORE: &str = "int a[4];
+int main(void) {
+  unsigned i;
+  if (!fits(i)) return 0;
+  if (i == 9) i = 8;
+  a[i] = 1;
+}
+";
+const INDEX: &str = "[main.array_bounds.1] line 6 array 'a' upper bound in a[(signed long int)i]";
+
+#[test]
+fn a_function_without_a_body_is_the_cause_of_the_failures_that_depend_on_it() {
+    let no_body = "[main.no-body.fits] line 4 no body for callee fits";
+    let folder = project(&log(&[(INDEX, true), (no_body, true)]));
+    folder.write("p.c", STORE).check("").exits(1);
+    let (diff, summary) = (folder.diff(), folder.summary());
+    assert_eq!(diff["causes"].as_array().unwrap().len(), 1);
+    assert_eq!(diff["causes"][0]["location"]["line"], 4);
+    assert_has(&summary, "calls a function that has no body in the proof, and 2 checks now fail");
+    assert!(summary.find("Add its source file") < summary.find("invalid memory access"));
+}
+
+#[test]
+fn a_deleted_guard_is_the_cause_although_a_logged_trace_has_no_conditions() {
+    let folder = project(&log(&[(INDEX, false)]));
+    folder.write("p.c", STORE).check("").exits(0);
+    let trace = "Trace for main.array_bounds.1:\n\nState 1 file p.c function main line 3 thread 0\n\
+        ----------------------------------------------------\n  i=4u (00000100)\n\n\
+        Violated property:\n  file p.c function main line 6 thread 0\n  \
+        array 'a' upper bound in a[(signed long int)i]\n  i < 4\n\n\n** 1 of";
+    folder.write("results/p/cbmc.log", log(&[(INDEX, true)]).replace("** 1 of", trace));
+    folder.edit("p.c", "if (!fits(i)) return 0;", "").check("").exits(1);
+    assert!(folder.json("proofwatch-out/snapshot.json")["tasks"][0]["findings"][0]["length"] != 1);
+    assert_has(&folder.summary(), "code before `p.c:5` was deleted");
+}

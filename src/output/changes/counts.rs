@@ -23,6 +23,8 @@ pub struct Counts {
     pub expected: usize,
     pub proofs_new: usize,
     pub proofs_unchanged: usize,
+    /// Proofs, new or not, that cut paths off at a bound without testing whether they go on.
+    pub proofs_bounded: usize,
     /// Proofs that this run violated or left undecided.
     pub proofs_lost: usize,
     /// Proofs that this run made weaker, vacuous ones included.
@@ -55,8 +57,9 @@ impl Counts {
         self.expected += usize::from(task.expects(finding));
     }
 
-    /// What is only counted, as sentences. The headline has `named_unknown` tasks without a verdict.
-    pub(super) fn background(&self, named_unknown: usize) -> String {
+    /// What is only counted, as sentences. The headline has `named_unknown` tasks without a verdict,
+    /// and `named_bounded` proofs that hold only up to a bound.
+    pub(super) fn background(&self, named_unknown: usize, named_bounded: usize) -> String {
         let part = |number: usize, noun: &str| (number > 0).then(|| count(number, noun));
         let verb = |number: usize| if number == 1 { "is" } else { "are" };
         let unchanged: Vec<String> =
@@ -85,6 +88,11 @@ impl Counts {
                 if self.unknown_tasks == named_unknown { 0 } else { self.unknown_tasks },
                 "task",
                 "without a verdict",
+            ),
+            sentence(
+                if self.proofs_bounded == named_bounded { 0 } else { self.proofs_bounded },
+                "task",
+                "proved only up to a bound",
             ),
             sentence(self.expected, "violation", "expected"),
             sentence(self.hidden, "finding", "hidden by marks"),

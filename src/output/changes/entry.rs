@@ -95,7 +95,9 @@ pub fn entries(
     let mut entries: Vec<Entry<'_>> = groups.into_values().map(entry).collect();
     entries.sort_by_key(|entry| {
         let is_confirmed = entry.members.iter().any(|(_, finding)| finding.is_confirmed());
-        (entry.cause().is_none(), entry.cause(), !is_confirmed, entry.is_known_site)
+        let check = &entry.members[0].1.description.check;
+        let lacks_body = check.as_ref().is_some_and(FailedCheck::lacks_body);
+        (entry.cause().is_none(), entry.cause(), !lacks_body, !is_confirmed, entry.is_known_site)
     });
     entries
 }

@@ -52,6 +52,7 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
         of(Kind::Edited, "edited proof", ""),
         of(Kind::Stronger, "stronger proof", ""),
         of(Kind::ProofsNew, "new proof", ""),
+        of(Kind::ProofsBounded, "new proof", " only up to a bound"),
         of(Kind::ProofsRemoved, "proof", " removed"),
         of(Kind::OtherProofs, "new proof", " that this job does not run"),
         of(Kind::WrongVerdicts, "wrong verdict", ""),
@@ -69,7 +70,8 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
 }
 
 pub fn background(sections: &[Section<'_>], counts: &Counts) -> String {
-    let background = counts.background(number(sections, Kind::Unknown));
+    let background =
+        counts.background(number(sections, Kind::Unknown), number(sections, Kind::ProofsBounded));
     match number(sections, Kind::Touched) {
         0 => background,
         touched => {

@@ -126,7 +126,7 @@ fn new_bugs(diff: &Diff) -> Section<'_> {
     Section { kind: Kind::New, count, rows }
 }
 
-fn task_sections<'a>(tasks: &SortedTasks<'a>) -> [Section<'a>; 11] {
+fn task_sections<'a>(tasks: &SortedTasks<'a>) -> [Section<'a>; 12] {
     let those =
         |all: &[&'a TaskChange], is_wanted: &dyn Fn(&TaskChange) -> bool| -> Vec<&'a TaskChange> {
             all.iter().copied().filter(|task| is_wanted(task)).collect()
@@ -162,6 +162,10 @@ fn task_sections<'a>(tasks: &SortedTasks<'a>) -> [Section<'a>; 11] {
         )
     };
     let wrong_verdict = |task: &TaskChange| task.verdict();
+    let newly_proved = those(&tasks.proofs_new, &|task| {
+        task.findings.iter().all(|finding| finding.state != FIXED)
+    });
+    let (bounded, whole) = newly_proved.into_iter().partition(|task| task.is_proved_up_to_bound());
     let checked_twice = those(&tasks.proofs_new, &|task| words::second_verifier(task).is_some());
     let verifiers = tasks.verifiers.iter().map(|(before, after)| Row::Verifiers { before, after });
     [
@@ -179,12 +183,8 @@ fn task_sections<'a>(tasks: &SortedTasks<'a>) -> [Section<'a>; 11] {
         }),
         Section::of_tasks(Kind::Unknown, &tasks.unknown, reason, || Note::NoVerdict),
         Section::of_rows(Kind::Unverified, tasks.unverified.iter().copied().map(Row::Unverified)),
-        Section::of_names(
-            Kind::ProofsNew,
-            those(&tasks.proofs_new, &|task| {
-                task.findings.iter().all(|finding| finding.state != FIXED)
-            }),
-        ),
+        Section::of_names(Kind::ProofsNew, whole),
+        Section::of_names(Kind::ProofsBounded, bounded),
         Section::of_tasks(
             Kind::SecondVerifier,
             &checked_twice,

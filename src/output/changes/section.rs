@@ -44,6 +44,7 @@ pub enum Kind {
     Stronger,
     Touched,
     ProofsNew,
+    ProofsBounded,
     SecondVerifier,
     ProofsRemoved,
     OtherProofs,
@@ -127,6 +128,9 @@ impl Kind {
             Self::Stronger => ("Stronger", "Stronger proofs", Good),
             Self::Touched => ("Touched", "Known bugs whose path changed", Neutral),
             Self::ProofsNew => ("Newly proved", "New proofs", Good),
+            Self::ProofsBounded => {
+                ("Proved only up to a bound", "New proofs that hold only up to a bound", Doubtful)
+            }
             Self::SecondVerifier => ("Proof", "Proofs with a second verifier", Neutral),
             Self::ProofsRemoved => ("Proofs removed with their tasks", "Proofs removed", Neutral),
             Self::OtherProofs => {

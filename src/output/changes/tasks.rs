@@ -60,6 +60,7 @@ impl<'a> SortedTasks<'a> {
         self.weaker.extend(has(Direction::Weaker).then_some(task));
         self.edited.extend(has(Direction::Edited).then_some(task));
         self.stronger.extend((has(Direction::Stronger) && !task.is_vacuous()).then_some(task));
+        self.counts.proofs_bounded += usize::from(task.is_proved_up_to_bound());
         self.counts.proofs_weakened = self.weaker.len();
         match task.proof.as_ref().map(|proof| &proof.state) {
             None => {}

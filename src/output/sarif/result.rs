@@ -74,6 +74,9 @@ impl Results<'_> {
     pub fn of_proof(&self, task: &TaskChange, proof: &ProofChange) -> sarif::Result {
         let (property, name) = (&task.key.property, words::task_label(task));
         let text = match &proof.state {
+            _ if task.is_proved_up_to_bound() => {
+                format!("Task {name} is proved to keep {property}, but only up to its bound.")
+            }
             State::New | State::Unchanged => format!("Task {name} is proved to keep {property}."),
             lost => format!(
                 "The proof of {property} for task {name} is {}: {}.",

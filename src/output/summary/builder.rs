@@ -113,8 +113,11 @@ impl<'a> View<'a> {
 /// A section that only names tasks is those names.
 fn list_of(section: &Section) -> Value {
     match (section.name, section.rows.first()) {
-        (Kind::ProofsNew | Kind::ProofsRemoved | Kind::OtherProofs, Some(names)) => names.clone(),
-        (Kind::ProofsNew | Kind::ProofsRemoved | Kind::OtherProofs, None) => {
+        (
+            Kind::ProofsNew | Kind::ProofsBounded | Kind::ProofsRemoved | Kind::OtherProofs,
+            Some(names),
+        ) => names.clone(),
+        (Kind::ProofsNew | Kind::ProofsBounded | Kind::ProofsRemoved | Kind::OtherProofs, None) => {
             value(Names::new(std::iter::empty(), 0))
         }
         _ => section.rows.clone().into(),

@@ -1,7 +1,7 @@
 //! What goes wrong at a failed check, in the values that the trace gives there.
 
-use super::check::MISSING_BODY;
 use crate::model::account::Account;
+use crate::model::check::MISSING_BODY;
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::trace::memory::{Fact, Member, PartId, View, Wording};
 use crate::source::c::access::{self, Usage};

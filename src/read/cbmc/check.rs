@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use crate::model::check::MISSING_BODY;
 use crate::model::check::{CheckClass, CheckStatus, FailedCheck};
 use crate::model::code::ClauseKind;
 use crate::model::property::Property;
 use crate::source::c::{spelling, tokens};
 
-pub const MISSING_BODY: &str = "call of a function without a body";
 const NULL_POINTER: &str = "null pointer";
 const INVALID_POINTER: &str = "invalid pointer";
 /// The first of the checks on `free`. A later one says what exactly is wrong.

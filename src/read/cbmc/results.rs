@@ -10,6 +10,7 @@ use super::trace::Path;
 use super::warnings;
 use crate::model::check::{Check, CheckClass};
 use crate::model::code::ClauseKind;
+use crate::model::command::Tool;
 use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
@@ -19,7 +20,6 @@ use crate::model::trace::Step;
 use crate::read::Document;
 use crate::read::origin::Origin;
 
-const UNSOUND: &str = "CBMC ran with --depth or without --unwinding-assertions, so these proofs hold only up to their bounds.";
 const MAX_STATUS_CHARS: usize = 160;
 
 pub struct Results<'a, 'o> {
@@ -48,7 +48,6 @@ pub struct Results<'a, 'o> {
 #[derive(Default)]
 struct Seen {
     list_of_checks: bool,
-    bound_check: bool,
     moot_check: bool,
     open_check: bool,
     start_of_search: bool,
@@ -175,7 +174,7 @@ impl<'a, 'o> Results<'a, 'o> {
             (check.status, check.location) = ("FAILURE".into(), failure.location);
             failure.step
         });
-        self.seen.bound_check |= check.is_bound();
+        self.premises.checks_bounds |= check.is_bound();
         self.failures += usize::from(check.outcome() == Outcome::Failed);
         if !check.is_bound() {
             self.list(&check);
@@ -244,7 +243,6 @@ impl<'a, 'o> Results<'a, 'o> {
             Some(_) => Verdict::Unknown,
             None => Verdict::True,
         };
-        let is_unsound = verdict == Verdict::True && self.premises.cuts_paths;
         // Old versions list nothing with `--stop-on-fail`, and that is no sign of having no checks.
         let lists_checks = !self.checks.is_empty()
             || self.seen.start_of_search && !self.seen.conditions
@@ -254,6 +252,7 @@ impl<'a, 'o> Results<'a, 'o> {
             is_log,
             header: Header {
                 producer: self.producer,
+                tool: Some(Tool::Cbmc),
                 compiled_files: self.compiled_files,
                 specification: Property::CbmcChecks,
                 entry_function: self.faults.entry_function.clone(),
@@ -275,7 +274,6 @@ impl<'a, 'o> Results<'a, 'o> {
             status: doubt.map(|doubt| doubt.chars().take(MAX_STATUS_CHARS).collect()),
             files: self.places.files.names,
             traces: self.faults.into_traces(),
-            caveats: Vec::from_iter(is_unsound.then_some(UNSOUND)),
             ..VerifierOutput::default()
         }]))
     }
@@ -300,7 +298,8 @@ impl<'a, 'o> Results<'a, 'o> {
     /// Why there may be more bugs than were found.
     fn doubt(&self) -> Option<String> {
         let seen = &self.seen;
-        let is_unchecked = self.premises.cuts_paths || seen.list_of_checks && !seen.bound_check;
+        let is_unchecked =
+            self.premises.cuts_paths || seen.list_of_checks && !self.premises.checks_bounds;
         if self.finished_runs < self.runs.max(1) || self.verdict == Some(Verdict::Unknown) {
             Some(self.error.as_ref().map_or(CUT_SHORT.into(), |error| {
                 format!("error: {}", error.trim_start_matches("Error: "))

@@ -8,6 +8,7 @@ pub use self::log::{read as read_log, recognizes as is_log};
 pub use self::sarif::{read as read_sarif, recognizes as is_sarif};
 pub use self::witness::mended;
 use crate::model::check::CheckClass;
+use crate::model::command::Tool;
 use crate::model::output::Header;
 use crate::model::property::Property;
 
@@ -17,7 +18,7 @@ fn header(producer: Option<String>, program_file: Option<String>) -> Header {
         program_file,
         specification: Property::EsbmcChecks,
         is_named_by_file: true,
-        names_last_file_only: true,
+        tool: Some(Tool::Esbmc),
         ..Header::default()
     }
 }

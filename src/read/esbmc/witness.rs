@@ -2,6 +2,7 @@
 //! specification comes from the options and not from the failure. And they list the lines of
 //! ESBMC's own library as if they were the program's.
 
+use crate::model::command::Tool;
 use crate::model::output::{Detail, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
@@ -47,7 +48,7 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
         }
     }
     witness.header.is_named_by_file = true;
-    witness.header.names_last_file_only = true;
+    witness.header.tool = Some(Tool::Esbmc);
     witness.detail = Some(if names_functions { Detail::Functions } else { Detail::Lines });
     witness.caveats.extend((witness.verdict == Verdict::False).then_some(ONLY_WITNESSES));
     witness

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::check::{ListedCheck, is_library};
 use super::playback::Playback;
 use crate::model::check::{Check, CheckClass, CheckStatus, FailedCheck, Twin};
+use crate::model::command::Tool;
 use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
@@ -103,6 +104,7 @@ impl<'a> HarnessResult<'a> {
                 producer: Some(
                     self.version.map_or("Kani".to_owned(), |version| format!("Kani {version}")),
                 ),
+                tool: Some(Tool::Kani),
                 specification: Property::KaniChecks,
                 ..Header::default()
             },
@@ -114,7 +116,6 @@ impl<'a> HarnessResult<'a> {
             },
             status: doubt.map(|doubt| shorten(&doubt, MAX_STATUS_CHARS)),
             checks,
-            tells_reach: true,
             premises: self.premises,
             resources: Resources { wall_seconds: self.seconds, ..Resources::default() },
             files: placer.files.names,

@@ -110,6 +110,8 @@ pub enum Edit {
     Moved,
     /// The statement before it was deleted.
     DeletedBefore,
+    /// The function that it calls has no body in the proof.
+    LacksBody,
 }
 
 /// All that it takes to read a trace again.
@@ -221,6 +223,6 @@ impl Convert<Trail> for model::Trail {
 
 same_fields!(Account, account::Account { expression, claim, values, inputs, test });
 same_fields!(ChangedLine, model::ChangedLine { file, line, edit, text });
-same_variants!(Edit, model::Edit { Changed, Added, Moved, DeletedBefore });
+same_variants!(Edit, model::Edit { Changed, Added, Moved, DeletedBefore, LacksBody });
 same_fields!(TraceAddress, model::TraceAddress { witness, output, index, logged_site });
 same_fields!(LoggedSite, model::LoggedSite { file, line });

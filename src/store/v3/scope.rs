@@ -73,6 +73,8 @@ pub struct Premises {
     #[serde(skip_serializing_if = "is_default")]
     pub cuts_paths: bool,
     #[serde(skip_serializing_if = "is_default")]
+    pub checks_bounds: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub stubs: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub warnings: Vec<String>,
@@ -314,6 +316,7 @@ same_fields!(
     Premises,
     output::Premises {
         cuts_paths,
+        checks_bounds,
         stubs,
         warnings,
         proved_contracts,

@@ -75,6 +75,7 @@ struct Normalizer<'a, 'r> {
     shared: &'r FxHashSet<usize>,
     /// The variables that an effect of only one version may change.
     disturbed: &'r FxHashSet<u64>,
+    abbreviations: &'r FxHashSet<usize>,
     values: Vec<Option<Value>>,
     /// How many shared effects have happened.
     time: u64,
@@ -84,6 +85,7 @@ struct Normalizer<'a, 'r> {
 /// The first pass finds the effects that both versions have. They are the clock of the second.
 pub fn forms<'a>(versions: [&'a Unfolded<'a>; 2], names: [&dyn Names; 2]) -> [Normal<'a>; 2] {
     let identities = variables::identities(versions);
+    let abbreviations = [0, 1].map(|side| abbreviations(versions[side], versions[1 - side]));
     let pass = |shared: &[FxHashSet<usize>; 2], disturbed: &FxHashSet<u64>| {
         [0, 1].map(|side| {
             let (version, other, values) =
@@ -96,6 +98,7 @@ pub fn forms<'a>(versions: [&'a Unfolded<'a>; 2], names: [&dyn Names; 2]) -> [No
                 names,
                 shared,
                 disturbed,
+                abbreviations: &abbreviations[side],
                 values,
                 time: 0,
                 normal: Normal::default(),
@@ -124,6 +127,32 @@ pub fn forms<'a>(versions: [&'a Unfolded<'a>; 2], names: [&dyn Names; 2]) -> [No
         }
     }
     pass(&shared, &disturbed)
+}
+
+/// The variables that only assumptions read, and that hold the result of a function under proof
+/// which the `other` version calls too. `a = parse(n); assume(a.ok)` says `assume(parse(n).ok)`.
+fn abbreviations(version: &Unfolded<'_>, other: &Unfolded<'_>) -> FxHashSet<usize> {
+    fn callee(call: &Expression) -> Option<&Expression> {
+        let (Operator::Call, operands) = call.operation()? else { return None };
+        operands.first()
+    }
+    let calls = other.steps.iter().filter(|step| step.kind == StepKind::Call);
+    let known: FxHashSet<&Expression> = calls.filter_map(|step| callee(&step.expression)).collect();
+    let is_other_use =
+        |step: &&Step<'_>| !matches!(step.kind, StepKind::Assumption | StepKind::Declaration);
+    let steps = version.steps.iter().filter(is_other_use).map(|step| &step.expression);
+    let values = version.locals.iter().filter_map(|local| local.value());
+    let guards = version.guards.iter().map(|guard| &guard.condition);
+    let used: FxHashSet<&Expression> = (steps.chain(values).chain(guards))
+        .flat_map(Expression::parts)
+        .filter(|part| matches!(part, Expression::Variable(_)))
+        .collect();
+    let is_abbreviation = |local: &usize| {
+        let function = version.locals[*local].value().and_then(callee);
+        function.is_some_and(|function| known.contains(function))
+            && !used.contains(&Expression::Variable(*local))
+    };
+    (0..version.locals.len()).filter(is_abbreviation).collect()
 }
 
 /// The variables that an effect may change, or change something behind.
@@ -293,7 +322,9 @@ impl<'a> Normalizer<'a, '_> {
         }
         self.values[index] = Some(match first.filter(|_| !identity.is_mutable) {
             Some(first)
-                if is_new && local.value().is_some_and(|value| value.has(Operator::Call)) =>
+                if is_new
+                    && local.value().is_some_and(|value| value.has(Operator::Call))
+                    && !self.abbreviations.contains(&index) =>
             {
                 Value { is_doubtful: true, ..first }
             }
