@@ -11,8 +11,9 @@ use crate::pipeline;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files or folders with verifier output. A file is recognized by its content
-    #[arg(required = true)]
+    /// Files or folders with verifier output. A file is recognized by its content. With --partial and
+    /// --baseline they may be left out, and then only the sources are compared
+    #[arg(required_unless_present_all = ["partial", "baseline"])]
     results: Vec<PathBuf>,
     #[command(flatten)]
     workspace: WorkspaceArguments,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::workspace::{TodayArguments, Workspace};
-use super::{Exit, ci, print, print_diagnostics};
+use super::{Exit, base, ci, print, print_diagnostics};
 use crate::compare::{FailOn, Omissions};
 use crate::forge::outcome::Category;
 use crate::output::{AlertIdentity, Presentation, Report, Template, console};
@@ -28,9 +28,14 @@ pub struct CompareArguments {
     /// What gives exit code 1, separated by commas [default: new,undecided,weakened]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     fail_on: Option<Vec<FailOn>>,
-    /// Some tasks were left out on purpose: carry their results forward, and pass
+    /// Some tasks were left out on purpose: carry their results forward, and name those that this
+    /// change affects
     #[arg(long)]
     partial: bool,
+    /// With --partial: the commit or the folder that this change starts from, if the baseline is
+    /// older [default: where git says that this branch left the baseline's]
+    #[arg(long, value_name = "REVISION", requires_all = ["partial", "baseline"])]
+    base: Option<String>,
     /// Tasks that have no result are no longer run on purpose: forget them
     #[arg(long, conflicts_with = "partial")]
     drop_not_run: bool,
@@ -75,16 +80,21 @@ impl CompareArguments {
             "the baseline is in {}, where this run would replace it, and a second run would pass on the bugs that fail this one; copy it elsewhere, or pass another --out",
             self.out.display()
         );
+        let baseline = self.baseline.as_deref().map(load_snapshot).transpose();
+        let baseline = baseline.context("cannot use the baseline")?;
+        let branch = given(self.branch).or_else(|| ci::branch(root));
+        let base = match &baseline {
+            Some(baseline) if self.partial => {
+                base::open(given(self.base).as_deref(), branch.as_deref(), baseline, workspace)?
+            }
+            _ => None,
+        };
         Ok(CompareOptions {
-            baseline: self
-                .baseline
-                .as_deref()
-                .map(load_snapshot)
-                .transpose()
-                .context("cannot use the baseline")?,
+            baseline,
+            base,
             marks: MarksFile::open(&workspace.root)?.marks,
             today: self.today.date(),
-            branch: given(self.branch).or_else(|| ci::branch(root)),
+            branch,
             commit,
             omissions: match (self.partial, self.drop_not_run) {
                 (true, _) => Omissions::Partial,

@@ -1,5 +1,7 @@
 //! The command line: arguments in, exit code out.
 
+mod affected;
+mod base;
 mod check;
 mod ci;
 mod comparing;
@@ -50,6 +52,8 @@ enum Command {
     StandIn(run::build::StandInArguments),
     /// Read verifier results, compare them with a baseline and write the reports
     Check(Box<check::Arguments>),
+    /// List the proofs that the checkout's changes can affect, so that only these need to run
+    Affected(affected::Arguments),
     /// Put small faults into changed code, and tell which of them no proof notices
     #[cfg(unix)]
     Mutate(mutate::Arguments),
@@ -102,6 +106,7 @@ pub fn run() -> ExitCode {
         Command::Validate(arguments) => validate::run(arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Check(arguments) => check::run(*arguments),
+        Command::Affected(arguments) => affected::run(&arguments),
         #[cfg(unix)]
         Command::Mutate(arguments) => mutate::run(arguments),
         Command::Merge(arguments) => merge::run(arguments),

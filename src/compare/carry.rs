@@ -3,6 +3,7 @@
 use super::status::Status;
 use crate::model::diff::{FindingChange, Presence, ProofChange, TaskChange};
 use crate::model::finding::{Finding, Trail};
+use crate::model::inventory::Affected;
 use crate::model::state::{State, UndecidedReason};
 use crate::model::task::{Proof, VerifierRun};
 use crate::model::unverified::Unverified;
@@ -32,7 +33,8 @@ impl Carrier<'_> {
             never_ran: false,
             previous: self.latest_run(),
             scope: earlier.scope.clone(),
-            code_digest: None,
+            code_digest: earlier.code_digest,
+            affected: (is_left_out && earlier.affected.is_some()).then_some(Affected::Already),
             leaves_change_unverified: false,
             scope_changes: Vec::new(),
             findings: earlier.open_findings().map(|known| self.finding(known, status)).collect(),
@@ -100,7 +102,7 @@ impl Carrier<'_> {
             Some(before) if before == now => false,
             // The task of a masked bug had a verdict, which it has lost now.
             Some(UndecidedReason::Masked) => true,
-            // So had these tasks, and they may still have one.
+            // The task had a verdict, and only this result was in doubt. Now the task has none.
             Some(
                 UndecidedReason::NotChecked
                 | UndecidedReason::SameSources

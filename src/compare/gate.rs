@@ -26,7 +26,8 @@ pub enum FailOn {
     Edited,
     /// A changed statement that no proof reaches, in a function that a proof runs
     Unreached,
-    /// Any task without a verdict and without a mark, new ones too
+    /// Any task without a verdict and without a mark, new ones too, and any affected task that
+    /// --partial left out
     NoVerdict,
     /// All of new, undecided, weakened, no-verdict and wrong-verdict
     Strict,
@@ -82,8 +83,9 @@ impl FailOn {
             Self::Weakened => task.is_weakened() && !is_accepted(task),
             Self::Edited => task.is_edited() && !is_accepted(task),
             Self::NoVerdict => {
-                !is_accepted(task)
-                    && task.run().is_some_and(|run| !run.is_whole() || task.is_vacuous())
+                let falls_short =
+                    task.run().is_some_and(|run| !run.is_whole() || task.is_vacuous());
+                !is_accepted(task) && (falls_short || task.affected.is_some())
             }
             Self::Unreached | Self::Strict | Self::None => false,
         }

@@ -1,5 +1,6 @@
 //! Comparing a run with its baseline: matching, states, ids, marks and the gate.
 
+pub mod affected;
 mod carry;
 mod causes;
 mod change;
@@ -14,6 +15,7 @@ mod moved_tasks;
 mod nearest;
 mod never_ran;
 mod no_verdict;
+mod partial;
 mod placement;
 mod proofs;
 mod relation;
@@ -37,6 +39,7 @@ use self::code_change::CodeChange;
 use self::link::{Link, TaskView};
 use self::marks::Marks;
 use self::never_ran::Unrun;
+use self::partial::Partial;
 use self::proofs::{Runs, ScopeDiff};
 use self::relation::Matcher;
 use self::task::{Circumstances, Earlier, PairedTask};
@@ -56,7 +59,10 @@ const NO_TASK_IN_COMMON: &str = "None of this run's tasks is in the baseline. Ch
     baseline, and that --source-root and the results folder are given as they were for it.";
 const OUTLIVED: &str = "These tasks have results, but their files are gone from the sources. The \
     results may be left from an earlier run; empty their folder before verifying.";
-const NO_VERDICT: &str = "No task has a verdict.";
+const NO_VERDICT: &str = "No task has a verdict. Check that the verifier runs to its end.";
+const MISSED: &str = "`proofwatch affected` would have left these proofs out, and yet they changed. \
+    So they depend on something that it cannot see, such as a verifier that no file pins or a \
+    system header. Pin that in the checkout, or verify everything on pull requests.";
 
 /// What a comparison goes by, besides the two runs.
 pub struct Policy<'a> {
@@ -65,6 +71,8 @@ pub struct Policy<'a> {
     pub gate: &'a GateSettings,
     /// It tells a task that was deleted from one that did not run.
     pub tree: &'a SourceTree,
+    /// The sources that this change starts from, if they are newer than the baseline's.
+    pub base: Option<&'a SourceTree>,
 }
 
 /// Gives each finding and proof of `run` its state and id, and adds those that only the baseline has.
@@ -73,7 +81,13 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         baseline.iter().flat_map(|it| &it.tasks).filter(|task| is_remembered(task)).collect();
     let old: Vec<TaskView> = earlier.iter().map(|task| TaskView::from(*task)).collect();
     let new: Vec<TaskView> = run.tasks.iter().map(TaskView::from).collect();
-    let checkout = Checkout::new(policy.tree, &new);
+    let checkout = Checkout::new(policy.tree, if new.is_empty() { &old } else { &new });
+    let partial = match (baseline, policy.omissions) {
+        (Some(baseline), Omissions::Partial) => {
+            Some(Partial { baseline, tree: policy.tree, base: policy.base })
+        }
+        _ => None,
+    };
     let links = link::tasks(&old, &new, &run.names, checkout);
     let unlinked = Unlinked { run: &run, earlier: &earlier, links: &links, checkout, policy };
     let scopes = run.tasks.iter().filter_map(|task| task.scope.as_ref());
@@ -81,9 +95,21 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         CodeChange::new(earlier.iter().filter_map(|task| task.scope.as_ref()), scopes, policy.tree);
     let (mut carried, carry_warning) = unlinked.carry_over(&old, &new);
 
-    proofs::deleted::explain(&mut carried, &run.tasks, &links, &code);
-    for task in carried.iter_mut().filter(|task| !task.is_left_out()) {
-        task.mark = policy.marks.accepting(&task.key, baseline);
+    let mut unverified_scopes = Vec::new();
+    if let Some(partial) = &partial {
+        carried.retain(|task| !partial.was_deleted_before(task));
+        partial.follow(&mut carried, &run.tasks);
+        if carried.iter().any(TaskChange::is_removed) {
+            unverified_scopes = partial.new_scopes();
+        }
+    }
+    let added = run.tasks.iter().zip(&links).filter(|(_, link)| link.is_none());
+    let added = added.filter_map(|(result, _)| result.scope.as_ref()).chain(&unverified_scopes);
+    proofs::deleted::explain(&mut carried, added, &code);
+    for task in &mut carried {
+        let excuse =
+            || task.affected.as_ref().and(policy.marks.of_task(&task.key, Verdict::Unknown));
+        task.mark = policy.marks.accepting(&task.key, baseline).or_else(excuse);
     }
 
     let mut warnings = std::mem::take(&mut run.warnings);
@@ -98,12 +124,20 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
 
     let mut tasks = compare_tasks(&mut run, &links, &earlier, &code, baseline, policy);
     tasks.extend(carried);
-    let mut unrun = Unrun::new(&tasks, policy.tree);
-    if policy.omissions == Omissions::Unexpected {
-        tasks.extend(unrun.tasks(baseline, &policy.marks));
-    } else {
-        unrun.elsewhere.extend(unrun.beside.into_iter().map(|key| key.name));
+    let unrun = Unrun::new(&tasks, policy.tree);
+    let never_ran = unrun.tasks(baseline, &policy.marks).into_iter();
+    let mut other_proofs: BTreeSet<String> =
+        unrun.elsewhere.into_iter().chain(unrun.beside).map(|key| key.name).collect();
+    if let Some(partial) = &partial {
+        tasks.extend(never_ran.filter_map(|task| partial.new_proof(task)));
+    } else if policy.omissions == Omissions::Unexpected {
+        tasks.extend(never_ran);
     }
+    for task in &tasks {
+        other_proofs.remove(&task.key.name);
+    }
+    let missed = baseline.map(|baseline| affected::audit::missed(&tasks, baseline, policy.tree));
+    missed.into_iter().flatten().for_each(|task| warnings.add(MISSED, [task]));
     tasks.sort_by(|a, b| a.key.cmp(&b.key));
     ids::separate_alerts(&mut tasks);
 
@@ -120,6 +154,7 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         commit: run.commit,
         branch: run.branch,
         criteria: run.criteria,
+        inventory: Some(affected::take_inventory(&tasks, policy.tree)),
         tasks,
         names,
         coverage: run.coverage,
@@ -127,7 +162,7 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         problems: run.problems,
         warnings,
         unrelated_files: run.unrelated_files,
-        other_proofs: Some(unrun.elsewhere),
+        other_proofs: Some(other_proofs),
         gate: Some(policy.gate.clone()),
     };
     if let Some(baseline) = baseline {
@@ -209,10 +244,11 @@ fn compare_tasks(
 
 /// Whether the next run needs to know of a task.
 fn is_remembered(task: &TaskChange) -> bool {
-    task.run().is_some() && !task.never_ran
-        || task.is_left_out()
-        || task.open_findings().next().is_some()
-        || task.open_proof().is_some()
+    !task.never_ran
+        && (task.run().is_some()
+            || task.is_left_out()
+            || task.open_findings().next().is_some()
+            || task.open_proof().is_some())
 }
 
 fn matcher<'a>(

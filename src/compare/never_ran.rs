@@ -14,9 +14,9 @@ use crate::source::rust::Harness;
 pub struct Unrun {
     /// Those beside the tasks that ran.
     pub beside: Vec<TaskKey>,
-    /// The names of those that may be for another job: in another folder or crate, or for other
+    /// Those that may be for another job: in another folder or crate, or for other
     /// features or another target.
-    pub elsewhere: BTreeSet<String>,
+    pub elsewhere: BTreeSet<TaskKey>,
 }
 
 impl Unrun {
@@ -31,20 +31,18 @@ impl Unrun {
     }
 
     fn add(&mut self, name: String, property: Property, is_beside: bool) {
+        let key = key(name, property);
         if is_beside {
-            self.beside.push(TaskKey { name, property, variant: String::new() });
+            self.beside.push(key);
         } else {
-            self.elsewhere.insert(name);
+            self.elsewhere.insert(key);
         }
     }
 
     /// A proof is a folder, or a harness file beside others.
     fn add_c_proofs(&mut self, tasks: &[&TaskChange], tree: &SourceTree) {
         let ran = || {
-            tasks
-                .iter()
-                .filter(|task| task.run().is_some() && task.in_sources)
-                .map(|task| &task.key.name)
+            tasks.iter().filter(|task| has_run(task) && task.in_sources).map(|task| &task.key.name)
         };
         if ran().next().is_none() {
             return;
@@ -87,7 +85,7 @@ impl Unrun {
     }
 
     fn add_kani_harnesses(&mut self, tasks: &[&TaskChange], tree: &SourceTree) {
-        let ran = tasks.iter().filter(|task| task.run().is_some());
+        let ran = tasks.iter().filter(|task| has_run(task));
         let packages: BTreeSet<&str> =
             ran.filter_map(|task| Some(task.key.name.split_once("::")?.0)).collect();
         if packages.is_empty() {
@@ -97,7 +95,7 @@ impl Unrun {
         // `#[path]` gives a module another name than its file's, so only the last name is sure.
         let renamed = tasks.iter().filter(|task| !tree.harnesses().has_task(&task.key.name));
         let guessed: BTreeSet<_> = renamed
-            .filter(|task| task.run().is_some())
+            .filter(|task| has_run(task))
             .map(|task| (task.inputs.first(), last_name(&task.key.name)))
             .collect();
         let is_taken = |harness: &Harness| {
@@ -148,6 +146,31 @@ impl Unrun {
         };
         self.beside.iter().map(task).collect()
     }
+}
+
+/// The proofs that follow the conventions of the starter kit or of Kani.
+pub fn all_proofs(tree: &SourceTree) -> Vec<TaskKey> {
+    let mut keys = Vec::new();
+    for folder in tree.proof_folders() {
+        let harnesses = tree.files_of_task(&folder);
+        if harnesses.len() > 1 && !tree.contains(&paths::join(&folder, "cbmc-proof.txt")) {
+            keys.extend(harnesses.iter().map(|file| without_ending(file).to_owned()));
+        } else {
+            keys.push(folder);
+        }
+    }
+    let in_c = keys.into_iter().map(|name| key(name, Property::CbmcChecks));
+    in_c.chain(tree.harnesses().iter().map(|harness| key(harness.task(), Property::KaniChecks)))
+        .collect()
+}
+
+fn key(name: String, property: Property) -> TaskKey {
+    TaskKey { name, property, variant: String::new() }
+}
+
+/// Whether this job runs the task, if not always.
+fn has_run(task: &TaskChange) -> bool {
+    task.run().is_some() || task.is_left_out()
 }
 
 fn without_ending(path: &str) -> &str {

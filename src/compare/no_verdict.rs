@@ -1,8 +1,9 @@
 //! Whether a change leaves code unverified, because the task that is about it has no verdict.
 
+use super::partial::scope_in;
 use crate::model::diff::TaskChange;
 use crate::model::task::Verdict;
-use crate::source::{SourceTree, scope};
+use crate::source::SourceTree;
 
 /// Records what the task's code is now, and whether this change adds the task or edits that code.
 pub fn follow_code(
@@ -14,8 +15,7 @@ pub fn follow_code(
     if task.verdict() != Some(Verdict::Unknown) {
         return;
     }
-    task.code_digest =
-        scope::of_sources(&task.key.name, &task.inputs, task.scope.as_ref(), tree).digest();
+    task.code_digest = scope_in(tree, task).digest();
     task.leaves_change_unverified = match earlier {
         Some(earlier) => {
             earlier.code_digest.zip(task.code_digest).is_some_and(|(before, now)| before != now)

@@ -164,6 +164,7 @@ impl<'a> PairedTask<'a> {
         let task = TaskChange {
             scope: None,
             code_digest: None,
+            affected: None,
             leaves_change_unverified: false,
             scope_changes: scopes.iter().flat_map(|it| &it.changes).cloned().collect(),
             never_ran: false,
@@ -264,9 +265,13 @@ fn with_history(
             None => carrier.proof(known, Status::Undecided(UndecidedReason::NoVerdict)),
         });
     }
-    let avoided =
-        carried.iter().find(|it| it.state == State::Absent { reason: AbsentReason::ProofChanged });
-    if let Some(avoided) = avoided.filter(|_| !task.is_weakened()) {
+    let is_avoided = |known: &&FindingChange| {
+        use AbsentReason::{CheckDeleted, ProofChanged};
+        matches!(known.state, State::Absent { reason: ProofChanged | CheckDeleted })
+    };
+    if let Some(avoided) = carried.iter().find(is_avoided)
+        && !task.is_weakened()
+    {
         task.scope_changes.insert(0, ScopeChange::BugAvoided { title: avoided.title() });
     }
     task.findings.extend(carried);

@@ -9,6 +9,7 @@ use super::coverage::Coverage;
 use super::criteria::CriteriaByProperty;
 use super::finding::{ChangedLine, Finding};
 use super::gate::GateSettings;
+use super::inventory::{Affected, Inventory};
 use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
 use super::mutant::Mutant;
 use super::names::Names;
@@ -16,7 +17,7 @@ use super::replay::Outcome;
 use super::run::{Problem, Run, TaskResult, Warnings};
 use super::scope::Scope;
 use super::scope_change::{Direction, ScopeChange};
-use super::state::{Matching, State, UndecidedReason};
+use super::state::{AbsentReason, Matching, State, UndecidedReason};
 use super::task::{Proof, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
 use super::validation::Validation;
@@ -44,6 +45,8 @@ pub struct Diff {
     /// `None` if they were not looked for.
     pub other_proofs: Option<BTreeSet<String>>,
     pub gate: Option<GateSettings>,
+    /// A snapshot of version 1 or 2 has none.
+    pub inventory: Option<Inventory>,
 }
 
 /// The fields that it shares with [`TaskResult`] mean the same.
@@ -66,6 +69,8 @@ pub struct TaskChange {
     pub code_digest: Option<u64>,
     /// It has no verdict, and this change adds it or edits its code.
     pub leaves_change_unverified: bool,
+    /// A partial run left it out, although its last result may no longer hold.
+    pub affected: Option<Affected>,
     /// This run's findings, and then those that only the baseline has.
     pub findings: Vec<FindingChange>,
     pub proof: Option<ProofChange>,
@@ -180,6 +185,14 @@ impl TaskChange {
 
     pub fn is_left_out(&self) -> bool {
         matches!(self.presence, Presence::LeftOut)
+    }
+
+    /// Whether it is gone from the sources, or no longer run on purpose.
+    pub fn is_removed(&self) -> bool {
+        let of_findings = self.findings.iter().map(|finding| &finding.state);
+        let mut states = of_findings.chain(self.proof.iter().map(|proof| &proof.state));
+        self.run().is_none()
+            && states.any(|state| *state == State::Absent { reason: AbsentReason::Removed })
     }
 
     pub fn verdict(&self) -> Option<Verdict> {

@@ -157,12 +157,6 @@ impl Operator {
         matches!(self, Equal | Add | Multiply | BitAnd | BitOr | BitXor)
     }
 
-    /// Whether its value is true or false.
-    pub fn is_logical(self) -> bool {
-        use Operator::{And, Equal, Less, LessOrEqual, Not, Or, Quantified};
-        matches!(self, Not | And | Or | Less | LessOrEqual | Equal | Quantified)
-    }
-
     /// Its value for operands that are all numbers.
     pub fn apply(self, operands: &[i128]) -> Option<i128> {
         let shift = |bits: i128| u32::try_from(bits).ok().filter(|bits| *bits < 127);

@@ -15,6 +15,7 @@ pub mod expression;
 pub mod finding;
 pub mod finding_name;
 pub mod gate;
+pub mod inventory;
 pub mod lines;
 pub mod mark;
 pub mod mutant;

@@ -242,20 +242,6 @@ impl OptionChanges {
         };
         Self { dropped: only_in(&old, &new), added: only_in(&new, &old) }
     }
-
-    /// As with `--no-pointer-check`, or without `--conversion-check`.
-    pub fn may_turn_checks_off(&self) -> bool {
-        let is_about_checks =
-            |option: &&String| option.contains("-check") || option.contains("-assertions");
-        self.dropped.iter().filter(is_about_checks).any(|it| !it.starts_with("--no-"))
-            || self.added.iter().filter(is_about_checks).any(|it| it.starts_with("--no-"))
-    }
-
-    pub fn lets_every_allocation_succeed(&self) -> bool {
-        self.added
-            .iter()
-            .any(|it| matches!(&**it, "--no-malloc-may-fail" | "--force-malloc-success"))
-    }
 }
 
 fn split(options: &str) -> Vec<String> {

@@ -38,6 +38,16 @@ pub fn folder(path: &str) -> &str {
     path.rfind(['/', '\\']).map_or("", |slash| &path[..slash])
 }
 
+/// From the path's own folder up to the root, which is the empty path.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder(path)), |below| (!below.is_empty()).then(|| folder(below)))
+}
+
+/// What follows the last dot of the file's name, if it has one.
+pub fn ending(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rfind(['/', '\\']).map_or(path, |slash| &path[slash + 1..])
 }

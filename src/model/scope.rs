@@ -146,11 +146,6 @@ impl Scope {
         Some(&self.files[index])
     }
 
-    pub fn definition(&self, name: &str) -> Option<&UsedDefinition> {
-        let index = self.definitions.partition_point(|used| used.definition.name.as_str() < name);
-        self.definitions.get(index).filter(|used| used.definition.name == name)
-    }
-
     /// Whether nothing of the code with the role `subject` is checked, or nothing of it is reached.
     pub fn is_vacuous(&self, subject: Role) -> bool {
         let has_no_check =

@@ -190,6 +190,18 @@ impl ScopeChange {
         }
     }
 
+    /// Whether the sources alone are evidence of it, without a run of the verifier.
+    pub fn shows_in_sources(&self) -> bool {
+        match self {
+            Self::Stubbed { place, .. } => place.is_some(),
+            Self::ContractUnchecked { .. }
+            | Self::OptionCutsMore { .. }
+            | Self::OptionEdited { .. }
+            | Self::OptionCutsLess { .. } => true,
+            _ => self.text_edit().is_some(),
+        }
+    }
+
     pub fn text_edit(&self) -> Option<&TextEdit> {
         match self {
             Self::AssumesMore { edit }

@@ -1,5 +1,6 @@
 //! One file for each format, all drawn from the same report.
 
+pub mod affected;
 mod alert;
 mod benchmark;
 pub mod blind_spots;

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::civil::Date;
+use tempfile::TempDir;
 
 use self::replay::ReplayOptions;
 use self::validate::{ValidateOptions, Validator};
@@ -20,6 +21,7 @@ use crate::model::mark::Mark;
 use crate::model::run::{Run, TaskResult};
 use crate::output::{self, Presentation, Report};
 use crate::run::{self, ReadOptions};
+use crate::source::SourceTree;
 
 /// How a run is compared and reported.
 pub struct CompareOptions {
@@ -29,11 +31,19 @@ pub struct CompareOptions {
     pub commit: Option<String>,
     pub branch: Option<String>,
     pub omissions: Omissions,
+    pub base: Option<Base>,
     pub fail_on: Vec<FailOn>,
     pub gate: GateSettings,
     pub presentation: Presentation,
     pub out: PathBuf,
     pub writes_html: bool,
+}
+
+/// The sources that a change starts from.
+pub struct Base {
+    pub tree: SourceTree,
+    /// If they were written out for this run, they are deleted with this.
+    pub _folder: Option<TempDir>,
 }
 
 /// With `replay`, new findings are run as tests for as long as it says.
@@ -44,8 +54,14 @@ pub fn check(
     replay: Option<(ReplayOptions, Duration)>,
     validate: Option<ValidateOptions>,
 ) -> Result<Report> {
+    // Where no proof is affected, nothing runs, and nothing makes the results' folder.
+    let may_be_empty = options.omissions == Omissions::Partial && options.baseline.is_some();
+    let results: Vec<PathBuf> =
+        results.iter().filter(|path| !may_be_empty || path.exists()).cloned().collect();
+    let results = &results[..];
     // A run may have gigabytes of traces, so each is read, located and grouped before the next.
-    let run = run::from_results(results, &options.out, reading)?;
+    let read = if may_be_empty { run::from_results_if_any } else { run::from_results };
+    let run = read(results, &options.out, reading)?;
     let mut diff = compare(run, &options, reading);
     if let Some(validate) = &validate {
         // Only a comparison tells what is new, and a refuted proof then changes the comparison.
@@ -73,6 +89,7 @@ pub fn compare_only(
         marks: Marks { all: &[], today: Date::default() },
         gate: &GateSettings::default(),
         tree: &reading.tree,
+        base: None,
     };
     Ok(compare::compare(run, baseline, &policy))
 }
@@ -96,6 +113,7 @@ fn compare(run: Run, options: &CompareOptions, reading: &ReadOptions) -> Diff {
         marks: Marks { all: &options.marks, today: options.today },
         gate: &options.gate,
         tree: &reading.tree,
+        base: options.base.as_ref().map(|base| &base.tree),
     };
     compare::compare(Run { commit, branch, ..run }, options.baseline.as_ref(), &policy)
 }

@@ -232,6 +232,11 @@ impl Entry<'_> {
     }
 }
 
-fn pattern(text: &str) -> Regex {
+/// Whether a file is something that a verifier or `proofwatch run` wrote.
+pub fn is_result(name: &str, text: &str) -> bool {
+    Format::of_whole(name, text, Format::of(name, text).ok().flatten()).is_some()
+}
+
+pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the readers' patterns are valid")
 }

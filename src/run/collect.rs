@@ -50,6 +50,28 @@ struct Attachments {
 
 /// The run whose files are under `results`. The folder `out` is ours, and is passed over.
 pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<Run> {
+    let (run, files) = read_files(results, out, options)?;
+    let missing = if files > run.unrelated_files {
+        "no verdict or witness, only coverage or results without runs,"
+    } else {
+        "no verifier output"
+    };
+    ensure!(
+        !run.tasks.is_empty() || !run.problems.is_empty(),
+        "found {missing} in {} ({} other files); check that the verifier ran, and that it writes there",
+        results.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "),
+        run.unrelated_files,
+    );
+    Ok(run)
+}
+
+/// The same for a partial run, which may have had nothing to verify.
+pub fn from_results_if_any(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<Run> {
+    Ok(read_files(results, out, options)?.0)
+}
+
+/// Also gives the number of files.
+fn read_files(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<(Run, usize)> {
     let (files, problems) = read::discover(results, Some(out))?;
     let builder = RunBuilder::default();
     let collector = Collector {
@@ -73,18 +95,7 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
         ..builder.finish(&options.criteria, Some(&options.tree))
     };
     run.tasks.iter_mut().for_each(|task| validations.attach(task));
-
-    let missing = if files.len() > unrelated_files {
-        "no verdict or witness, only coverage or results without runs,"
-    } else {
-        "no verifier output"
-    };
-    ensure!(
-        !run.tasks.is_empty() || !run.problems.is_empty(),
-        "found {missing} in {} ({unrelated_files} other files); check that the verifier ran, and that it writes there",
-        results.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "),
-    );
-    Ok(Run { names: names(&run, options), ..run })
+    Ok((Run { names: names(&run, options), ..run }, files.len()))
 }
 
 fn names(run: &Run, options: &ReadOptions) -> BTreeMap<String, Names> {

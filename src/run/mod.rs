@@ -16,6 +16,6 @@ mod traces;
 mod validations;
 mod verdicts;
 
-pub use self::collect::from_results;
+pub use self::collect::{from_results, from_results_if_any};
 pub use self::options::ReadOptions;
 pub use self::shards::from_shards;

@@ -151,6 +151,10 @@ impl TaskBuilder {
         let findings = traces.into_classes().into_findings(criteria);
         let scope =
             (run.verdict != Verdict::Unknown).then(|| self.take_scope(&findings, tree)).flatten();
+        if run.verdict == Verdict::Unknown {
+            // Without a scope, only these tell a later run what the task is about.
+            self.sources.extend(self.scope.files.iter().cloned());
+        }
         if let Some((checks, scope)) = run.checks.as_mut().zip(scope.as_ref()) {
             checks.are_bounded |= scope.premises.cuts_paths;
         }

@@ -118,6 +118,12 @@ impl SourceFile {
         self.outline.get_or_init(|| Outline::new(self))
     }
 
+    /// The names in its `#include` lines.
+    pub fn included(&self) -> impl Iterator<Item = &str> {
+        let outline = self.outline();
+        outline.includes.iter().chain(&outline.system_includes).map(String::as_str)
+    }
+
     /// The clauses of the contracts in it.
     pub fn clauses(&self) -> &[Clause] {
         self.clauses.get_or_init(|| if self.is_c() { contracts::clauses(self) } else { Vec::new() })

@@ -27,7 +27,7 @@ impl SourceTree {
             .into_iter()
             .flatten()
             .flatten()
-            .any(|it| marks_proof(&it.file_name().to_string_lossy()))
+            .any(|entry| Self::marks_proof(&entry.file_name().to_string_lossy()))
     }
 
     /// The C files that a task's name stands for.
@@ -45,11 +45,14 @@ impl SourceTree {
     }
 
     pub fn proof_folders(&self) -> BTreeSet<String> {
-        self.files_named(marks_proof).iter().map(|file| paths::folder(file).to_owned()).collect()
+        self.files_named(Self::marks_proof)
+            .iter()
+            .map(|file| paths::folder(file).to_owned())
+            .collect()
     }
-}
 
-/// The CBMC starter kit's conventions.
-fn marks_proof(file_name: &str) -> bool {
-    file_name == "cbmc-proof.txt" || file_name.ends_with("harness.c")
+    /// Whether a file makes its folder that of a proof, by the CBMC starter kit's conventions.
+    pub fn marks_proof(file_name: &str) -> bool {
+        file_name == "cbmc-proof.txt" || file_name.ends_with("harness.c")
+    }
 }

@@ -55,55 +55,60 @@ fn a_smaller_macro_in_an_assumption_weakens_wherever_it_is_defined() {
         record(&folder, after);
         folder.write("proofs/sum.c", folder.read("proofs/sum.c").replace("MAX 8", "MAX 5"));
         folder.check("--fail-on strict").exits(1);
-        assert_has(&folder.summary(), "now assumes `length <= 5` in place of `length <= 8`");
+        assert_has(
+            &folder.summary(),
+            "admits fewer inputs: it now has `5` in place of `8` for `MAX`",
+        );
     }
 }
 
 #[test]
-fn a_larger_one_strengthens_and_one_outside_any_condition_is_told() {
+fn larger_macros_are_told_and_unused_ones_are_only_options() {
     let folder = proof_with("-DMAX=8 -DSLACK=2 -DUNUSED=1");
     folder.edit("proofs/sum.c", "length <= 8", "length <= MAX");
     folder.edit("proofs/sum.c", "malloc(length)", "malloc(length + SLACK)").check("").exits(0);
     record(&folder, "-DMAX=9 -DSLACK=3 -DUNUSED=2");
     folder.check("--fail-on strict").exits(0);
-    insta::assert_snapshot!(folder.summary());
+    assert_has(&folder.summary(), "`9` in place of `8` for `MAX`");
+    assert_has(&folder.summary(), "`3` in place of `2` for `SLACK`");
+    assert!(!folder.summary().contains("for `UNUSED`"));
 }
 
 #[test]
 fn a_bound_counts_by_its_number_however_it_is_spelled() {
     for (before, after, says) in [
-        ("-DMAX=(1<<3)", "-DMAX=(1<<1)", Some("`length <= 2 - 1` in place of `length <= 8 - 1`")),
-        ("-DMAX=N -DN=8", "-DMAX=N -DN=5", Some("`length <= 5 - 1` in place of")),
+        ("-DMAX=(1<<3)", "-DMAX=(1<<1)", Some("`(1<<1)` in place of `(1<<3)`")),
+        ("-DMAX=N -DN=8", "-DMAX=N -DN=5", Some("`5` in place of `8`")),
         ("-DMAX=8", "-DMAX=010u", None),
     ] {
         let folder = proof_with(before);
         folder.edit("proofs/sum.c", "length <= 8", "length <= MAX - 1").check("").exits(0);
         record(&folder, after);
         folder.check("--fail-on strict").exits(says.is_some().into());
-        assert_eq!(folder.summary().contains("assumes"), says.is_some(), "{after}");
+        assert_eq!(folder.summary().contains("fewer inputs"), says.is_some(), "{after}");
         assert_has(&folder.summary(), says.unwrap_or_default());
     }
 }
 
 #[test]
-fn a_change_in_either_of_two_definitions_is_told() {
+fn the_command_tells_which_of_two_definitions_counts() {
     let folder = proof_with("");
     let header = |size| format!("#ifdef BIG\n#define MAX 9\n#else\n#define MAX {size}\n#endif\n");
     folder.edit("proofs/sum.c", "<stdlib.h>\n", "<stdlib.h>\n#include \"size.h\"");
     folder.edit("proofs/sum.c", "length <= 8", "length <= MAX");
     folder.write("proofs/size.h", header(8)).check("").exits(0);
-    folder.write("proofs/size.h", header(2)).check("").exits(0);
-    assert_has(&folder.summary(), "`length <= 9 or 2`");
+    folder.write("proofs/size.h", header(2)).check("").exits(1);
+    assert_has(&folder.summary(), "`2` in place of `8` for `MAX` (`size.h:4`)");
 }
 
 #[test]
-fn a_larger_size_in_an_assertion_weakens_nothing() {
+fn a_larger_size_that_is_assumed_and_asserted_weakens_nothing() {
     let folder = proof_with("-DSIZE=8");
-    folder.edit("proofs/sum.c", "length <= 8);", "length <= 8); assert(length <= SIZE);");
+    folder.edit("proofs/sum.c", "length <= 8);", "length <= SIZE); assert(length <= SIZE);");
     folder.check("").exits(0);
     record(&folder, "-DSIZE=16");
     folder.check("--fail-on strict").exits(0);
-    assert_has(&folder.summary(), "`SIZE == 16`");
+    assert_has(&folder.summary(), "`16` in place of `8` for `SIZE`");
 }
 
 #[test]
@@ -122,14 +127,14 @@ fn a_header_that_the_proof_does_not_use_excuses_no_lost_check() {
 }
 
 #[test]
-fn an_edit_of_a_header_that_it_uses_excuses_none_that_the_options_took_away() {
-    for (flags, is_weaker) in [("", false), ("--no-pointer-check", true)] {
+fn an_edit_of_a_type_excuses_a_lost_check_only_where_the_type_is_used() {
+    for (type_of_index, exit) in [("width", 0), ("size_t", 1)] {
         let folder = proof_with("");
-        folder.edit("src/frame.h", "#include <stddef.h>", "typedef int width;").check("").exits(0);
+        folder.edit("src/frame.h", "#include <stddef.h>", "typedef int width;");
+        folder.edit("src/frame.c", "(size_t i", &format!("({type_of_index} i")).check("").exits(0);
         edit_checks(&folder, drop_checks_of_the_sum);
-        record(&folder, flags);
-        folder.edit("src/frame.h", "int width", "long width").check("").exits(0);
-        assert_eq!(folder.summary().contains("no longer checks pointers"), is_weaker, "{flags}");
+        folder.edit("src/frame.h", "int width", "long width").check("").exits(exit);
+        assert_eq!(folder.summary().contains("no longer checks pointers"), exit == 1);
     }
 }
 

@@ -118,13 +118,15 @@ fn another_path_to_a_check_is_new_only_through_a_call_that_the_change_added() {
 }
 
 #[test]
-fn a_check_that_was_turned_off_fixes_nothing_but_one_that_an_edit_removed_does() {
+fn a_check_that_was_turned_off_fixes_nothing_until_it_is_on_again() {
     let folder = with_baseline(&[fails(IN_GET, Some(8)), passes(OF_X)]);
     folder.check_all(&[passes(OF_X)]).exits(1);
     assert_eq!(folder.states()[1], "t:3 undecided not-checked");
     assert_has(&folder.summary(), "`t` no longer checks array bounds");
 
-    folder.edit("a.c", "get(x);", "").check_all(&[passes(OF_X)]).exits(0);
+    folder.edit("a.c", "a[i]", "a[i & 3]").check_all(&[passes(OF_X)]).exits(0);
+    assert_eq!(folder.states()[1], "t:3 undecided no-verdict");
+    folder.check_all(&[passes(IN_GET), passes(OF_X)]).exits(0);
     assert_eq!(folder.states()[1], "t:3 absent proved");
 }
 
@@ -136,7 +138,7 @@ fn a_check_that_passes_without_its_description_is_still_the_same_check() {
     folder.check_all(&[passes((call.0, call.1, "")), passes(OF_X)]).exits(0);
     assert_eq!(folder.states()[1], "t:3 absent proved");
 
-    folder.check_all(&[passes(OF_X)]).exits(0);
+    folder.check_all(&[passes(OF_X)]).exits(1);
     assert_has(&folder.summary(), "`t` no longer checks calls of the C library");
 }
 

@@ -40,7 +40,7 @@ fn a_version_1_snapshot_is_read_whole() {
     let folder = version_1();
     folder.run("merge v1.json --fail-on none --today 2030-01-01").exits(0);
     let mut old = folder.json("v1.json");
-    old["version"] = 2.into();
+    old["version"] = 3.into();
     for task in old["tasks"].as_array_mut().unwrap() {
         if task.as_object_mut().unwrap().remove("gives_many_traces").is_some() {
             task["run"]["thoroughness"] = "every-bug".into();
@@ -89,7 +89,17 @@ fn a_version_2_snapshot_is_read_whole_and_its_marks_apply() {
         .write("v2.json", sample("snapshot.json"))
         .write(".proofwatch/marks.toml", sample("marks.toml"));
     folder.run("merge v2.json --today 2030-01-01").exits(0);
-    assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v2.json")));
+    // Version 3 keeps scopes in another form, so those are compared by what they say.
+    let mut old = folder.json("v2.json");
+    old["version"] = 3.into();
+    old.as_object_mut().unwrap().remove("code");
+    for task in old["tasks"].as_array_mut().unwrap() {
+        task.as_object_mut().unwrap().retain(|key, _| !key.starts_with("scope"));
+    }
+    assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &old));
+    let scope = folder.run("scope --snapshot v2.json").exits(0).stdout;
+    assert!(scope.contains("length <= HEADER_BYTES") && scope.contains("frame.c:14"), "{scope}");
+    assert_eq!(folder.run("scope").exits(0).stdout, scope);
     folder.run("check results --baseline v2.json --today 2030-01-01").exits(0);
     assert_eq!(folder.diff()["changed"], false);
 }

@@ -1,5 +1,6 @@
 //! `check`, `merge`, `explain` and the marks, through the real binary.
 
+mod affected;
 mod build;
 mod cbmc;
 mod checks;

@@ -287,7 +287,8 @@ fn a_task_that_is_renamed_and_times_out_does_not_pass_for_removed() {
     let folder = with_known_bugs();
     let renamed = [("a", "false", &[TAKE, GIVE][..]), ("c", "TIMEOUT", &[])];
     folder.remove("b.c").verify(&renamed);
-    folder.run("check results --baseline proofwatch-out --out dropped --drop-not-run").exits(0);
+    folder.run("check results --baseline proofwatch-out --out dropped --drop-not-run").exits(1);
+    assert_has(&folder.read("dropped/summary.md"), "1 proof removed, 1 task without a verdict");
     folder.check("").exits(1);
     assert_eq!(folder.states()[2], "b.c proof undecided not-run");
     assert_has(&folder.summary(), "under another name");

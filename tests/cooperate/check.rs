@@ -10,8 +10,8 @@ fn proof_of_a_known_bug() -> Folder {
     let folder = Folder::copy_of(&fixture("cooperate"));
     let violation = folder.read("violation.yml").replace("level.c", "count.c");
     folder.write(PROOF, violation.replace("line: 6", "line: 10").replace("line: 9", "line: 11"));
-    folder.check("").exits(1);
-    folder.edit("count.c", "down++", "down += 1").write(PROOF, folder.read("proof.yml"));
+    folder.edit("count.c", "down++", "down += 2").check("").exits(1);
+    folder.edit("count.c", "down += 2", "down++").write(PROOF, folder.read("proof.yml"));
     folder
 }
 

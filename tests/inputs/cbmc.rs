@@ -85,14 +85,14 @@ fn bugs_before_the_cut_count_and_those_after_it_stay_open() {
     folder.write("head/json/contract/result.json", &whole[..last_failure]);
     check(&folder, "head", "json/contract", 1);
     let snapshot = folder.json("head-out/snapshot.json");
-    let states: Vec<_> =
-        items(&snapshot["tasks"][0]["findings"]).map(|it| state(&it["state"])).collect();
+    let findings = items(&snapshot["tasks"]).flat_map(|task| items(&task["findings"]));
+    let states: Vec<_> = findings.map(|finding| state(&finding["state"])).collect();
     assert_eq!(states, ["unchanged", "undecided/masked"]);
 }
 
 #[test]
 fn a_run_that_stops_at_its_first_bug_never_shows_that_another_is_gone() {
-    for (results, fate) in [("first", "undecided/masked"), ("json", "absent/not-reported")] {
+    for (results, fate) in [("first", "undecided/masked"), ("json", "undecided/proof-edited")] {
         let folder = cbmc();
         folder.write(
             "base/r/result.json",

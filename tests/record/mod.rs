@@ -1,5 +1,6 @@
 //! `proofwatch run`. Only `with_cbmc` meets a real verifier; the others have scripts in its place.
 
+mod affected_with_cbmc;
 mod build;
 mod change_with_cbmc;
 mod kani;

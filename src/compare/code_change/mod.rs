@@ -17,8 +17,6 @@ use crate::source::SourceTree;
 pub struct CodeChange {
     /// By the address of the baseline's function, which its tasks share.
     successors: FxHashMap<usize, Successor>,
-    /// The functions that are in this run's scopes and that none of the baseline's has become.
-    added: FxHashSet<usize>,
 }
 
 /// What a function of the baseline is in today's sources, whether a task has it or not.
@@ -78,21 +76,12 @@ impl CodeChange {
                 change.link(code, successor);
             }
         }
-        let taken: FxHashSet<_> =
-            change.successors.values().map(|found| key(&found.code)).collect();
-        let added =
-            fresh.into_iter().filter(|code| !taken.contains(&key(code))).map(address).collect();
-        Self { added, ..change }
+        change
     }
 
     /// `None` if the function is gone from the sources.
     pub fn successor(&self, old: &Arc<FunctionCode>) -> Option<&Successor> {
         self.successors.get(&address(old))
-    }
-
-    /// Whether no task of the baseline had this function of the run.
-    pub fn is_added(&self, new: &Arc<FunctionCode>) -> bool {
-        self.added.contains(&address(new))
     }
 
     fn link(&mut self, old: &Arc<FunctionCode>, code: Arc<FunctionCode>) {

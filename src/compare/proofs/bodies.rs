@@ -170,3 +170,56 @@ impl<'a> Versions<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::proofs::testing::Task;
+
+    #[test]
+    fn a_body_that_gives_way_weakens_unless_the_code_explains_it() {
+        Task::covered().assert_table(&[
+            (&[("x * 2; // overflow", "x * 2; // absent")], "Stubbed"),
+            (
+                &[
+                    ("x * 2; // overflow", "x * 2; // absent"),
+                    ("scale(b->items[i])", "b->items[i]"),
+                ],
+                "",
+            ),
+            (
+                &[
+                    ("get(&b, i);", "0;"),
+                    ("// pointer", "// absent"),
+                    ("// overflow", "// absent"),
+                    ("-1;\n", "-1; // absent\n"),
+                ],
+                "NotCalled TextEdited",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn a_stub_that_the_verifier_names_weakens_once() {
+        let mut stubbed = Task::new().edited(&[("x * 2", "x * fetch()")]);
+        let old = stubbed.clone();
+        stubbed.adjust = |scope| drop(scope.premises.stubs.insert("fetch".to_owned()));
+        assert_eq!(old.changes_to(&stubbed), "Stubbed");
+        assert_eq!(stubbed.changes_to(&stubbed), "");
+    }
+
+    #[test]
+    fn a_contract_that_is_no_longer_proved_weakens() {
+        let contract = "int scale(int x) __CPROVER_ensures(__CPROVER_return_value != 1) {";
+        let mut proved = Task::new().edited(&[("int scale(int x) {", contract)]);
+        let unproved = proved.clone();
+        proved.proved_contract = Some("scale");
+        assert_eq!(proved.changes_to(&unproved), "ContractUnchecked");
+        proved.assert_table(&[
+            (&[("!= 1)", "!= 1 || x == 0)")], "AssertsLess"),
+            (
+                &[("__CPROVER_ensures", "__CPROVER_requires(x > 0) __CPROVER_ensures")],
+                "AssumesMore",
+            ),
+        ]);
+    }
+}

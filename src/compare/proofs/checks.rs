@@ -162,3 +162,26 @@ fn asides(function: &FunctionScope) -> Vec<u64> {
         .map(|part| part.digest())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::proofs::testing::Task;
+
+    #[test]
+    fn a_check_is_lost_only_while_its_code_stays() {
+        Task::new().assert_table(&[
+            (&[("// pointer", "// overflow")], "ChecksOff"),
+            (&[("x * 2; // overflow", "x;")], ""),
+            (&[("scale(b->items[i]); // pointer", "scale(0);")], ""),
+            (&[("[i]); // pointer", "[i]);")], "ChecksOff"),
+            (&[("[i]); // pointer", "[i]);"), ("x * 2", "x * 3")], "ChecksOff"),
+            (&[("[i]); // pointer", "[i]); // pointer bounds")], "ChecksOn"),
+        ]);
+    }
+
+    #[test]
+    fn another_version_of_the_verifier_may_make_fewer_checks_of_a_class() {
+        let fewer = Task::new().edited(&[("[i]); // pointer", "[i]);")]);
+        assert_eq!(Task::new().changes_to(&Task { version: "6.7.0".to_owned(), ..fewer }), "");
+    }
+}

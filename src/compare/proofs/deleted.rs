@@ -3,13 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::compare::code_change::{self, CodeChange, FunctionKey};
-use crate::compare::link::Link;
 use crate::model::code::FunctionCode;
 use crate::model::diff::TaskChange;
-use crate::model::run::TaskResult;
 use crate::model::scope::{FunctionScope, Scope, Usage};
 use crate::model::scope_change::ScopeChange;
-use crate::model::state::{AbsentReason, State};
 
 /// The functions under proof that a task's proof code calls itself, outside assumptions.
 pub fn subjects(scope: &Scope) -> Vec<&FunctionScope> {
@@ -35,28 +32,16 @@ pub fn subjects(scope: &Scope) -> Vec<&FunctionScope> {
 }
 
 /// Says of each `carried` task that is deleted whether that leaves a function without its proof.
-pub fn explain(
+/// `added` are the scopes of the tasks that this change adds.
+pub fn explain<'a>(
     carried: &mut [TaskChange],
-    results: &[TaskResult],
-    links: &[Option<Link>],
+    added: impl Iterator<Item = &'a Scope>,
     code: &CodeChange,
 ) {
-    let added = results
-        .iter()
-        .zip(links)
-        .filter(|(_, link)| link.is_none())
-        .filter_map(|(result, _)| result.scope.as_ref());
     let taken_over =
         added.flat_map(subjects).map(|function| code_change::key(&function.code)).collect();
-    for task in carried {
-        let mut states = task
-            .findings
-            .iter()
-            .map(|finding| &finding.state)
-            .chain(task.proof.iter().map(|proof| &proof.state));
-        let is_deleted =
-            states.any(|state| *state == State::Absent { reason: AbsentReason::Removed });
-        if let Some(scope) = task.scope.as_ref().filter(|_| is_deleted) {
+    for task in carried.iter_mut().filter(|task| task.is_removed()) {
+        if let Some(scope) = &task.scope {
             task.scope_changes = changes(scope, code, &taken_over);
         }
     }
@@ -93,4 +78,27 @@ fn changes(
         place: code.place(),
     };
     Vec::from_iter(likeliest.map(|successor| change(&successor.code)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::proofs::testing::{Task, kinds};
+
+    #[test]
+    fn a_deleted_proof_is_a_loss_while_its_function_stays_without_one() {
+        let stays = Task::new().with_file("proofs/get_harness.c", "");
+        let is_gone = stays.clone().with_file("src/buffer.c", "int other(void) { return 0; }");
+        let has_another =
+            stays.clone().with_file("proofs/all_harness.c", "void harness(void) { get(0, 0); }");
+        for (new, expected) in [(stays, "ProofDeleted"), (is_gone, ""), (has_another, "")] {
+            let found = Task::new().compare(&new, |diff, code| {
+                let taken_over = subjects(diff.versions.new).into_iter();
+                let taken_over =
+                    taken_over.map(|function| code_change::key(&function.code)).collect();
+                kinds(&changes(diff.versions.old, code, &taken_over))
+            });
+            assert_eq!(found, expected);
+        }
+    }
 }

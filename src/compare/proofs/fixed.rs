@@ -33,10 +33,7 @@ impl ScopeDiff<'_> {
         }
         let admits_less = self.text.edits_inputs || self.changes.iter().any(changes_executions);
         match (&finding.state, is_check_edited || admits_less, has_code_changed) {
-            // The baseline passed too, so nothing that changed since can show a fix.
-            (State::Undecided { reason: UndecidedReason::SameSources, .. }, ..) => {
-                CheckEvidence::SameSources
-            }
+            // The proof was edited when the bug went, so no later edit of the code shows a fix.
             (State::Undecided { reason: UndecidedReason::ProofEdited, .. }, ..) => {
                 CheckEvidence::ProofEdited
             }
@@ -228,4 +225,61 @@ fn position(function: &FunctionScope, anchor: &Anchor) -> Option<usize> {
     let (statements, text) = (&function.code.statements, digest::short(&anchor.text));
     let alike = function.code.inner_statements().filter(|index| statements[*index].text == text);
     alike.min_by_key(|index| statements[*index].line.abs_diff(anchor.line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::proofs::testing::Task;
+    use crate::model::check::FailedCheck;
+    use crate::model::description::{Description, Goal, Route};
+    use crate::model::finding::Finding;
+    use crate::source::c::tokens::normalize;
+
+    fn finding(function: &str, statement: &str, class: CheckClass) -> FindingChange {
+        let function = function.to_owned();
+        let description = Description {
+            anchors: vec![Anchor {
+                function: function.clone(),
+                text: normalize(statement),
+                ..Anchor::default()
+            }],
+            routes: vec![Route { to: Goal::Site, anchors: vec![0], text: String::new() }],
+            check: Some(FailedCheck { class, function, ..FailedCheck::default() }),
+            ..Description::default()
+        };
+        FindingChange::new(
+            Finding { description, ..Finding::default() },
+            String::new(),
+            String::new(),
+        )
+    }
+
+    #[test]
+    fn a_fix_needs_the_same_text_and_an_edit_of_code_that_the_failure_depended_on() {
+        use CheckEvidence::{Deleted, NotMade, ProofChanged, ProofEdited, SameSources, Sound};
+        let read = finding("get", "return scale(b->items[i]);", CheckClass::Pointer);
+        let test = finding("get", "i >= b->size", CheckClass::Pointer);
+        let claim = finding("harness", "assert(r >= -1 && r < 50);", CheckClass::Assertion);
+        let (fix, narrower) = (("i >= b->size", "i + 1 >= b->size"), ("i < 100", "i < 2"));
+        let unrelated = ("struct buffer {", "#define UNUSED 1\nstruct buffer {");
+        let rows: [(&FindingChange, &[(&str, &str)], CheckEvidence); 11] = [
+            (&read, &[fix], Sound),
+            (&read, &[fix, ("r < 50", "r < 40")], Sound),
+            (&read, &[fix, ("i < 100", "i < 900")], Sound),
+            (&read, &[narrower], ProofChanged),
+            (&read, &[narrower, unrelated], ProofChanged),
+            (&read, &[narrower, fix], ProofEdited),
+            (&read, &[unrelated], SameSources),
+            (&read, &[fix, ("[i]); // pointer", "[i]);")], NotMade),
+            (&test, &[("x * 2", "x * 3")], SameSources),
+            (&claim, &[("x * 2", "x / 2")], Sound),
+            (&claim, &[("assert(r >= -1 && r < 50); // assertion", "")], Deleted),
+        ];
+        for (finding, edits, expected) in rows {
+            let found =
+                Task::new().compare(&Task::new().edited(edits), |diff, _| diff.evidence(finding));
+            assert_eq!(found, expected, "{edits:?}");
+        }
+    }
 }

@@ -33,7 +33,6 @@ pub struct Versions<'a> {
     pub functions: Functions<'a>,
     /// Code with a greater role is proof code.
     pub subject: Role,
-    code: &'a CodeChange,
     runs: Runs<'a>,
 }
 
@@ -68,7 +67,7 @@ impl<'a> ScopeDiff<'a> {
         // Once the code under proof is deleted, what remains is all that there is to prove.
         let remaining = functions.pairs.iter().filter(|pair| pair.code().is_some());
         let subject = remaining.map(|pair| pair.old.code.role).fold(new.subject_role(), Role::min);
-        let versions = Versions { old, new, functions, subject, code, runs };
+        let versions = Versions { old, new, functions, subject, runs };
         if *old == Scope::default() {
             return Self { versions, changes: Vec::new(), text: TextChanges::default() };
         }

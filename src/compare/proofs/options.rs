@@ -196,3 +196,32 @@ fn of_command(options: &str) -> Options {
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::proofs::testing::Task;
+
+    #[test]
+    fn an_option_counts_by_what_it_cuts() {
+        for (before, after, cuts_paths, expected) in [
+            ("--unwind 10", "--unwind 2", true, "OptionCutsMore"),
+            ("--unwind 10", "--unwind 2", false, ""),
+            ("--unwind 2", "--unwind 10", true, "OptionCutsLess"),
+            ("--unwindset f.0:4,g.0:4", "--unwindset g.0:4,f.0:3", true, "OptionCutsMore"),
+            ("--unwind 2", "--unwind 2 --property get.1", false, "OptionCutsMore"),
+            ("--unwind 2", "--unwind 2 --no-malloc-may-fail", false, ""),
+            ("--unwind 2 --z3", "--sat-solver cadical --unwind 2 -DUNUSED=1", false, ""),
+            ("--unwind 2", "--unwind 2 --big-endian", false, "OptionEdited"),
+        ] {
+            let [old, new] = [before, after].map(|options| {
+                let mut task = Task::new();
+                task.options = options.to_owned();
+                if cuts_paths {
+                    task.adjust = |scope| scope.premises.cuts_paths = true;
+                }
+                task
+            });
+            assert_eq!(old.changes_to(&new), expected, "{before} to {after}");
+        }
+    }
+}

@@ -24,3 +24,33 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
     }
     changes
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::proofs::testing::Task;
+    use crate::model::scope::Scope;
+
+    #[test]
+    fn a_limit_that_the_verifier_states_weakens_when_it_comes() {
+        type Limit = fn(&mut Scope);
+        let rows: [(Limit, &str, &str); 3] = [
+            (|scope| scope.premises.cuts_paths = true, "BoundAdded", "BoundLifted"),
+            (
+                |scope| drop(scope.premises.warnings.insert("ignoring forall".to_owned())),
+                "WarningAdded",
+                "",
+            ),
+            (
+                |scope| drop(scope.expected_failures.insert("get: panic".to_owned())),
+                "FailureExpected",
+                "",
+            ),
+        ];
+        for (adjust, when_added, when_removed) in rows {
+            let limited = Task { adjust, ..Task::new() };
+            assert_eq!(Task::new().changes_to(&limited), when_added);
+            assert_eq!(limited.changes_to(&Task::new()), when_removed);
+            assert_eq!(limited.changes_to(&limited), "");
+        }
+    }
+}

@@ -100,3 +100,41 @@ fn counted_checks(versions: &Versions<'_>) -> Vec<ScopeChange> {
     let checks = are_same_checks.then(|| rose(false, old.unreachable, new.unreachable));
     [covers, checks].into_iter().flatten().flatten().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::proofs::testing::Task;
+    use crate::model::output::CheckTally;
+
+    const LOST: (&str, &str) = ("return -1;", "return -1; // unreached");
+
+    #[test]
+    fn a_statement_that_stays_must_stay_reached_unless_code_before_it_changed() {
+        Task::covered().assert_table(&[
+            (&[LOST], "ReachLost"),
+            (&[LOST, ("i < 100", "i < b.size")], "ReachLost TextEdited"),
+            (&[LOST, ("x * 2", "x * 3")], "ReachLost"),
+            (&[LOST, ("i >= b->size", "i > 999")], ""),
+            (&[("// assertion", "// assertion unreached"), ("x * 2", "x * 3")], "ReachLost"),
+        ]);
+        assert_eq!(Task::covered().edited(&[LOST]).changes_to(&Task::covered()), "ReachGained");
+    }
+
+    #[test]
+    fn a_verifier_may_say_itself_that_a_check_is_unreachable() {
+        let (mut live, mut dead) = (Task::new(), Task::new());
+        live.adjust = |scope| drop(scope.live_checks.insert("get: in range".to_owned()));
+        dead.adjust = |scope| drop(scope.dead_checks.insert("get: in range".to_owned()));
+        assert_eq!(live.changes_to(&dead), "CheckUnreachable");
+        assert_eq!(dead.changes_to(&live), "");
+
+        live.adjust =
+            |scope| scope.premises.tally = Some(CheckTally { checks: 9, ..CheckTally::default() });
+        dead.adjust = |scope| {
+            scope.premises.tally =
+                Some(CheckTally { checks: 9, unreachable: 2, ..CheckTally::default() })
+        };
+        assert_eq!(live.changes_to(&dead), "MoreUnreachable");
+        assert_eq!(live.changes_to(&dead.edited(&[("x * 2", "x * 3")])), "");
+    }
+}

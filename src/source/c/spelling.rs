@@ -62,32 +62,6 @@ pub fn skeleton(text: &str) -> impl Iterator<Item = &str> {
     bare(text).into_iter().map(|word| if is_identifier(word) { "_" } else { word })
 }
 
-/// The parts of a condition that must all hold.
-pub fn conjuncts(condition: &str) -> Vec<String> {
-    let words = tokens::split(condition);
-    let closing = tokens::closing_brackets(&words);
-    let (mut pending, mut found) = (vec![(0, words.len())], Vec::new());
-    while let Some((mut start, mut end)) = pending.pop() {
-        while start < end && words[start] == "(" && closing[start] == Some(end - 1) {
-            (start, end) = (start + 1, end - 1);
-        }
-        // Stepping over brackets keeps the time linear in `((a && b) && c) && d`.
-        let next = |index: &usize| Some(closing.get(*index)?.unwrap_or(*index) + 1);
-        let top = || std::iter::successors(Some(start), next).take_while(|index| *index < end);
-        let mut joints: Vec<usize> = top().filter(|index| words[*index] == "&&").collect();
-        if joints.is_empty() || top().any(|index| matches!(words[index], "||" | "?")) {
-            found.push(words[start..end].join(" "));
-            continue;
-        }
-        while let Some(joint) = joints.pop() {
-            pending.push((joint + 1, end));
-            end = joint;
-        }
-        pending.push((start, end));
-    }
-    found
-}
-
 /// The arguments of the call that `words` start with, as in `assert ( a , b )` or `assert ! ( a )`.
 pub fn call_at_start<'a, 't>(words: &'a [&'t str]) -> Option<(&'t str, &'a [&'t str])> {
     let is_path = |word: &&&str| is_identifier(word) || matches!(**word, ":" | "!");
@@ -139,11 +113,5 @@ mod tests {
             "f(x) + sizeof(int) * n - a * b"
         );
         assert_eq!(plain("*q = -(a + b) & !c"), "*q = -(a + b) & !c");
-    }
-
-    #[test]
-    fn only_a_conjunction_is_split() {
-        assert_eq!(conjuncts("(a && (b || c)) && d"), ["a", "b || c", "d"]);
-        assert_eq!(conjuncts("a && b || c"), ["a && b || c"]);
     }
 }

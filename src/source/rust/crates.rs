@@ -24,6 +24,8 @@ pub struct Crates {
 pub struct Crate {
     /// As Rust spells it.
     pub name: String,
+    /// As Cargo spells it.
+    pub package: String,
     /// Its library may have another name than the package.
     pub library: Option<String>,
     pub folder: String,
@@ -136,15 +138,17 @@ impl Crates {
 
 impl Crate {
     fn new(manifest: &DocumentMut, path: &str) -> Option<Self> {
-        let name = manifest.get("package")?.get("name")?.as_str()?.replace('-', "_");
+        let package = manifest.get("package")?.get("name")?.as_str()?.to_owned();
+        let name = package.replace('-', "_");
         let library =
             manifest.get("lib").and_then(|lib| lib.get("name")?.as_str()).map(str::to_owned);
-        Some(Self { name, library, ..Self::without_manifest(path) })
+        Some(Self { name, package, library, ..Self::without_manifest(path) })
     }
 
     fn without_manifest(file: &str) -> Self {
         Self {
             name: String::new(),
+            package: String::new(),
             library: None,
             folder: paths::folder(file).to_owned(),
             dependencies: BTreeMap::new(),

@@ -116,30 +116,31 @@ pub fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
     scope
 }
 
-/// What the sources alone say of a task. `known` is the scope of its last verdict.
-pub fn of_sources(
-    task: &str,
-    inputs: &[String],
-    known: Option<&Scope>,
-    tree: &SourceTree,
-) -> Scope {
-    let mut evidence = Evidence::default();
-    evidence.files.extend(tree.files_of_task(task).into_iter().chain(inputs.iter().cloned()));
-    if let Some(known) = known {
-        evidence.files.extend(known.files.iter().map(|file| file.path.clone()));
-        (evidence.build, evidence.premises.constants) =
-            (known.build.clone(), known.premises.constants.clone());
-        evidence.build.has_all_files = false;
-        if evidence.build.program.take().is_some() {
-            evidence.earlier = Some(known.clone());
-        }
-    }
-    let harness = task.split_once("::").filter(|_| tree.harnesses().has_task(task));
-    evidence.build.harness = evidence.build.harness.or(harness.map(|(_, path)| path.to_owned()));
-    read(&mut evidence, tree)
-}
-
 impl Evidence {
+    /// What is known of a task without a run. `known` is the scope of its last verdict.
+    pub fn of_task<'a>(
+        task: &str,
+        files: impl Iterator<Item = &'a String>,
+        known: Option<&Scope>,
+        tree: &SourceTree,
+    ) -> Self {
+        let mut evidence = Self { lists_checks: true, ..Self::default() };
+        evidence.files.extend(tree.files_of_task(task).into_iter().chain(files.cloned()));
+        if let Some(known) = known {
+            evidence.files.extend(known.files.iter().map(|file| file.path.clone()));
+            (evidence.build, evidence.premises) = (known.build.clone(), known.premises.clone());
+            evidence.build.has_all_files = false;
+            if evidence.build.program.take().is_some() {
+                evidence.earlier = Some(known.clone());
+            }
+            evidence.lists_checks = known.classes.is_some();
+        }
+        let harness = task.split_once("::").filter(|_| tree.harnesses().has_task(task));
+        evidence.build.harness =
+            evidence.build.harness.or(harness.map(|(_, path)| path.to_owned()));
+        evidence
+    }
+
     /// Whether the verifier's output has a check or a goal of coverage on any of these lines.
     fn attests(&self, file: &str, lines: RangeInclusive<u32>) -> bool {
         let known = self.lines.get(file).into_iter().flat_map(|known| known.range(lines.clone()));

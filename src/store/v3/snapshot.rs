@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, MarkRecord, Mutant, Names,
-    StatementIndex, Task,
+    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, Inventory, MarkRecord,
+    Mutant, Names, StatementIndex, Task,
 };
 use crate::model::diff::Diff;
 use crate::model::{gate, run};
@@ -55,6 +55,8 @@ pub struct Snapshot {
     pub other_proofs: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub gate: Option<GateSettings>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inventory: Option<Inventory>,
 }
 
 /// What the configuration file says of the gate.
@@ -105,6 +107,7 @@ impl Snapshot {
             unrelated_files: self.unrelated_files,
             other_proofs: self.other_proofs.convert(),
             gate: self.gate.convert(),
+            inventory: self.inventory.convert(),
         })
     }
 }
@@ -131,6 +134,7 @@ impl Convert<Snapshot> for Diff {
             unrelated_files: self.unrelated_files,
             other_proofs: self.other_proofs.convert(),
             gate: self.gate.convert(),
+            inventory: self.inventory.convert(),
         }
     }
 }

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State, Validation};
+use super::{
+    Affected, AppliedMark, CodeWriter, Finding, Scope, ScopeChange, SharedCode, State, Validation,
+};
 use super::{Checks, Expected, Invariant, Resources, TaskKey, Unverified, Verdict, Verifier};
 use crate::model::{diff, task as model};
 use crate::store::convert::{same_fields, same_variants};
@@ -41,6 +43,9 @@ pub struct Task {
     /// It has no verdict, and this change adds it or edits its code.
     #[serde(default, skip_serializing_if = "is_default")]
     pub leaves_change_unverified: bool,
+    /// A partial run left it out, although its last result may no longer hold.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub affected: Option<Affected>,
     /// The latest earlier run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub previous: Option<Run>,
@@ -122,6 +127,7 @@ impl Task {
                 None => None,
             },
             code_digest: self.code_digest,
+            affected: self.affected.convert(),
             leaves_change_unverified: self.leaves_change_unverified,
             scope_changes: self.scope_changes.convert(),
             key: self.key.convert(),
@@ -146,6 +152,7 @@ impl Task {
             never_ran: task.never_ran,
             scope: task.scope.as_ref().map(|scope| Scope::new(scope, code)),
             code_digest: task.code_digest,
+            affected: task.affected.convert(),
             leaves_change_unverified: task.leaves_change_unverified,
             scope_changes: task.scope_changes.convert(),
             key: task.key.convert(),

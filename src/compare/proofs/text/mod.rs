@@ -26,7 +26,7 @@ use self::wording::Wording;
 use super::Versions;
 use crate::model::code::{Place, Syntax};
 use crate::model::scope::{FunctionScope, Scope};
-use crate::model::scope_change::{ScopeChange, TextEdit};
+use crate::model::scope_change::{ScopeChange, TextEdit, TextPart};
 
 #[derive(Default)]
 pub struct TextChanges {
@@ -129,6 +129,16 @@ impl TextChanges {
                 |edit| ScopeChange::AssertsLess { edit }
             };
             changes.extend(excess.into_iter().map(|excess| wording.change(side, excess, word)));
+        }
+        if is_wider || !has_same_effects {
+            // A larger size loosens the assertions that name it, and gives them more to hold for.
+            for change in &mut changes {
+                if let ScopeChange::AssertsLess { edit } = change
+                    && matches!(edit.part, TextPart::Definition { .. })
+                {
+                    *change = ScopeChange::TextEdited { edit: edit.clone() };
+                }
+            }
         }
         if has_other_edits {
             changes.extend(

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::condition::{Condition, Values};
-use super::steps::{Origin, Start, Step, StepKind, Unfolded};
+use super::steps::{Local, Origin, Start, Step, StepKind, Unfolded};
 use super::values::{Terms, Value};
 use super::variables::{self, Identity};
 use crate::model::digest::Hasher;
@@ -290,7 +290,12 @@ impl<'a> Normalizer<'a, '_> {
         };
         let is_limited_input = partner.is_some_and(|partner| {
             let is_free = [&local.start, &partner.start].contains(&&Start::Free);
+            // What a stub returns has no type of its own.
+            let is_bare_constant =
+                |local: &Local<'_>| local.type_ == Expression::NOTHING && local.value().is_some();
             let has_same_kind = local.type_ == partner.type_
+                || is_bare_constant(local)
+                || is_bare_constant(partner)
                 || local.type_.range().and(partner.type_.range()).is_some();
             is_free
                 && has_same_kind

@@ -1,1 +1,165 @@
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::RngSeed;
 
+use crate::compare::proofs::testing::{HARNESS, Task};
+use crate::model::scope_change::{Direction, ScopeChange};
+
+type Edit = (&'static str, &'static str);
+
+const BOUND: &str = "__CPROVER_assume(i < 100);";
+const CALL: &str = "int r = get(&b, i);";
+const ASSERTION: &str = "assert(r >= -1 && r < 50);";
+
+#[test]
+fn every_spelling_of_a_restriction_assumes_more() {
+    Task::new().assert_table(&[
+        (&[("i < 100", "i < 10")], "AssumesMore"),
+        (&[("i < 100", "i < 100 && i != 3")], "AssumesMore"),
+        (&[(BOUND, "__CPROVER_assume(i < 100); __CPROVER_assume(b.size > 0);")], "AssumesMore"),
+        (&[(BOUND, "__CPROVER_assume(i < 100); if (i == 3) return;")], "AssumesMore"),
+        (&[("unsigned i;", "unsigned i = 3;")], "AssumesMore"),
+        (&[("b->size <= CAPACITY", "b->size < CAPACITY")], "AssumesMore"),
+        (
+            &[
+                ("void harness", "#define GIVEN(c) __CPROVER_assume(c)\nvoid harness"),
+                (BOUND, "GIVEN(i < 2);"),
+            ],
+            "AssumesMore",
+        ),
+        (&[("i < 100", "i < 200")], "AssumesLess"),
+        (&[(BOUND, "")], "AssumesLess"),
+        (&[("i < 100", "i < 100 || i == 500")], "AssumesLess"),
+    ]);
+}
+
+#[test]
+fn an_assertion_that_follows_from_the_old_one_asks_less() {
+    Task::new().assert_table(&[
+        (&[("r < 50", "r < 60")], "AssertsLess"),
+        (&[(" && r < 50", "")], "AssertsLess"),
+        (&[("assert(r", "if (r != 7) assert(r"), ("r < 50", "r < 5")], "TextEdited"),
+        (&[("assert(r", "if (i == 0) assert(r")], "AssertsLess"),
+        (&[("r < 50", "r < 40")], "AssertsMore"),
+        (&[(ASSERTION, "assert(r >= -1 && r < 50); assert(r != 7);")], "AssertsMore"),
+    ]);
+}
+
+#[test]
+fn any_other_difference_is_edited() {
+    Task::new().assert_table(&[
+        (&[("i < 100", "i > 5")], "TextEdited"),
+        (&[("r < 50", "r != 3")], "TextEdited"),
+        (&[("get(&b, i);", "get(&b, i / 2);")], "TextEdited"),
+        (&[(CALL, "b.items++; int r = get(&b, i);")], "TextEdited"),
+    ]);
+}
+
+#[test]
+fn a_stub_is_part_of_the_text() {
+    let stub =
+        "int fetch(void) {\n  int value;\n  __CPROVER_assume(value < 9);\n  return value;\n}\n";
+    let task =
+        Task::new().with_file("proofs/stubs/fetch.c", stub).edited(&[("x * 2", "x * fetch()")]);
+    task.assert_table(&[
+        (&[("value < 9", "value < 2")], "AssumesMore"),
+        (&[("value < 9", "value < 20")], "AssumesLess"),
+        (&[("value", "chosen")], ""),
+    ]);
+    let stub = "int fetch(void) {\n  return nondet_int();\n}\n";
+    task.with_file("proofs/stubs/fetch.c", stub)
+        .assert_table(&[(&[("nondet_int()", "0")], "AssumesMore")]);
+}
+
+#[test]
+fn a_size_that_is_assumed_and_asserted_is_weaker_only_when_it_falls() {
+    let sized =
+        [("void harness", "#define N 50\nvoid harness"), ("i < 100", "i < N"), ("r < 50", "r < N")];
+    Task::new()
+        .edited(&sized)
+        .assert_table(&[(&[("N 50", "N 5")], "AssumesMore"), (&[("N 50", "N 90")], "TextEdited")]);
+}
+
+/// These change nothing that the proof does.
+const RESPELLINGS: [Edit; 8] = [
+    ("  struct buffer b;", "  /* Any buffer. */\n\n  struct buffer b;"),
+    ("valid(&b));", "(valid(&b)));"),
+    ("valid", "is_valid"),
+    ("items", "cells"),
+    ("b->size <= CAPACITY", "CAPACITY >= b->size"),
+    ("#define CAPACITY 8", "#define CAPACITY (1 << 3)"),
+    ("void harness(void) {", "void harness(void)\n{"),
+    ("assert(r >= -1 &&", "assert(r >= -1); assert("),
+];
+
+/// These touch nothing that the proof uses.
+const UNRELATED: [Edit; 4] = [
+    ("struct buffer {", "#define UNUSED 1\nstruct buffer {"),
+    ("int scale(", "int other(int y) { return y + 1; }\nint scale("),
+    ("int get(", "struct unused { char c; };\nint get("),
+    ("#include", "#ifdef NEVER\n#define assert(c)\n#endif\n#include"),
+];
+
+const REAL_EDITS: [Edit; 6] = [
+    ("i < 100", "i < 10"),
+    ("i < 100", "i < 900"),
+    ("r < 50", "r < 70"),
+    ("get(&b, i);", "get(&b, i + 1);"),
+    ("x * 2", "x * 3"),
+    (" != 0 &&", " != 0 && b->size > 1 &&"),
+];
+
+/// Each place in the harness where one token can give way to another.
+fn mutants() -> Vec<String> {
+    let swaps = [
+        ("100", "99"),
+        ("50", "51"),
+        ("-1", "0"),
+        (" < ", " <= "),
+        (" < ", " > "),
+        (" >= ", " == "),
+        (" && ", " || "),
+        ("unsigned", "int"),
+        ("valid(", "!valid("),
+        (", i)", ", 0)"),
+        ("__CPROVER_assume", "assert"),
+        ("assert", "__CPROVER_assume"),
+        ("  __CPROVER", "  // __CPROVER"),
+        ("  assert", "  // assert"),
+    ];
+    let places = swaps.into_iter().flat_map(|(from, to)| {
+        let replaced = move |(at, _)| [&HARNESS[..at], to, &HARNESS[at + from.len()..]].concat();
+        HARNESS.match_indices(from).map(replaced)
+    });
+    places.collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn an_unrelated_edit_changes_no_answer(
+        edit in select(&REAL_EDITS[..]),
+        unrelated in subsequence(&UNRELATED[..], 1..=4),
+    ) {
+        let (old, new) = (Task::new(), Task::new().edited(&[edit]));
+        prop_assert_eq!(old.changes_to(&new), old.changes_to(&new.edited(&unrelated)));
+    }
+
+    #[test]
+    fn any_edit_of_the_harness_is_told(
+        harness in select(mutants()),
+        unrelated in subsequence(&UNRELATED[..], 0..=2),
+    ) {
+        let new = Task::new().with_file("proofs/get_harness.c", &harness).edited(&unrelated);
+        prop_assert_ne!(Task::new().changes_to(&new), "", "{}", harness);
+    }
+
+    #[test]
+    fn an_edit_that_keeps_behaviour_is_never_weaker(edits in subsequence(&RESPELLINGS[..], 1..=8)) {
+        let is_weaker = |change: &ScopeChange| change.direction() == Direction::Weaker;
+        let new = Task::covered().edited(&edits);
+        let changes = Task::covered().compare(&new, |diff, _| diff.changes.clone());
+        prop_assert!(!changes.iter().any(is_weaker), "{changes:?}");
+    }
+}

@@ -169,7 +169,9 @@ impl<'a> Wording<'a> {
                 && line.after.as_deref().is_some_and(|text| text.starts_with("return"));
             known.iter().any(|edit| {
                 is_exit && edit.part == TextPart::Guard
-                    || line.after.is_some() && edit.place == line.place
+                    || line.after.is_some()
+                        && edit.place == line.place
+                        && (edit.place.is_some() || edit.part == line.part)
                     || line.after.is_none() && edit.before == line.before
             })
         };
