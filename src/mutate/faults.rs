@@ -44,6 +44,8 @@ pub struct Fault {
     /// The expression or statement around it, for people.
     context: Range<usize>,
     kind: Kind,
+    /// Of a dropped guard, the first line that it guarded.
+    pub guarded_line: Option<u32>,
 }
 
 /// In the order in which they are tried: the subtle ones tell most about a proof.
@@ -121,6 +123,10 @@ fn line_of(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
 
+fn first_statement(block: Node<'_>) -> Option<Node<'_>> {
+    block.named_children(&mut block.walk()).find(|child| !child.is_extra())
+}
+
 struct Finder<'a> {
     source: &'a [u8],
     is_rust: bool,
@@ -159,6 +165,7 @@ impl Finder<'_> {
             text: text.to_owned(),
             context,
             kind,
+            guarded_line: None,
         });
     }
 
@@ -191,6 +198,10 @@ impl Finder<'_> {
                     );
                     let fault = self.faults.last_mut()?;
                     fault.context.start = node.start_byte();
+                    let body = node.child_by_field_name("consequence")?;
+                    let is_block = matches!(body.kind(), "block" | "compound_statement");
+                    let first = if is_block { first_statement(body)? } else { body };
+                    fault.guarded_line = Some(line_of(first));
                 }
             }
             "expression_statement" => {

@@ -37,45 +37,36 @@ pub struct Candidate {
     pub proofs: Vec<Arc<Proof>>,
 }
 
+/// What the proofs do with the lines of one file.
+#[derive(Default)]
+struct Lines {
+    /// The chosen ones, each with the passing proofs that reach it.
+    chosen: BTreeMap<u32, Vec<Arc<Proof>>>,
+    /// A function that one proof assumes is that proof's text, whatever it is to the others.
+    proof_text: BTreeSet<u32>,
+    /// The greatest that any proof has for the statement that starts there.
+    reach: BTreeMap<u32, Reach>,
+}
+
 /// Each line's first fault comes before any line's second, so a small budget is spread over all.
 pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<Candidate> {
-    let mut reaching: BTreeMap<&str, BTreeMap<u32, Vec<Arc<Proof>>>> = BTreeMap::new();
-    // A function that one proof assumes is that proof's text, whatever it is to the others.
-    let mut off_limits: BTreeSet<(&str, u32)> = BTreeSet::new();
-    for task in &diff.tasks {
-        let Some(scope) = &task.scope else { continue };
-        let proof =
-            if selection.has_task(task) { passing_proof(task, scope).map(Arc::new) } else { None };
-        let subject = scope.subject_role();
-        for function in &scope.functions {
-            let file = function.code.file.as_str();
-            let is_proof_text = function.is_proof_text(subject) || function.usage == Usage::Entry;
-            for line in selection.lines_in(function, scope.premises.has_coverage) {
-                if is_proof_text {
-                    off_limits.insert((file, line));
-                } else {
-                    reaching
-                        .entry(file)
-                        .or_default()
-                        .entry(line)
-                        .or_default()
-                        .extend(proof.clone());
-                }
-            }
-        }
-    }
     let mut ranked = Vec::new();
-    for (file, mut by_line) in reaching {
-        let Some((text, source)) = tree.file(file).zip(tree.read(file).map(Arc::new)) else {
+    for (file, mut lines) in lines_by_file(diff, selection) {
+        let Some(text) = tree.file(file) else { continue };
+        lines
+            .chosen
+            .retain(|line, _| !lines.proof_text.contains(line) && !text.is_marked_unchecked(*line));
+        if lines.chosen.is_empty() {
             continue;
-        };
-        by_line.retain(|line, proofs| {
-            !proofs.is_empty()
-                && !off_limits.contains(&(file, *line))
-                && !text.is_marked_unchecked(*line)
-        });
-        for (line, faults) in faults::in_lines(file, &source, &by_line.keys().copied().collect()) {
-            let mut proofs = by_line.remove(&line).unwrap_or_default();
+        }
+        let Some(source) = tree.read(file).map(Arc::new) else { continue };
+        for (line, mut faults) in
+            faults::in_lines(file, &source, &lines.chosen.keys().copied().collect())
+        {
+            // Nobody can notice that a guard is gone if it never holds, and coverage tells that already.
+            let is_unreached = |line| lines.reach.get(&line) == Some(&Reach::Unreached);
+            faults.retain(|fault| !fault.guarded_line.is_some_and(is_unreached));
+            let mut proofs = lines.chosen.remove(&line).unwrap_or_default();
             proofs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
             let candidate = |fault| Candidate {
                 file: file.to_owned(),
@@ -88,6 +79,36 @@ pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn lines_by_file<'a>(diff: &'a Diff, selection: &Selection) -> BTreeMap<&'a str, Lines> {
+    let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+    for task in diff
+        .tasks
+        .iter()
+        .filter(|task| task.verdict().is_some_and(|verdict| verdict != Verdict::Unknown))
+    {
+        let Some(scope) = &task.scope else { continue };
+        let proof =
+            if selection.has_task(task) { passing_proof(task, scope).map(Arc::new) } else { None };
+        let subject = scope.subject_role();
+        for function in &scope.functions {
+            let lines = files.entry(&function.code.file).or_default();
+            for (statement, reach) in function.code.statements.iter().zip(&function.reach) {
+                let known = lines.reach.entry(statement.line).or_default();
+                *known = (*known).max(*reach);
+            }
+            let chosen = selection.lines_in(function, scope.premises.has_coverage);
+            if function.is_proof_text(subject) || function.usage == Usage::Entry {
+                lines.proof_text.extend(chosen);
+            } else if let Some(proof) = &proof {
+                for line in chosen {
+                    lines.chosen.entry(line).or_default().push(proof.clone());
+                }
+            }
+        }
+    }
+    files
 }
 
 fn passing_proof(task: &TaskChange, scope: &Scope) -> Option<Proof> {
