@@ -91,10 +91,12 @@ impl Partial<'_> {
 }
 
 fn by_verifier(task: &TaskChange, verifiers: &BTreeSet<&Verifier>) -> Option<Affected> {
-    let own = &task.latest_run()?.verifier;
-    let namesakes = verifiers.iter().filter(|other| other.name == own.name);
-    let reasons: Option<Vec<Affected>> =
-        namesakes.map(|other| affected::by_verifier(task, &other.version)).collect();
+    let program = |verifier: &Verifier| verifier.name.split(' ').next().map(str::to_owned);
+    let own = program(&task.latest_run()?.verifier);
+    let namesakes = verifiers.iter().filter(|other| program(other) == own);
+    let reasons: Option<Vec<Affected>> = namesakes
+        .map(|other| affected::by_verifier(task, &format!("{} {}", other.name, other.version)))
+        .collect();
     reasons?.pop()
 }
 

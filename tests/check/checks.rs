@@ -125,7 +125,7 @@ fn a_check_that_was_turned_off_fixes_nothing_until_it_is_on_again() {
     assert_has(&folder.summary(), "`t` no longer checks array bounds");
 
     folder.edit("a.c", "a[i]", "a[i & 3]").check_all(&[passes(OF_X)]).exits(0);
-    assert_eq!(folder.states()[1], "t:3 undecided no-verdict");
+    assert_eq!(folder.states()[1], "t:3 undecided not-checked");
     folder.check_all(&[passes(IN_GET), passes(OF_X)]).exits(0);
     assert_eq!(folder.states()[1], "t:3 absent proved");
 }

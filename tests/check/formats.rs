@@ -46,6 +46,10 @@ fn a_version_1_snapshot_is_read_whole() {
             task["run"]["thoroughness"] = "every-bug".into();
         }
     }
+    // What a mark covers is said anew in each run.
+    for mark in old["marks"].as_array_mut().unwrap() {
+        mark.as_object_mut().unwrap().remove("scope");
+    }
     assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &old));
 }
 

@@ -180,6 +180,7 @@ pub fn by_verifier(task: &TaskChange, version: &str) -> Option<Affected> {
         let is_number = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
         text.split([' ', '-', 'v']).find(is_number).map(str::to_owned)
     };
-    let (before, now) = (number(&task.latest_run()?.verifier.version)?, number(version)?);
+    let own = &task.latest_run()?.verifier;
+    let (before, now) = (number(&format!("{} {}", own.name, own.version))?, number(version)?);
     (before != now).then_some(Affected::Verifier { version: now })
 }

@@ -178,7 +178,7 @@ mod tests {
     #[test]
     fn a_body_that_gives_way_weakens_unless_the_code_explains_it() {
         Task::covered().assert_table(&[
-            (&[("x * 2; // overflow", "x * 2; // absent")], "Stubbed"),
+            (&[("x * 2; // overflow", "x * 2; // absent")], "Stubbed ChecksOff"),
             (
                 &[
                     ("x * 2; // overflow", "x * 2; // absent"),
@@ -202,7 +202,7 @@ mod tests {
     fn a_stub_that_the_verifier_names_weakens_once() {
         let mut stubbed = Task::new().edited(&[("x * 2", "x * fetch()")]);
         let old = stubbed.clone();
-        stubbed.adjust = |scope| drop(scope.premises.stubs.insert("fetch".to_owned()));
+        stubbed.adjust = |scope| scope.premises.stubs = ["fetch".to_owned()].into();
         assert_eq!(old.changes_to(&stubbed), "Stubbed");
         assert_eq!(stubbed.changes_to(&stubbed), "");
     }

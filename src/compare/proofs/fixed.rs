@@ -271,7 +271,7 @@ mod tests {
             (&read, &[narrower, unrelated], ProofChanged),
             (&read, &[narrower, fix], ProofEdited),
             (&read, &[unrelated], SameSources),
-            (&read, &[fix, ("[i]); // pointer", "[i]);")], NotMade),
+            (&read, &[fix, ("// pointer", "")], NotMade),
             (&test, &[("x * 2", "x * 3")], SameSources),
             (&claim, &[("x * 2", "x / 2")], Sound),
             (&claim, &[("assert(r >= -1 && r < 50); // assertion", "")], Deleted),

@@ -36,12 +36,12 @@ mod tests {
         let rows: [(Limit, &str, &str); 3] = [
             (|scope| scope.premises.cuts_paths = true, "BoundAdded", "BoundLifted"),
             (
-                |scope| drop(scope.premises.warnings.insert("ignoring forall".to_owned())),
+                |scope| scope.premises.warnings = ["ignoring forall".to_owned()].into(),
                 "WarningAdded",
                 "",
             ),
             (
-                |scope| drop(scope.expected_failures.insert("get: panic".to_owned())),
+                |scope| scope.expected_failures = ["get: panic".to_owned()].into(),
                 "FailureExpected",
                 "",
             ),

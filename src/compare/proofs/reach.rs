@@ -123,8 +123,8 @@ mod tests {
     #[test]
     fn a_verifier_may_say_itself_that_a_check_is_unreachable() {
         let (mut live, mut dead) = (Task::new(), Task::new());
-        live.adjust = |scope| drop(scope.live_checks.insert("get: in range".to_owned()));
-        dead.adjust = |scope| drop(scope.dead_checks.insert("get: in range".to_owned()));
+        live.adjust = |scope| scope.live_checks = ["get: in range".to_owned()].into();
+        dead.adjust = |scope| scope.dead_checks = ["get: in range".to_owned()].into();
         assert_eq!(live.changes_to(&dead), "CheckUnreachable");
         assert_eq!(dead.changes_to(&live), "");
 

@@ -40,7 +40,7 @@ void harness(void) {
 /// A comment such as `// pointer` stands for a check on its line, and `// unreached` for coverage.
 #[derive(Clone)]
 pub struct Task {
-    files: Vec<(String, String)>,
+    pub files: Vec<(String, String)>,
     pub options: String,
     pub version: String,
     pub has_coverage: bool,

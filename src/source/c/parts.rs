@@ -108,17 +108,25 @@ impl<'a> Vocabulary<'a> {
 
     fn hash(&self, mut hasher: Hasher, file: &SourceFile, tokens: &[Token<'_>]) -> Hasher {
         for token in tokens {
-            // In a directive, a space tells `#define f (x)` from `#define f(x)`.
-            hasher = token.text.split_whitespace().fold(hasher, Hasher::word);
-            if token.kind == TokenKind::Literal || token.text.contains('"') {
-                hasher = hasher.number(token.text.matches([' ', '\t']).count() as u64);
-            }
+            hasher = match token.kind {
+                TokenKind::Directive => hash_directive(hasher, &token.text[1..]),
+                _ => hasher.word(token.text),
+            };
             if self.positional.contains(token.text) {
                 hasher = hasher.number(file.line_at(token.offset).into());
             }
         }
         hasher
     }
+}
+
+fn hash_directive(hasher: Hasher, line: &str) -> Hasher {
+    let words: Vec<Token<'_>> = tokens::tokens(line).collect();
+    // Only a space tells `#define f (x)` from `#define f(x)`.
+    let is_joined =
+        matches!(&words[..], [_, name, next, ..] if name.offset + name.text.len() == next.offset);
+    let start = hasher.word("#").number(is_joined.into());
+    words.iter().map(|word| word.text).fold(start, Hasher::word).word("\n")
 }
 
 fn is_call(words: &[&str], index: usize) -> bool {
@@ -170,6 +178,8 @@ mod tests {
             ("x = 1;", "p = alias;", "f rest"),
             ("WRAP();", "x = 1;", "rest"),
             ("\n#define N 1\n", "\n#define N 2\n", "rest"),
+            ("\n#define N(a)\n", "\n#define N (a)\n", "rest"),
+            ("\n#define N 1\n", "\n# define N  1 // One.\n", ""),
         ] {
             assert_eq!(differences(before, after), expected, "{before} to {after}");
         }

@@ -38,7 +38,7 @@ fn an_assertion_that_follows_from_the_old_one_asks_less() {
     Task::new().assert_table(&[
         (&[("r < 50", "r < 60")], "AssertsLess"),
         (&[(" && r < 50", "")], "AssertsLess"),
-        (&[("assert(r", "if (r != 7) assert(r"), ("r < 50", "r < 5")], "TextEdited"),
+        (&[("assert(r", "if (i != 7) assert(r"), ("r < 50", "r < 5")], "TextEdited"),
         (&[("assert(r", "if (i == 0) assert(r")], "AssertsLess"),
         (&[("r < 50", "r < 40")], "AssertsMore"),
         (&[(ASSERTION, "assert(r >= -1 && r < 50); assert(r != 7);")], "AssertsMore"),
