@@ -58,9 +58,9 @@ fn edges(checkout: &Path, size: usize, _: usize) -> Result<()> {
 
 fn call_depth(checkout: &Path, size: usize, _: usize) -> Result<()> {
     let mut source = Source::new("src/deep.c".to_owned());
-    let mut level = |it: usize| {
-        let name = if it == 0 { "main".to_owned() } else { format!("level{it}") };
-        source.function(name, [format!("level{}(device->buffer);", it + 1)])
+    let mut level = |depth: usize| {
+        let name = if depth == 0 { "main".to_owned() } else { format!("level{depth}") };
+        source.function(name, [format!("level{}(device->buffer);", depth + 1)])
     };
     let levels: Vec<_> = (0..size).map(&mut level).collect();
     source.save(checkout)?;
@@ -102,7 +102,7 @@ fn threads(checkout: &Path, size: usize, _: usize) -> Result<()> {
     let main = source.function("main".to_owned(), ["pthread_create(0, 0, worker, 0);".to_owned()]);
     source.save(checkout)?;
     let mut witness = Witness::start(&checkout.join("results/w.graphml"), &source, "violation")?;
-    for thread in (1..=size).map(|it| it.to_string()) {
+    for thread in (1..=size).map(|thread| thread.to_string()) {
         witness.step(main.head + 1, &[("threadId", "0"), ("createThread", &thread)])?;
         witness.step(worker.head, &[("threadId", &thread), ("enterFunction", "worker")])?;
         witness.step(worker.head + 1, &[("threadId", &thread), ("note", "State is written")])?;
@@ -124,17 +124,17 @@ fn source_bytes(checkout: &Path, size: usize, _: usize) -> Result<()> {
 }
 
 fn replaced(checkout: &Path, size: usize, version: usize) -> Result<()> {
-    let bug = |it| (format!("probe{it}"), format!("device->buffer[{it}] = {version};"));
+    let bug = |bug| (format!("probe{bug}"), format!("device->buffer[{bug}] = {version};"));
     (0..size / 10).try_for_each(|task| save(checkout, &Driver::new(task, 10, bug), 10, 1))
 }
 
 fn replaced_in_a_task(checkout: &Path, size: usize, version: usize) -> Result<()> {
-    let bug = |it| (format!("probe{it}"), format!("device->buffer[{it}] = {version};"));
+    let bug = |bug| (format!("probe{bug}"), format!("device->buffer[{bug}] = {version};"));
     save(checkout, &Driver::new(0, size, bug), size, 1)
 }
 
 fn renamed_in_a_task(checkout: &Path, size: usize, version: usize) -> Result<()> {
-    let bug = |it| (format!("probe{it}_v{version}"), format!("device->buffer[{it}] = 0;"));
+    let bug = |bug| (format!("probe{bug}_v{version}"), format!("device->buffer[{bug}] = 0;"));
     save(checkout, &Driver::new(0, size, bug), size, 1)
 }
 

@@ -17,8 +17,8 @@ pub const ALL: [(&str, Writer); 2] = [("yaml", yaml), ("cbmc-json", cbmc_json)];
 
 fn program(checkout: &Path) -> Result<Function> {
     let mut source = Source::new("src/long.c".to_owned());
-    let main =
-        source.function("main".to_owned(), (0..STEPS).map(|it| format!("device->state = {it};")));
+    let main = source
+        .function("main".to_owned(), (0..STEPS).map(|step| format!("device->state = {step};")));
     source.save(checkout)?;
     Ok(main)
 }

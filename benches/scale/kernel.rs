@@ -21,20 +21,24 @@ impl Driver {
     /// `bug` gives the name and the faulty line of each function that has one.
     pub fn new(task: usize, bugs: usize, bug: impl Fn(usize) -> (String, String)) -> Self {
         let mut source = Source::new(format!("src/driver{task}.c"));
-        let body =
-            || (0..HELPER_STATEMENTS).map(|it| format!("device->state = device->state & {it};"));
+        let body = || {
+            (0..HELPER_STATEMENTS)
+                .map(|number| format!("device->state = device->state & {number};"))
+        };
         let helpers: Vec<_> =
-            (0..HELPERS).map(|it| source.function(format!("helper{it}"), body())).collect();
+            (0..HELPERS).map(|number| source.function(format!("helper{number}"), body())).collect();
         let faulty =
             |(name, line)| source.function(name, ["free(device->buffer);".to_owned(), line]);
         let bugs: Vec<_> = (0..bugs).map(bug).map(faulty).collect();
-        let calls = helpers.iter().chain(&bugs).map(|it| format!("{}(device);", it.name));
+        let calls = helpers.iter().chain(&bugs).map(|callee| format!("{}(device);", callee.name));
         let main = source.function("main".to_owned(), calls);
         Self { source, main, helpers, bugs }
     }
 
     pub fn plain(task: usize, bugs: usize) -> Self {
-        Self::new(task, bugs, |it| (format!("probe{it}"), format!("device->buffer[{it}] = 0;")))
+        Self::new(task, bugs, |number| {
+            (format!("probe{number}"), format!("device->buffer[{number}] = 0;"))
+        })
     }
 
     /// A trace that makes `calls` irrelevant calls, chosen by its number, and then fails.
@@ -60,7 +64,8 @@ impl Driver {
 pub fn write(checkout: &Path, version: usize) -> Result<()> {
     for task in 0..400 {
         let index = |bug: usize| if task % 50 == 0 { bug + 10 * version } else { bug };
-        let bug = |it| (format!("probe{it}"), format!("device->buffer[{}] = 0;", index(it)));
+        let bug =
+            |number| (format!("probe{number}"), format!("device->buffer[{}] = 0;", index(number)));
         let driver = Driver::new(task, 2 + usize::from(task < 152), bug);
         driver.source.save(checkout)?;
         for number in 0..70 + usize::from(task < 96) {

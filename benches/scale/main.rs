@@ -45,8 +45,8 @@ fn main() -> Result<()> {
     let names = || {
         ["kernel", "small"]
             .into_iter()
-            .chain(formats::ALL.map(|it| it.0))
-            .chain(axes::ALL.map(|it| it.name))
+            .chain(formats::ALL.map(|format| format.0))
+            .chain(axes::ALL.map(|axis| axis.name))
     };
     for part in &arguments.parts {
         anyhow::ensure!(
@@ -55,8 +55,9 @@ fn main() -> Result<()> {
             names().collect::<Vec<_>>()
         );
     }
-    let wants =
-        |part: &str| arguments.parts.is_empty() || arguments.parts.iter().any(|it| it == part);
+    let wants = |part: &str| {
+        arguments.parts.is_empty() || arguments.parts.iter().any(|wanted| wanted == part)
+    };
     let binary = arguments.binary.canonicalize()?;
     println!("{:<32}{:>10}{:>10}{:>10}", "", "CPU s", "wall s", "peak MiB");
     if wants("kernel") {
@@ -69,7 +70,7 @@ fn main() -> Result<()> {
             best_of(20, || check(&binary, &demo.join("head"), Some(&baseline), out.path()))?;
         println!("{:<32}{usage}", "a small pull request");
     }
-    for (name, write) in formats::ALL.into_iter().filter(|it| wants(it.0)) {
+    for (name, write) in formats::ALL.into_iter().filter(|format| wants(format.0)) {
         let folder = scratch()?;
         write(folder.path())?;
         let usage = against_baseline(&binary, folder.path(), || Ok(()))?;
@@ -143,7 +144,7 @@ fn kernel_run(binary: &Path, arguments: &Arguments) -> Result<()> {
 fn time_cv(cv: &Path, checkout: &Path) -> Result<()> {
     let (copy, files) = (scratch()?, measure::files(&checkout.join("results"))?);
     let task: Vec<_> =
-        files.iter().filter(|it| it.parent() == files[0].parent()).take(200).collect();
+        files.iter().filter(|file| file.parent() == files[0].parent()).take(200).collect();
     for (number, file) in task.iter().enumerate() {
         std::fs::copy(file, copy.path().join(format!("witness.{number}.graphml")))?;
     }

@@ -69,7 +69,10 @@ pub fn bare_loop(folder: &Path) -> Result<()> {
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
     let entries = entries.collect::<Result<Vec<_>, _>>()?.into_iter();
-    Ok(entries.filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
+    Ok(entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect())
 }
 
 pub fn input_bytes(folder: &Path) -> Result<u64> {

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::instrument::{Copy, Spot, SpotKind, core_of_test, spots};
+use crate::model::only;
 use crate::model::trace::{Step, Trace};
 use crate::model::value::RESULT;
 use crate::source::SourceFile;
@@ -188,10 +189,6 @@ pub fn rounds(trace: &Trace<'_>) -> usize {
         .map(|visit| visit[0].line);
     lines.filter(Option::is_some).for_each(|line| *visits.entry(line).or_default() += 1);
     visits.into_values().max().unwrap_or(0)
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
 }
 
 fn integer(words: &[&str]) -> Option<String> {

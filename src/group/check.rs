@@ -22,12 +22,14 @@ impl LocatedTrace<'_> {
         if let Some(clause) = self.failed_clause() {
             check.subject = spelling::tidy(&clause.text);
             check.function.clone_from(&clause.function);
-        } else if let Some(function) =
-            site.and_then(|position| position.function).filter(|_| !check.is_in_library)
+        } else if let Some(function) = site.and_then(|position| position.function)
+            && !check.is_in_library
         {
             check.function = self.files.program.name(function).to_owned();
         }
-        if let Some((_, number)) = self.trace.clause.filter(|_| check.subject.is_empty()) {
+        if let Some((_, number)) = self.trace.clause
+            && check.subject.is_empty()
+        {
             check.subject = format!("clause {number}");
         }
         Some(check)

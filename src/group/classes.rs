@@ -11,6 +11,7 @@ use crate::locate::cbmc_graphml::FailingInstructions;
 use crate::locate::criteria::CompiledCriteria;
 use crate::model::criteria::Comparison;
 use crate::model::finding::{Finding, TraceAddress};
+use crate::model::only;
 use crate::model::paths;
 
 #[derive(Default)]
@@ -52,7 +53,7 @@ impl Classes {
         });
         // Two runs of one task may fail one check in different ways.
         let checks = class.finding.description.check.iter().chain(&located.trace.failed);
-        let faults: BTreeSet<String> = checks.flat_map(|it| &it.faults).cloned().collect();
+        let faults: BTreeSet<String> = checks.flat_map(|check| &check.faults).cloned().collect();
         if rank < class.rank {
             (class.finding, class.rank) = (located.finding(), rank);
         }
@@ -99,7 +100,7 @@ impl Classes {
         }
         let mut all = Vec::new();
         for (guess, mut classes) in by_guess {
-            classes.sort_by_key(|it| it.0);
+            classes.sort_by_key(|class| class.0);
             let mut classes = classes.into_iter();
             let Some((mut failure, mut class)) = classes.next() else { continue };
             for (next_failure, next) in classes {
@@ -228,9 +229,9 @@ fn hosts(signatures: &[Signature], criteria: &CompiledCriteria) -> Vec<Option<us
                 )
             }
             None => {
-                let mut richest =
+                let richest =
                     candidates[index].iter().filter(|other| candidates[**other].is_empty());
-                richest.next().filter(|_| richest.next().is_none()).copied()
+                only(richest).copied()
             }
         });
     }
@@ -241,7 +242,9 @@ fn hosts(signatures: &[Signature], criteria: &CompiledCriteria) -> Vec<Option<us
 fn says_less(sparse: &Signature, rich: &Signature) -> bool {
     let fits_path = match (sparse.path, rich.path) {
         (None, _) => sparse.site == rich.site,
-        (Some(own), other) => other.is_some_and(|it| it == own || sparse.rivals.contains(&it)),
+        (Some(own), other) => {
+            other.is_some_and(|other| other == own || sparse.rivals.contains(&other))
+        }
     };
     sparse != rich
         && (sparse.check.is_none() || sparse.check == rich.check)
@@ -265,8 +268,8 @@ impl LocatedTrace<'_> {
             self.sites.points.iter().flat_map(|site| self.call_tree.outwards(*site).skip(1));
         let is_seen = |call: &crate::locate::stack::Point| {
             call.step.is_some()
-                || self.call_tree.points.iter().rev().any(|it| {
-                    it.frame == call.frame && it.position.statement == call.position.statement
+                || self.call_tree.points.iter().rev().any(|point| {
+                    point.frame == call.frame && point.position.statement == call.position.statement
                 })
         };
         calls.filter(|call| !is_seen(call)).count()

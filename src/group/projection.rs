@@ -19,8 +19,8 @@ impl LocatedTrace<'_> {
         let around_landmarks: FxHashSet<usize> = self
             .landmarks
             .iter()
-            .flat_map(|it| self.call_tree.outwards(it.point))
-            .map(|it| it.frame)
+            .flat_map(|event| self.call_tree.outwards(event.point))
+            .map(|point| point.frame)
             .collect();
         let mut threads: Vec<Vec<u32>> = Vec::new();
         let mut seen = FxHashSet::default();
@@ -49,8 +49,10 @@ impl LocatedTrace<'_> {
             } else if keeps(Conversion::CallTree) {
                 // A call with no step inside it.
                 let caller = self.call_tree.name_at(event.point);
-                let callee = event.point.step.and_then(|it| self.trace.steps[it].enters.as_deref());
-                let callee = callee.filter(|it| *it != caller && !self.roles.is_ignored(it));
+                let callee =
+                    event.point.step.and_then(|step| self.trace.steps[step].enters.as_deref());
+                let callee =
+                    callee.filter(|callee| *callee != caller && !self.roles.is_ignored(callee));
                 elements.extend(callee.map(|callee| format!("call {callee} from {caller}")));
             }
             elements.extend(self.operation(
@@ -58,10 +60,8 @@ impl LocatedTrace<'_> {
                 keeps(Conversion::Conditions),
                 keeps(Conversion::Assignments),
             ));
-            if let Some(step) = event
-                .point
-                .step
-                .filter(|_| keeps(Conversion::Hints) || conversion == Conversion::CallPaths)
+            if let Some(step) = event.point.step
+                && (keeps(Conversion::Hints) || conversion == Conversion::CallPaths)
             {
                 let hints = self.trace.steps[step]
                     .hints
@@ -70,7 +70,8 @@ impl LocatedTrace<'_> {
                 elements.extend(hints.map(|hint| format!("hint {}", without_numbers(&hint.text))));
             }
             threads.resize(threads.len().max(event.thread as usize + 1), Vec::new());
-            threads[event.thread as usize].extend(elements.iter().map(|it| digest::short(it)));
+            threads[event.thread as usize]
+                .extend(elements.iter().map(|element| digest::short(element)));
         }
         threads.retain(|thread| !thread.is_empty());
         threads.sort_unstable();
@@ -78,7 +79,9 @@ impl LocatedTrace<'_> {
     }
 
     fn operation(&self, event: &ShownStep, conditions: bool, assignments: bool) -> Option<String> {
-        event.point.step.filter(|_| conditions || assignments)?;
+        if event.point.step.is_none() || !(conditions || assignments) {
+            return None;
+        }
         let text = self.statement_text(crate::locate::site::on_statement(
             self.files,
             self.trace,

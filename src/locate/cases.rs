@@ -33,7 +33,8 @@ impl Cases {
         let body = program.body(function);
         let is_test = |index: &u32| body.statement(*index).text.starts_with("case ");
         let after_miss = |test: &u32| {
-            let miss = body.statement(*test).next.iter().find(|it| it.1 == Some(false))?;
+            let miss =
+                body.statement(*test).next.iter().find(|successor| successor.1 == Some(false))?;
             Some(miss.0).filter(|next| next > test && is_test(next))
         };
         let tests = || (0..body.statements.len() as u32).filter(is_test);
@@ -41,7 +42,10 @@ impl Cases {
         let firsts = tests().filter(|test| !later.contains(test));
         let chains =
             firsts.map(|first| std::iter::successors(Some(first), after_miss).collect::<Vec<_>>());
-        chains.filter(|it| it.len() > FEW).map(|it| Self::new(program, function, it)).collect()
+        chains
+            .filter(|chain| chain.len() > FEW)
+            .map(|chain| Self::new(program, function, chain))
+            .collect()
     }
 
     fn new(program: &Program, function: FunctionId, starts: Vec<u32>) -> Self {
@@ -50,18 +54,25 @@ impl Cases {
         let mut always: Vec<u32> = starts.last().copied().into_iter().collect();
         let mut shortest_by_exit: BTreeMap<u32, (u32, u32)> = BTreeMap::new();
         for (&start, &end) in starts.iter().zip(starts.iter().skip(1)) {
-            for call in (start..end).flat_map(|it| &program.linked(function, it).calls) {
+            for call in
+                (start..end).flat_map(|statement| &program.linked(function, statement).calls)
+            {
                 match call.target {
                     Target::Function(callee) => by_callee.entry(callee).or_default().push(start),
                     _ if program.address_taken().is_empty() => {}
                     _ => always.push(start),
                 }
             }
-            let targets = (start..end).flat_map(|it| &body.statement(it).next).map(|it| it.0);
+            let targets = (start..end)
+                .flat_map(|statement| &body.statement(statement).next)
+                .map(|successor| successor.0);
             // Falling through to the next case is never cheaper than starting there.
-            for exit in targets.filter(|it| !(start..=end).contains(it)) {
+            for exit in targets.filter(|target| !(start..=end).contains(target)) {
                 let own = (end - start, start);
-                shortest_by_exit.entry(exit).and_modify(|it| *it = own.min(*it)).or_insert(own);
+                shortest_by_exit
+                    .entry(exit)
+                    .and_modify(|shortest| *shortest = own.min(*shortest))
+                    .or_insert(own);
             }
         }
         always.extend(shortest_by_exit.into_values().map(|(_, start)| start));
@@ -74,14 +85,14 @@ impl Cases {
             .starts
             .binary_search(&to)
             .ok()
-            .filter(|it| *it > 0 && self.starts[it - 1] == from)?;
-        let holding = aim.statements.iter().filter(|_| aim.function == self.function).filter_map(
-            |statement| {
-                self.starts[..self.starts.partition_point(|start| start <= statement)].last()
-            },
-        );
+            .filter(|case| *case > 0 && self.starts[case - 1] == from)?;
+        let statements = if aim.function == self.function { &aim.statements[..] } else { &[] };
+        let holding = statements.iter().filter_map(|statement| {
+            self.starts[..self.starts.partition_point(|start| start <= statement)].last()
+        });
         let calling = aim.reaching.iter().filter_map(|callee| self.by_callee.get(callee)).flatten();
-        let chosen = *holding.chain(calling).chain(&self.always).filter(|it| **it >= to).min()?;
+        let chosen =
+            *holding.chain(calling).chain(&self.always).filter(|case| **case >= to).min()?;
         Some((chosen, (self.starts.binary_search(&chosen).ok()? - next) as u32))
     }
 }

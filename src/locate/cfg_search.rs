@@ -112,11 +112,11 @@ impl<'p> CfgSearch<'p> {
         goal: impl Fn(&Self, ControlState) -> Option<Cost>,
     ) -> Vec<(StateId, Cost)> {
         let moves = |cfg: &mut Self, state: ControlState| {
-            let mut moves = cfg.moves(state, &|it| aim.reaching.contains(&it));
+            let mut moves = cfg.moves(state, &|function| aim.reaching.contains(&function));
             let switches = cfg.switches.entry(state.function);
             let switches = switches.or_insert_with(|| Cases::all_in(cfg.program, state.function));
-            for (next, price) in moves.iter_mut().filter(|it| it.0.caller == state.caller) {
-                let shortcut = |it: &Cases| it.shortcut(state.statement, next.statement, aim);
+            for (next, price) in moves.iter_mut().filter(|onward| onward.0.caller == state.caller) {
+                let shortcut = |cases: &Cases| cases.shortcut(state.statement, next.statement, aim);
                 if let Some((test, skipped)) = switches.iter().find_map(shortcut) {
                     next.statement = test;
                     *price += skipped * PASS_FALSE_CONDITION;
@@ -172,7 +172,9 @@ impl<'p> CfgSearch<'p> {
         if statement.kind == StatementKind::Exit {
             let caller = state.caller.map(|caller| self.state(caller));
             return caller
-                .map(|it| (ControlState { calls_done: it.calls_done + 1, ..it }, RETURN))
+                .map(|caller| {
+                    (ControlState { calls_done: caller.calls_done + 1, ..caller }, RETURN)
+                })
                 .into_iter()
                 .collect();
         }

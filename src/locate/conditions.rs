@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::model::only;
 use crate::model::text::shorten;
 use crate::model::unverified::{Extent, Operation, Unverified, Way};
 use crate::model::{digest, paths};
@@ -47,11 +48,12 @@ pub fn program(tree: &SourceTree, inputs: &[String], folder: Option<&str>) -> Ar
             (name.ends_with(".c") || name.ends_with(".i")) && name != "residualProgram.c"
         };
         let all = tree.files_named(is_program);
-        files.extend(all.iter().filter(|it| Some(paths::folder(it)) == folder).cloned());
+        files.extend(all.iter().filter(|path| Some(paths::folder(path)) == folder).cloned());
         if files.is_empty() && all.len() <= MAX_SEARCHED_FILES {
             files.extend(all);
         }
-        files.retain(|path| tree.file(path).is_some_and(|it| residual::label_in(&it).is_none()));
+        files
+            .retain(|path| tree.file(path).is_some_and(|file| residual::label_in(&file).is_none()));
     }
     tree.program(files)
 }
@@ -69,15 +71,19 @@ pub fn search(
         let edges = search.edges.iter().copied().filter(|edge| wanted(edge.1));
         edges.filter(|edge| seen.insert(search.identity(*edge))).collect()
     };
-    let ways = having(&|it| search.is_unverified(it.target));
-    let assumptions = having(&|it| it.assumption.is_some() && !search.is_unverified(it.target));
-    let verified = having(&|it| it.target == VERIFIED && it.operation.is_some());
-    let verified: Vec<_> = verified.into_iter().filter(|it| !search.has_assumption(*it)).collect();
+    let ways = having(&|transition| search.is_unverified(transition.target));
+    let assumptions = having(&|transition| {
+        transition.assumption.is_some() && !search.is_unverified(transition.target)
+    });
+    let verified =
+        having(&|transition| transition.target == VERIFIED && transition.operation.is_some());
+    let verified: Vec<_> =
+        verified.into_iter().filter(|edge| !search.has_assumption(*edge)).collect();
     let extent = if search.is_unverified(conditions.initial) {
         Extent::Everything
     } else if ways.is_empty() && assumptions.is_empty() {
         Extent::Nothing
-    } else if search.edges.iter().all(|it| search.is_unverified(it.1.target)) {
+    } else if search.edges.iter().all(|edge| search.is_unverified(edge.1.target)) {
         Extent::Everything
     } else {
         Extent::Part
@@ -91,17 +97,17 @@ pub fn search(
         let (file, line) = if is_branch { index.condition(text) } else { index.statement(text) }?;
         files.extend(Some(&file.path).filter(|path| !path.ends_with(".h")).cloned());
         let (original, line) = file.original_position(line).unwrap_or((None, line));
-        let resolve = |it| {
-            tree.resolve_from(Some(paths::folder(&file.path)), it, &[])
-                .unwrap_or_else(|| paths::without_parents(it))
+        let resolve = |name| {
+            tree.resolve_from(Some(paths::folder(&file.path)), name, &[])
+                .unwrap_or_else(|| paths::without_parents(name))
         };
         Some((original.map_or_else(|| file.path.clone(), resolve), line))
     };
     let mut shown = |edges: &[Edge<'_>]| {
-        edges.iter().take(MAX_WAYS).map(|it| search.way(*it, &mut locate)).collect()
+        edges.iter().take(MAX_WAYS).map(|edge| search.way(*edge, &mut locate)).collect()
     };
     let identities: BTreeSet<String> =
-        ways.iter().chain(&assumptions).map(|it| search.identity(*it)).collect();
+        ways.iter().chain(&assumptions).map(|edge| search.identity(*edge)).collect();
     let unverified = Unverified {
         automaton: name.to_owned(),
         extent,
@@ -112,7 +118,7 @@ pub fn search(
         digest: digest::sha256_of(identities.iter().map(String::as_str)),
         change: None,
     };
-    (unverified, files.pop_first().filter(|_| files.is_empty()))
+    (unverified, only(files))
 }
 
 impl<'c> WaySearch<'c> {
@@ -122,15 +128,21 @@ impl<'c> WaySearch<'c> {
         let mut search = Self { conditions, arrivals, edges: Vec::new() };
         let mut queue = VecDeque::from([conditions.initial]);
         while let Some(state) = queue.pop_front() {
-            let leaving =
-                conditions.states.get(state).filter(|_| ![VERIFIED, UNVERIFIED].contains(&state));
-            let is_idle = |it: &&Transition<'_>| it.target == state && it.assumption.is_none();
-            for transition in leaving.into_iter().flatten().filter(|it| !is_idle(it)) {
+            if [VERIFIED, UNVERIFIED].contains(&state) {
+                continue;
+            }
+            let leaving = conditions.states.get(state);
+            let is_idle = |transition: &&Transition<'_>| {
+                transition.target == state && transition.assumption.is_none()
+            };
+            for transition in
+                leaving.into_iter().flatten().filter(|transition| !is_idle(transition))
+            {
                 search.edges.push((state, transition));
                 if !search.arrivals.contains_key(transition.target) {
                     let before = &search.arrivals[state].branches;
                     let branches = branch(transition)
-                        .map_or_else(|| before.clone(), |it| extended(before, it));
+                        .map_or_else(|| before.clone(), |operation| extended(before, operation));
                     search.arrivals.insert(
                         transition.target,
                         Arrival {
@@ -172,12 +184,13 @@ impl<'c> WaySearch<'c> {
         last: Edge<'c>,
         locate: &mut impl FnMut(&str, bool) -> Option<(String, u32)>,
     ) -> Way {
-        let has_siblings = self.conditions.states[last.0].iter().any(|it| it.operation.is_some());
-        let mut transitions = self
-            .back_from(last)
-            .filter(|it| it.operation.as_ref().is_some_and(|it| !it.is_empty()));
+        let has_siblings =
+            self.conditions.states[last.0].iter().any(|sibling| sibling.operation.is_some());
+        let mut transitions = self.back_from(last).filter(|transition| {
+            transition.operation.as_ref().is_some_and(|operation| !operation.is_empty())
+        });
         let mut kept: Vec<_> = transitions.next().into_iter().collect();
-        kept.extend(transitions.filter(|it| branch(it).is_some()));
+        kept.extend(transitions.filter(|transition| branch(transition).is_some()));
         let operation = |transition: &&Transition<'_>| {
             let condition = branch(transition);
             let text = condition.or(transition.operation.as_deref()).unwrap_or_default();
@@ -196,12 +209,12 @@ impl<'c> WaySearch<'c> {
         Way {
             steps,
             skipped: kept.len().saturating_sub(MAX_STEPS),
-            assumption: last
-                .1
-                .assumption
-                .as_deref()
-                .filter(|_| !self.is_unverified(last.1.target))
-                .map(|it| shorten(it, MAX_TEXT_CHARS)),
+            assumption: match &last.1.assumption {
+                Some(text) if !self.is_unverified(last.1.target) => {
+                    Some(shorten(text, MAX_TEXT_CHARS))
+                }
+                _ => None,
+            },
             is_new: false,
         }
     }

@@ -46,8 +46,8 @@ impl Faults<'_> {
         ];
         let mut wanted = possible
             .into_iter()
-            .filter(|it| it.1 && self.property.agrees_with(&it.0))
-            .map(|it| it.0);
+            .filter(|listed| listed.1 && self.property.agrees_with(&listed.0))
+            .map(|listed| listed.0);
         let first = wanted.next()?;
         Some(match wanted.next() {
             Some(second) if second.family() == first.family() => first.family(),
@@ -81,8 +81,9 @@ impl Faults<'_> {
     /// Whether a failure inside this function is really its caller's.
     pub fn is_assert_helper(&self, name: &str, function: Option<FunctionId>) -> bool {
         self.roles.is_known_assert(name)
-            || function
-                .map_or(known_functions::sounds_like_assert(name), |it| self.only_reports(it))
+            || function.map_or(known_functions::sounds_like_assert(name), |callee| {
+                self.only_reports(callee)
+            })
     }
 
     /// A function with a single way to fail, which it takes at once or on its caller's word.
@@ -101,18 +102,17 @@ impl Faults<'_> {
         let parameters = &body.locals[..body.parameters];
         let tests_a_flag = |text: &str| match tokens::split(text).as_slice() {
             [flag] | ["!", flag] | ["!", "(", flag, ")"] | [flag, "==", "0"] => {
-                parameters.iter().any(|it| it == flag)
+                parameters.iter().any(|parameter| parameter == flag)
             }
             _ => false,
         };
-        let mut tests = body
-            .statements
-            .iter()
-            .filter(|it| it.kind == StatementKind::Condition && it.text != "0");
+        let mut tests = body.statements.iter().filter(|statement| {
+            statement.kind == StatementKind::Condition && statement.text != "0"
+        });
         failing.next().is_some()
             && failing.next().is_none()
             && (by_name
-                || tests.all(|it| tests_a_flag(&it.text))
+                || tests.all(|test| tests_a_flag(&test.text))
                     && body.statements.len() <= MAX_HELPER_STATEMENTS)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::model::only;
 use crate::model::output::VerifierOutput;
 use crate::model::paths;
 use crate::model::trace::Step;
@@ -47,7 +48,7 @@ impl<'t> ResolvedFiles<'t> {
         folder: Option<&str>,
     ) -> Self {
         let header = &witness.header;
-        let only_input = inputs.first().filter(|_| inputs.len() == 1);
+        let only_input = only(inputs);
         let program_name = header.program_file.as_ref().or(only_input);
         let names: Vec<&String> = witness.files.iter().chain(program_name).collect();
         let resolve = |name: &&String| tree.resolve_for_witness(name, inputs, folder);
@@ -56,8 +57,9 @@ impl<'t> ResolvedFiles<'t> {
         let program_path = program_name.and(resolved.last().cloned().flatten());
         for (name, path) in names.iter().zip(&mut resolved) {
             if path.is_none()
-                && program_name
-                    .is_some_and(|it| paths::normalize(paths::folder(it)) == paths::normalize(name))
+                && program_name.is_some_and(|file| {
+                    paths::normalize(paths::folder(file)) == paths::normalize(name)
+                })
             {
                 path.clone_from(&program_path);
             }
@@ -75,7 +77,7 @@ impl<'t> ResolvedFiles<'t> {
                 }
                 continue;
             };
-            let hash = header.real_program_hash().filter(|_| *path == program_path);
+            let hash = if *path == program_path { header.real_program_hash() } else { None };
             if last_line > file.line_count() && !file.has_line_directives()
                 || hash.is_some_and(|hash| !file.has_hash(hash))
             {
@@ -121,7 +123,7 @@ impl<'t> ResolvedFiles<'t> {
             .or(self.program_file);
         let inside = file.filter(|file| *file < self.program.files().len());
         // The scope of a call is the function that it enters.
-        let name = step.scope.as_deref().filter(|_| step.enters.is_none());
+        let name = if step.enters.is_some() { None } else { step.scope.as_deref() };
         let function = inside
             .zip(step.line)
             .and_then(|(file, line)| self.program.named_function_at(file, line, name));

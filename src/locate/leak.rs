@@ -3,6 +3,7 @@
 use super::files::ResolvedFiles;
 use super::site::on_statement;
 use super::stack::{CallTree, Point};
+use crate::model::only;
 use crate::model::trace::Trace;
 use crate::source::c::known_functions;
 use crate::source::c::{spelling, tokens};
@@ -58,7 +59,7 @@ pub fn allocation<'s>(
 fn only_allocation(files: &ResolvedFiles<'_>, call_tree: &CallTree<'_>) -> Option<Point> {
     let last = *call_tree.points.iter().rfind(|point| point.position.function.is_some())?;
     let program = &files.program;
-    let mut allocations = program
+    let allocations = program
         .callable_from(Vec::from_iter(last.position.function))
         .into_iter()
         .flat_map(|function| {
@@ -67,13 +68,13 @@ fn only_allocation(files: &ResolvedFiles<'_>, call_tree: &CallTree<'_>) -> Optio
                     .linked(function, *index)
                     .calls
                     .iter()
-                    .any(|it| known_functions::allocates(&it.name))
+                    .any(|call| known_functions::allocates(&call.name))
             };
             (0..program.body(function).statements.len() as u32)
                 .filter(allocates)
                 .map(move |index| (function, index))
         });
-    let (function, index) = allocations.next().filter(|_| allocations.next().is_none())?;
+    let (function, index) = only(allocations)?;
     Some(Point { position: files.position_of(function, index), step: None, ..last })
 }
 
@@ -112,7 +113,7 @@ impl<'s> Heap<'s, '_> {
                 _ if known_functions::frees(&call.name)
                     || known_functions::models_deallocator(&call.name) =>
                 {
-                    self.free(holder(arguments.as_ref().map_or(&words, |it| it[0])));
+                    self.free(holder(arguments.as_ref().map_or(&words, |arguments| arguments[0])));
                 }
                 _ => {}
             }
@@ -127,7 +128,7 @@ impl<'s> Heap<'s, '_> {
             self.follow_temporary(point);
         } else if statement.kind == StatementKind::Return {
             let call = self.call_tree.frames[point.frame].call.and_then(|call| self.words_at(call));
-            let returned = holder(&words[1..]).filter(|it| self.is_own(Some(it), point));
+            let returned = holder(&words[1..]).filter(|name| self.is_own(Some(name), point));
             self.share(returned, call.as_deref().and_then(assigned));
         } else if let Some(equals) = words.iter().position(|word| *word == "=")
             && !calls.iter().any(|call| matches!(call.target, Target::Function(_)))
@@ -151,7 +152,8 @@ impl<'s> Heap<'s, '_> {
         let returns = |point: &Point| {
             self.words_at(*point).is_some_and(|words| words.first() == Some(&"return"))
         };
-        let allocation = self.call_tree.outwards(point).find(|it| !returns(it)).unwrap_or(point);
+        let allocation =
+            self.call_tree.outwards(point).find(|outer| !returns(outer)).unwrap_or(point);
         let holder = assigned(&self.words_at(allocation).unwrap_or_else(|| words.to_vec()));
         if self.live.len() == MAX_BLOCKS {
             self.live.remove(MAX_BLOCKS / 2);
@@ -172,15 +174,15 @@ impl<'s> Heap<'s, '_> {
     }
 
     fn latest(&self, holder: Option<&str>) -> Option<usize> {
-        self.live.iter().rposition(|block| holder.is_some_and(|it| block.holders.contains(&it)))
+        self.live.iter().rposition(|block| holder.is_some_and(|name| block.holders.contains(&name)))
     }
 
     /// Whether the holder's block was allocated during the call that `point` is in. Otherwise the
     /// name may be that of another function's variable.
     fn is_own(&self, holder: Option<&str>, point: Point) -> bool {
         let block = self.latest(holder).map(|index| &self.live[index]);
-        block.is_some_and(|it| {
-            self.call_tree.outwards(it.allocation).any(|it| it.frame == point.frame)
+        block.is_some_and(|block| {
+            self.call_tree.outwards(block.allocation).any(|outer| outer.frame == point.frame)
         })
     }
 
@@ -211,10 +213,11 @@ impl<'s> Heap<'s, '_> {
             .latest(tested)
             .filter(|index| index + 1 == self.live.len() && self.is_own(tested, point))?;
         let outcome = self.trace.steps[point.step?].branch.or_else(|| {
-            let next = self.call_tree.outwards(next?).find(|it| it.frame == point.frame);
-            let Some(next) = next.map(|it| on_statement(self.files, self.trace, it, None)) else {
+            let next = self.call_tree.outwards(next?).find(|outer| outer.frame == point.frame);
+            let Some(next) = next.map(|next| on_statement(self.files, self.trace, next, None))
+            else {
                 // The function was left at once, as an error branch does.
-                return Some(true).filter(|_| null_if);
+                return null_if.then_some(true);
             };
             let mut guards = self
                 .files
@@ -234,8 +237,8 @@ impl<'s> Heap<'s, '_> {
 /// The last word of a plain variable or field: `data` in `buf->data[i]`.
 fn holder<'s>(words: &[&'s str]) -> Option<&'s str> {
     let mut words = words;
-    while let Some(open) =
-        words.iter().rposition(|it| *it == "[").filter(|_| words.last() == Some(&"]"))
+    while words.last() == Some(&"]")
+        && let Some(open) = words.iter().rposition(|word| *word == "[")
     {
         words = &words[..open];
     }

@@ -43,7 +43,7 @@ pub fn by_line(
         gap.lines.iter().for_each(|line| set(gap.function, *line, false));
     }
     let positions = explored.iter().map(|step| resolved.position(step));
-    for (function, line) in positions.filter_map(|it| it.function.zip(it.line)) {
+    for (function, line) in positions.filter_map(|position| position.function.zip(position.line)) {
         set(function, line, true);
     }
     reach
@@ -80,7 +80,7 @@ pub fn unreached(resolved: &ResolvedFiles<'_>, explored: &[Step<'_>]) -> Vec<Unr
 
 fn functions_in(program: &Program, file: usize) -> BTreeSet<FunctionId> {
     (1..=program.files()[file].line_count())
-        .filter_map(|it| program.function_at(file, it))
+        .filter_map(|line| program.function_at(file, line))
         .collect()
 }
 
@@ -98,7 +98,10 @@ impl Search<'_> {
         // The witness splits `a && b` into tests whose outcomes need not be the statement's.
         let is_one_test = !statement.text.contains("&&") && !statement.text.contains("||");
         for &(next, outcome) in &statement.next {
-            if !is_one_test || taken.is_empty() || outcome.is_none_or(|it| taken.contains(&it)) {
+            if !is_one_test
+                || taken.is_empty()
+                || outcome.is_none_or(|outcome| taken.contains(&outcome))
+            {
                 self.visit(function, next);
             }
         }
@@ -107,7 +110,7 @@ impl Search<'_> {
                 Target::Function(callee) => self.visit(callee, 0),
                 Target::External if !program.is_variable(&call.name) => {}
                 Target::Macro => {}
-                _ => program.address_taken().iter().for_each(|it| self.visit(*it, 0)),
+                _ => program.address_taken().iter().for_each(|function| self.visit(*function, 0)),
             }
         }
         // A function that is only named may be run by a library, as a thread is.
@@ -128,9 +131,11 @@ impl Search<'_> {
         let runs = all.chunk_by(|a, b| is_reached(a.0) == is_reached(b.0));
         let missed = runs.filter(|run| !is_reached(run[0].0));
         let gaps = missed.filter(|run| !self.only_reports_error(function, run)).map(|run| {
-            let shown =
-                run.iter().filter(|it| is_whole_function || it.1.kind != StatementKind::Exit);
-            let lines = shown.flat_map(|it| it.1.first_line..=it.1.last_line).collect();
+            let shown = run
+                .iter()
+                .filter(|numbered| is_whole_function || numbered.1.kind != StatementKind::Exit);
+            let lines =
+                shown.flat_map(|numbered| numbered.1.first_line..=numbered.1.last_line).collect();
             Unreached { function, is_whole_function, lines }
         });
         gaps.filter(|gap| !gap.lines.is_empty()).collect()
@@ -147,6 +152,7 @@ impl Search<'_> {
                 StatementKind::Jump | StatementKind::Return | StatementKind::Exit
             ) || calls(index, |name| is_error_function(name) || matches!(name, "abort" | "exit"))
         };
-        run.iter().any(|it| calls(it.0, is_error_function)) && run.iter().all(is_part_of_it)
+        run.iter().any(|numbered| calls(numbered.0, is_error_function))
+            && run.iter().all(is_part_of_it)
     }
 }

@@ -93,8 +93,13 @@ impl Locator<'_, '_> {
         if let ([point], Some(last)) = (points.as_slice(), self.last_located())
             && point.step == last.step
         {
-            let ties: Vec<StateId> =
-                self.endings.iter().skip(1).filter(|it| it.2 <= TIE).map(|it| it.0).collect();
+            let ties: Vec<StateId> = self
+                .endings
+                .iter()
+                .skip(1)
+                .filter(|ending| ending.2 <= TIE)
+                .map(|ending| ending.0)
+                .collect();
             let rivals =
                 ties.into_iter().map(|tie| self.stacks.point(self.call_tree, threads[0], tie));
             sites.rivals =
@@ -114,7 +119,7 @@ impl Locator<'_, '_> {
             .program
             .body(function)
             .statements_at(line)
-            .map(|it| Position { statement: Some(it), ..point.position });
+            .map(|statement| Position { statement: Some(statement), ..point.position });
         let (faulty, others): (Vec<Position>, Vec<Position>) =
             positions.partition(|position| self.property_at(*position).is_some());
         let position = match faulty[..] {
@@ -131,10 +136,10 @@ impl Locator<'_, '_> {
     /// The first of the statements that has the most words in common with the verifier's message.
     fn quoted_by_message(&self, positions: Vec<Position>) -> Option<Position> {
         let is_word =
-            |token: &&str| token.starts_with(|it: char| it.is_alphanumeric() || it == '_');
+            |token: &&str| token.starts_with(|first: char| first.is_alphanumeric() || first == '_');
         let message = tokens::split(self.trace.message.as_deref()?);
         let quoted = |position: &Position| {
-            let text = self.files.statement(*position).map_or("", |it| &it.text);
+            let text = self.files.statement(*position).map_or("", |statement| &statement.text);
             let words: FxHashSet<&str> = tokens::split(text).into_iter().filter(is_word).collect();
             words.iter().filter(|word| message.contains(word)).count()
         };
@@ -160,12 +165,11 @@ impl Locator<'_, '_> {
             let body = self.files.program.body(function);
             let mut around =
                 std::iter::once(statement).chain(body.guards_of(statement).map(|guard| guard.0));
-            let head = around.find(|it| body.statement(*it).repeats)?;
+            let head = around.find(|index| body.statement(*index).repeats)?;
             Some(Point { position: self.files.position_of(function, head), step: None, ..point })
         };
-        let endless = last
-            .filter(|_| *self.faults.property == Property::Termination)
-            .and_then(enclosing_loop);
+        let is_endless = *self.faults.property == Property::Termination;
+        let endless = if is_endless { last.and_then(enclosing_loop) } else { None };
         Sites { points: endless.or(last).into_iter().collect(), ..Sites::default() }
     }
 
@@ -173,7 +177,9 @@ impl Locator<'_, '_> {
     fn ahead(&mut self) -> Option<Sites> {
         let last = self.last_located();
         let is_blind = self.trace.remainder.is_none() && *self.faults.property == Property::Unknown;
-        if !self.faults.can_be_found() || is_blind || last.is_some_and(|it| self.has_failed_at(it))
+        if !self.faults.can_be_found()
+            || is_blind
+            || last.is_some_and(|last| self.has_failed_at(last))
         {
             return None;
         }
@@ -184,7 +190,10 @@ impl Locator<'_, '_> {
             Clues::new(&self.files.program, self.trace, self.call_tree, self.faults.property);
         let faults = &self.faults;
         let goal = |cfg: &CfgSearch<'_>, state: ControlState| {
-            let fault = faults.at(cfg, state).filter(|_| !faults.is_in_helper(state))?;
+            let fault = faults.at(cfg, state)?;
+            if faults.is_in_helper(state) {
+                return None;
+            }
             let is_unasked = fault.is_leak() && *faults.property == Property::Unknown;
             let doubt = clues.as_ref().map_or(0, |clues| clues.doubt(state, &fault));
             Some(doubt + if is_unasked { UNASKED_LEAK } else { 0 })
@@ -204,11 +213,11 @@ impl Locator<'_, '_> {
             }
         }
         let mut best = rivals.remove(0);
-        best.position.line =
-            line.or(self.files.statement(best.position).map(|it| it.line_of(&property)));
-        let same_as_best = |it: &Point| {
-            it.frame == best.frame
-                && on_statement(self.files, self.trace, *it, None).position.statement
+        best.position.line = line
+            .or(self.files.statement(best.position).map(|statement| statement.line_of(&property)));
+        let same_as_best = |other: &Point| {
+            other.frame == best.frame
+                && on_statement(self.files, self.trace, *other, None).position.statement
                     == best.position.statement
         };
         let here = last.filter(same_as_best).map(|last| Point {
@@ -230,8 +239,9 @@ impl Locator<'_, '_> {
     fn has_failed_at(&self, last: Point) -> bool {
         let out = self.step_out(last, self.faults.property);
         // CBMC passes a check that always holds without a step for its call, and goes on.
-        let is_passing = self.trace.remainder.is_some_and(|it| it.length > MAX_STEPS_TO_FAIL)
-            && !self.shows_call(out, last);
+        let is_passing =
+            self.trace.remainder.is_some_and(|remainder| remainder.length > MAX_STEPS_TO_FAIL)
+                && !self.shows_call(out, last);
         out != last && !is_passing || last.position.function.is_none()
     }
 
@@ -239,9 +249,9 @@ impl Locator<'_, '_> {
         let before = self.call_tree.points[..last.step.unwrap_or(0)]
             .iter()
             .rev()
-            .find(|it| it.frame != last.frame);
-        before.is_some_and(|it| {
-            it.frame == call.frame && it.position.statement == call.position.statement
+            .find(|point| point.frame != last.frame);
+        before.is_some_and(|before| {
+            before.frame == call.frame && before.position.statement == call.position.statement
         })
     }
 
@@ -261,15 +271,15 @@ impl Locator<'_, '_> {
                 (ControlState { passed: false, ..cfg.state(at) }, cost + extra)
             }
         };
-        if self.trace.remainder.is_some_and(|it| it.length == 1)
-            && last.and_then(|it| it.step).is_some_and(is_bare)
+        if self.trace.remainder.is_some_and(|remainder| remainder.length == 1)
+            && last.and_then(|point| point.step).is_some_and(is_bare)
         {
             starts.extend(self.endings.iter().map(again(ONLY_A_CHECK)));
         }
         if stops_short {
             // Of `cells[count++] = 0`, CBMC shows only the increment.
             let updates =
-                |it: &(ControlState, Cost)| cfg.statement(it.0).evaluation.inner_updates > 0;
+                |start: &(ControlState, Cost)| cfg.statement(start.0).evaluation.inner_updates > 0;
             starts.extend(self.endings.iter().map(again(UNFINISHED)).filter(updates));
         }
         if starts.is_empty() {
@@ -292,7 +302,8 @@ impl Locator<'_, '_> {
             starts.push((ControlState { passed: true, ..state }, 0));
         }
         let branch = last.and_then(|point| self.trace.steps[point.step?].branch);
-        let steps = &self.trace.steps[..last.and_then(|point| point.step).map_or(0, |it| it + 1)];
+        let steps =
+            &self.trace.steps[..last.and_then(|point| point.step).map_or(0, |step| step + 1)];
         let cfg = &mut self.stacks.cfg;
         let mut ways = Vec::new();
         for (state, cost) in starts {
@@ -304,13 +315,14 @@ impl Locator<'_, '_> {
                 .flatten()
             {
                 Some(likely) => vec![(Some(likely), cost), (Some(!likely), cost + AGAINST_VALUES)],
-                None => vec![(branch.filter(|_| is_test), cost)],
+                None if is_test => vec![(branch, cost)],
+                None => vec![(None, cost)],
             };
             let passed = state.passed && stops_short;
             ways.extend(
                 outcomes
                     .into_iter()
-                    .map(|it| (cfg.id(ControlState { passed, outcome: it.0, ..state }), it.1)),
+                    .map(|way| (cfg.id(ControlState { passed, outcome: way.0, ..state }), way.1)),
             );
         }
         Some(ways)
@@ -348,7 +360,7 @@ pub fn on_statement(
         let text = point
             .step
             .and_then(|step| trace.steps[step].text.as_deref())
-            .map(|it| tokens::normalize(it.trim_matches(['[', ']'])));
+            .map(|text| tokens::normalize(text.trim_matches(['[', ']'])));
         statements.sort_by_key(|index| {
             let calls = files
                 .program

@@ -51,7 +51,11 @@ impl<'s> LocatedTrace<'s> {
             let callee = event.opens.filter(|callee| slicer.frames.contains(callee));
             if let Some(callee) = callee {
                 let frame = &self.call_tree.frames[callee];
-                slicer.bind(visit, callee, frame.function.map(|it| self.files.program.body(it)));
+                slicer.bind(
+                    visit,
+                    callee,
+                    frame.function.map(|function| self.files.program.body(function)),
+                );
             }
             if event.is_site
                 || event.is_essential && callee.is_none()
@@ -73,7 +77,7 @@ impl<'s> LocatedTrace<'s> {
         // A declaration without a value is no statement, and must not pass for the next one.
         let index = position
             .statement
-            .filter(|it| Some(body.statement(*it).first_line) <= position.line)?;
+            .filter(|index| Some(body.statement(*index).first_line) <= position.line)?;
         Some(Visit { frame: point.frame, body, index })
     }
 }
@@ -94,7 +98,8 @@ impl<'s> Slicer<'s> {
 
     /// A condition matters if it leads to what matters, or could have led away or changed a value.
     fn is_decided_by(&self, test: Visit<'s>, caller: Option<Visit<'s>>) -> bool {
-        let is_awaited = caller.is_some_and(|it| self.statements.contains(&(it.frame, it.index)));
+        let is_awaited =
+            caller.is_some_and(|visit| self.statements.contains(&(visit.frame, visit.index)));
         let is_on_the_way = self.frames.contains(&test.frame) || is_awaited;
         let later =
             (test.index + 1..test.body.statements.len() as u32).take(MAX_GUARDED_STATEMENTS);
@@ -146,7 +151,8 @@ impl<'s> Slicer<'s> {
     fn bind(&mut self, call: Visit<'s>, callee: FrameId, body: Option<&'s Body>) {
         let words = call.words();
         let parameters = body.map_or(&[][..], |body| &body.locals[..body.parameters]);
-        let open = words.windows(2).position(|it| tokens::is_identifier(it[0]) && it[1] == "(");
+        let open =
+            words.windows(2).position(|pair| tokens::is_identifier(pair[0]) && pair[1] == "(");
         let arguments = open.and_then(|open| tokens::arguments(&words, words[open]));
         match arguments.filter(|arguments| arguments.len() == parameters.len()) {
             Some(arguments) => {
@@ -183,7 +189,7 @@ impl<'s> Visit<'s> {
         };
         (0..words.len()).filter(is_variable).map(move |index| {
             let is_local = !tokens::is_member(words, index)
-                && self.body.locals.iter().any(|it| it == words[index]);
+                && self.body.locals.iter().any(|local| local == words[index]);
             (is_local.then_some(self.frame), words[index])
         })
     }

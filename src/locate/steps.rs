@@ -103,7 +103,9 @@ impl LocatedTrace<'_> {
         let frames = &self.call_tree.frames;
         let (mut from, mut to) = (from, to);
         let mut calls = Vec::new();
-        while let Some(call) = frames[to].call.filter(|_| from != Some(to)) {
+        while from != Some(to)
+            && let Some(call) = frames[to].call
+        {
             match from.filter(|from| frames[*from].depth > frames[to].depth) {
                 Some(deeper) => from = frames[deeper].call.map(|call| call.frame),
                 None => {

@@ -44,7 +44,7 @@ impl<'s> LocatedTrace<'s> {
         let roles = criteria.of(&stated_property);
         let mut stacks = Stacks::new(files);
         let has_gaps = (trace.remainder.is_some() || trace.calls == Calls::None)
-            && trace.steps.iter().any(|it| files.position(it).function.is_some());
+            && trace.steps.iter().any(|step| files.position(step).function.is_some());
         let stated = if has_gaps { None } else { CallTree::stated(files, trace) };
         let (mut call_tree, endings) =
             stated.map_or_else(|| stacks.infer(trace), |call_tree| (call_tree, Vec::new()));
@@ -77,11 +77,11 @@ impl<'s> LocatedTrace<'s> {
         };
         let mut landmarks: Vec<_> = self.sites.points.iter().map(site).collect();
         // A finding shows the call path of its first route, so that must be the site that it shows.
-        landmarks.sort_by_key(|it| {
+        landmarks.sort_by_key(|landmark| {
             (
-                it.point.position.line.is_none(),
-                self.files.file_name(it.point.position),
-                it.point.position.line,
+                landmark.point.position.line.is_none(),
+                self.files.file_name(landmark.point.position),
+                landmark.point.position.line,
             )
         });
         let mut hints = Vec::new();
@@ -129,7 +129,7 @@ impl<'s> LocatedTrace<'s> {
 
     pub fn is_model(&self, function: &str) -> bool {
         let is_named = self.roles.is_model(function)
-            || self.files.model_functions.iter().any(|it| it == function);
+            || self.files.model_functions.iter().any(|model| model == function);
         is_named && !self.roles.is_known_assert(function) && !self.roles.is_ignored(function)
     }
 

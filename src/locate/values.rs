@@ -194,9 +194,11 @@ fn readable_name(name: &str, step: &Step<'_>) -> Option<String> {
     if let Some(function) = name.strip_prefix("return_value_") {
         return Some(format!("{}()", function.split('$').next()?));
     }
-    match step.result_of.as_deref().filter(|_| name == RESULT) {
+    match step.result_of.as_deref() {
         // CBMC names the caller here, not the function that gave the result.
-        Some(function) if step.scope.as_deref() != Some(function) => Some(format!("{function}()")),
+        Some(function) if name == RESULT && step.scope.as_deref() != Some(function) => {
+            Some(format!("{function}()"))
+        }
         _ if name == RESULT => Some("result".to_owned()),
         _ => (!INTERNAL.iter().any(|part| name.contains(part))).then(|| name.to_owned()),
     }

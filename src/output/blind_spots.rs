@@ -54,8 +54,8 @@ pub fn rows(scope: &Scope, proved_contracts: &BTreeSet<&String>) -> Vec<Row> {
             None,
         ),
     }
-    for (function, lines) in
-        under_proof().map(|it| (it, unreached_lines(it))).filter(|it| !it.1.is_empty())
+    for (function, lines) in under_proof()
+        .map(|function| (function, unreached_lines(function))).filter(|(_, lines)| !lines.is_empty())
     {
         let range = |&(first, last): &(u32, u32)| {
             if first == last { first.to_string() } else { format!("{first}-{last}") }
@@ -117,7 +117,7 @@ fn unreached_lines(function: &FunctionScope) -> Vec<(u32, u32)> {
     let known: Vec<usize> = function
         .code
         .inner_statements()
-        .filter(|it| function.reach[*it] != Reach::Unknown)
+        .filter(|statement| function.reach[*statement] != Reach::Unknown)
         .collect();
     let runs = known.chunk_by(|a, b| function.reach[*a] == function.reach[*b]);
     let unreached = runs.filter(|run| function.reach[run[0]] == Reach::Unreached);

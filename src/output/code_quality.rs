@@ -6,7 +6,10 @@ use serde_json::json;
 use super::{Report, alert, json, text, words};
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
-    let open = report.diff.findings().filter(|(_, it)| !it.state.is_absent() && !it.is_hidden());
+    let open = report
+        .diff
+        .findings()
+        .filter(|(_, finding)| !finding.state.is_absent() && !finding.is_hidden());
     let items = open.map(|(task, finding)| {
         let (path, line) = words::location(task, finding);
         json!({

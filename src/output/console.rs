@@ -182,10 +182,10 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
 }
 
 fn unverified_part(screen: &mut Screen, task: &TaskChange) {
-    let Some(account) = unverified::account(task, str::to_owned) else { return };
-    let label = if account.changed { "unverified part changed:" } else { "unfinished:" };
-    screen.row(YELLOW, label, &format!("{}; {}", name(task), account.sentence));
-    for row in account.rows {
+    let Some(progress) = unverified::progress(task, str::to_owned) else { return };
+    let label = if progress.changed { "unverified part changed:" } else { "unfinished:" };
+    screen.row(YELLOW, label, &format!("{}; {}", name(task), progress.sentence));
+    for row in progress.rows {
         screen.row(BLUE, &format!("    {}:", row.label), &row.text);
     }
     task.unverified.iter().for_each(|part| screen.row(DIM, "    read from:", &part.automaton));

@@ -82,7 +82,7 @@ fn grouping(screen: &mut Screen, finding: &FindingChange, criteria: &Criteria) {
         "Its traces agree in the property and in these call paths. Values, loop counts, thread order and calls that returned do not count.".to_owned()
     };
     screen.row(DIM, " ", &basis);
-    description.routes.iter().for_each(|it| route(screen, description, it));
+    description.routes.iter().for_each(|taken| route(screen, description, taken));
     if finding.sparse_traces > 0 {
         screen.row(
             DIM,
@@ -93,7 +93,7 @@ fn grouping(screen: &mut Screen, finding: &FindingChange, criteria: &Criteria) {
             ),
         );
     }
-    let representative = finding.representative.as_ref().map(|it| &it.witness);
+    let representative = finding.representative.as_ref().map(|trace| &trace.witness);
     for witness in finding.witnesses.iter().take(MAX_WITNESSES) {
         screen.row(
             DIM,
@@ -177,5 +177,5 @@ fn tier_meaning(tier: Tier) -> &'static str {
 }
 
 fn value_name<T: ValueEnum>(value: T) -> String {
-    value.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
+    value.to_possible_value().map(|possible| possible.get_name().to_owned()).unwrap_or_default()
 }

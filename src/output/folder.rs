@@ -23,7 +23,7 @@ impl FolderLock {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder =
-            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         // Unlike tempfile's own 0600, a plain `create` honours the umask.
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
@@ -51,7 +51,8 @@ pub fn replace_together(
         fs::write(&staged, bytes).with_context(|| cannot_write(&path))?;
         arrivals.push((staged, path));
     }
-    let names: BTreeSet<String> = files.iter().map(|it| it.0.clone()).chain(outdated()).collect();
+    let names: BTreeSet<String> =
+        files.iter().map(|file| file.0.clone()).chain(outdated()).collect();
     let present = names.iter().map(|name| folder.join(name)).filter(|path| path.is_file());
     let aside = (0..).map(|number| stage.path().join(format!("old-{number}")));
     // All old files go before a new one comes, so even a killed process leaves no mix.
@@ -66,7 +67,7 @@ pub fn replace_together(
     }
     // Only folders that are empty now can be removed in this way.
     let subfolders = names.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
-    for subfolder in subfolders.filter(|it| !it.as_os_str().is_empty()) {
+    for subfolder in subfolders.filter(|subfolder| !subfolder.as_os_str().is_empty()) {
         let _ = fs::remove_dir(folder.join(subfolder));
     }
     Ok(())

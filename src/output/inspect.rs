@@ -88,9 +88,9 @@ impl<'a> Inspection<'a> {
     pub fn text(&self, shows_all: bool) -> String {
         let mut screen = Screen::default();
         let facts = [
-            self.producer.map(|it| format!("by {it}")),
-            self.program.map(|it| format!("for {it}")),
-            self.status.map(|it| format!("({it})")),
+            self.producer.map(|producer| format!("by {producer}")),
+            self.program.map(|program| format!("for {program}")),
+            self.status.map(|status| format!("({status})")),
         ];
         screen.row(
             BOLD,
@@ -109,12 +109,12 @@ impl<'a> Inspection<'a> {
         for invariant in self
             .invariant_list
             .iter()
-            .filter(|it| shows_all || !matches!(it.text.as_str(), "true" | "1"))
+            .filter(|invariant| shows_all || !matches!(invariant.text.as_str(), "true" | "1"))
         {
             let place = invariant.line.map(|line| position(invariant.file.as_deref(), line));
             let label: Vec<String> = place
                 .into_iter()
-                .chain(invariant.scope.as_ref().map(|it| format!("in {it}")))
+                .chain(invariant.scope.as_ref().map(|scope| format!("in {scope}")))
                 .collect();
             let limit = if shows_all { usize::MAX } else { MAX_INVARIANT_CHARS };
             screen.row(
@@ -182,19 +182,22 @@ pub fn lacks(witness: &VerifierOutput<'_>) -> Vec<&'static str> {
     let has = |element: fn(&Step<'_>) -> bool| steps().any(element);
     let is_proof = witness.verdict == Verdict::True;
     let states_property = witness.header.specification != Property::Unknown
-        || witness.traces.iter().any(|it| it.property != Property::Unknown);
+        || witness.traces.iter().any(|trace| trace.property != Property::Unknown);
     let elements = [
         ("a specification", states_property),
         ("a program file", witness.header.program_file.is_some() || !witness.files.is_empty()),
         ("a program hash", witness.header.program_hash.is_some()),
         ("invariants", !is_proof || !witness.invariants.is_empty()),
-        ("line numbers", is_proof || has(|it| it.line.is_some())),
-        ("calls", is_proof || has(|it| it.enters.as_deref().is_some_and(|name| name != "main"))),
-        ("returns", is_proof || has(|it| it.leaves.is_some())),
-        ("branch outcomes", is_proof || has(|it| it.branch.is_some())),
-        ("values", is_proof || has(|it| it.assumption.is_some())),
-        ("hints", is_proof || has(|it| !it.hints.is_empty())),
-        ("the violating statement", is_proof || has(|it| it.is_violation)),
+        ("line numbers", is_proof || has(|step| step.line.is_some())),
+        (
+            "calls",
+            is_proof || has(|step| step.enters.as_deref().is_some_and(|name| name != "main")),
+        ),
+        ("returns", is_proof || has(|step| step.leaves.is_some())),
+        ("branch outcomes", is_proof || has(|step| step.branch.is_some())),
+        ("values", is_proof || has(|step| step.assumption.is_some())),
+        ("hints", is_proof || has(|step| !step.hints.is_empty())),
+        ("the violating statement", is_proof || has(|step| step.is_violation)),
     ];
     elements.into_iter().filter(|element| !element.1).map(|element| element.0).collect()
 }

@@ -303,11 +303,11 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
         }),
         call_path: finding.description.call_path(),
         check: finding.description.check.convert(),
-        touched: finding
-            .changed_line
-            .as_ref()
-            .filter(|_| finding.cause().is_none())
-            .map(Convert::convert),
+        touched: if finding.cause().is_some() {
+            None
+        } else {
+            finding.changed_line.as_ref().map(Convert::convert)
+        },
         fingerprint: &finding.fingerprint,
         mark: finding.mark.convert(),
         returned: finding.has_returned,
@@ -347,9 +347,10 @@ fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'
 
 fn cause_rows(diff: &Diff) -> Vec<CauseRow<'_>> {
     let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    for (_, finding) in diff.findings().filter(|it| it.1.state == State::New) {
+    for (_, finding) in diff.findings().filter(|listed| listed.1.state == State::New) {
         let cause = finding.cause();
-        let key = (cause.is_none(), cause, finding.function().filter(|_| cause.is_none()));
+        let function = if cause.is_some() { None } else { finding.function() };
+        let key = (cause.is_none(), cause, function);
         groups.entry(key).or_default().push(&finding.id);
     }
     let rows = groups.into_iter().map(|((_, cause, _), findings)| CauseRow {

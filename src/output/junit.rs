@@ -28,7 +28,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
     let with = |element| {
         cases
             .iter()
-            .filter(|it| it.outcome.as_ref().is_some_and(|it| it.0 == element))
+            .filter(|case| case.outcome.as_ref().is_some_and(|outcome| outcome.0 == element))
             .count()
             .to_string()
     };
@@ -57,8 +57,8 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
 fn cases(task: &TaskChange) -> Vec<Case<'_>> {
     let name = format!("{} {}", task.key.property, task.key.variant).trim_end().to_owned();
     let open: Vec<&FindingChange> =
-        task.findings.iter().filter(|it| !it.state.is_absent()).collect();
-    let is_open_proof = task.proof.as_ref().is_some_and(|it| !it.state.is_absent());
+        task.findings.iter().filter(|finding| !finding.state.is_absent()).collect();
+    let is_open_proof = task.proof.as_ref().is_some_and(|proof| !proof.state.is_absent());
     let doubt = if task.is_excused() || task.is_left_out() { "skipped" } else { "error" };
     let own = match task.run() {
         Some(run) if run.verdict == Verdict::True => Some(shortfall(task)),
@@ -85,9 +85,12 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
 
 /// Why a task that passes is no full proof.
 fn shortfall(task: &TaskChange) -> Option<(&'static str, Vec<String>)> {
-    let vacuous = task.proof.iter().filter(|_| task.is_vacuous());
-    let mut lines: Vec<String> =
-        vacuous.map(|it| words::why(task, &it.state, str::to_owned)).collect();
+    let mut lines = Vec::new();
+    if let Some(proof) = &task.proof
+        && task.is_vacuous()
+    {
+        lines.push(words::why(task, &proof.state, str::to_owned));
+    }
     let weaker = |change| format!("the proof {}", scope::clause(change, str::to_owned));
     lines.extend(task.proof_changes(Direction::Weaker).map(weaker));
     let is_accepted = task.is_excused() || task.is_marked(MarkVerdict::Weaker);

@@ -14,12 +14,12 @@ use crate::model::mark::{Mark, MarkRecord, Standing};
 pub fn command(task: &TaskChange, finding: &FindingChange) -> String {
     let name = marks::name_of(task, finding);
     let mut flags = vec![("task", &*name.task)];
-    flags.extend(name.property.iter().map(|it| ("property", it.name())));
-    flags.extend(name.words.function.iter().map(|it| ("function", &**it)));
-    flags.extend(name.words.expression.iter().map(|it| ("expression", &**it)));
-    flags.extend(name.words.statement.iter().map(|it| ("statement", &**it)));
-    flags.extend(name.words.faults.iter().map(|it| ("fault", &**it)));
-    flags.extend(name.words.through.iter().map(|it| ("through", &**it)));
+    flags.extend(name.property.iter().map(|property| ("property", property.name())));
+    flags.extend(name.words.function.iter().map(|function| ("function", &**function)));
+    flags.extend(name.words.expression.iter().map(|expression| ("expression", &**expression)));
+    flags.extend(name.words.statement.iter().map(|statement| ("statement", &**statement)));
+    flags.extend(name.words.faults.iter().map(|fault| ("fault", &**fault)));
+    flags.extend(name.words.through.iter().map(|caller| ("through", &**caller)));
     // No shell word can hold a NUL. Without that flag, the mark is said to match nothing.
     let spelled = |(flag, value)| Some(format!(" --{flag} {}", shlex::try_quote(value).ok()?));
     let flags: String = flags.into_iter().filter_map(spelled).collect();

@@ -73,7 +73,7 @@ fn folder(finding: &FindingChange) -> Option<String> {
 
 fn files_of(test: &Test) -> impl Iterator<Item = (String, &str)> {
     let copies =
-        test.copies.iter().enumerate().map(|(index, it)| (Test::name_of_copy(index), &**it));
+        test.copies.iter().enumerate().map(|(index, copy)| (Test::name_of_copy(index), &**copy));
     [(HARNESS.to_owned(), &*test.harness), (SCRIPT.to_owned(), &test.script)]
         .into_iter()
         .chain(copies)

@@ -13,7 +13,7 @@ const MAX_WAYS: usize = 8;
 const MAX_STEPS: usize = 8;
 
 #[derive(Serialize)]
-pub struct Account {
+pub struct Progress {
     /// It differs from what an earlier run without a verdict left.
     pub changed: bool,
     pub sentence: &'static str,
@@ -29,7 +29,7 @@ pub struct Row {
 
 /// A reader has not yet been told what this task leaves unverified.
 pub fn is_news(task: &TaskChange) -> bool {
-    let is_other = |it: &Unverified| it.change.is_some() || task.previous.is_none();
+    let is_other = |part: &Unverified| part.change.is_some() || task.previous.is_none();
     task.run().is_some() && !task.is_excused() && task.unverified.as_ref().is_some_and(is_other)
 }
 
@@ -38,7 +38,7 @@ pub fn has_changed(task: &TaskChange) -> bool {
 }
 
 /// `quote` marks the verifier's text.
-pub fn account(task: &TaskChange, quote: fn(&str) -> String) -> Option<Account> {
+pub fn progress(task: &TaskChange, quote: fn(&str) -> String) -> Option<Progress> {
     let unverified = task.unverified.as_ref()?;
     let gone = unverified.change.as_ref().map_or(&[][..], |change| &change.gone);
     let kinds = [
@@ -67,7 +67,7 @@ pub fn account(task: &TaskChange, quote: fn(&str) -> String) -> Option<Account> 
         Extent::Part => "part of the program is verified",
         Extent::Everything => "nothing is verified",
     };
-    Some(Account { changed: has_changed(task), sentence, rows })
+    Some(Progress { changed: has_changed(task), sentence, rows })
 }
 
 /// Such as `after len > 8 (a.c:4), then !ready (a.c:9)`.
@@ -79,10 +79,10 @@ fn path(way: &Way, quote: fn(&str) -> String) -> String {
         None => quote(&step.text),
     };
     let hidden = way.steps.len().saturating_sub(MAX_STEPS);
-    let earlier =
-        Some(hidden + way.skipped).filter(|it| *it > 0).map(|it| count(it, "earlier condition"));
+    let left_out = hidden + way.skipped;
+    let earlier = (left_out > 0).then(|| count(left_out, "earlier condition"));
     let steps: Vec<String> =
         earlier.into_iter().chain(way.steps[hidden..].iter().map(step)).collect();
-    let assumption = way.assumption.as_deref().map(|it| format!("{} ", quote(it)));
+    let assumption = way.assumption.as_deref().map(|text| format!("{} ", quote(text)));
     format!("{}after {}", assumption.unwrap_or_default(), steps.join(", then "))
 }

@@ -18,6 +18,7 @@ use super::program::Program;
 use super::roles::Roles;
 use super::rust::{Crates, Harnesses, ItemKind};
 use crate::model::code::{FunctionCode, Role};
+use crate::model::only;
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -285,8 +286,4 @@ impl SourceTree {
     pub fn program_of_exactly(&self, files: &BTreeSet<String>) -> Program {
         Program::new(files.iter().filter_map(|path| self.file(path)).collect())
     }
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
 }

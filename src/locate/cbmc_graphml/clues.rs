@@ -87,7 +87,7 @@ impl<'p> Clues<'p> {
         };
         for (step, point) in trace.steps.iter().zip(&call_tree.points) {
             if let (Some(instruction), Some(function), Some(statement)) = (
-                step.counters.map(|it| it.instruction),
+                step.counters.map(|counters| counters.instruction),
                 point.position.function,
                 point.position.statement,
             ) {
@@ -107,9 +107,9 @@ impl<'p> Clues<'p> {
         let options = [false, true]
             .into_iter()
             .flat_map(|pointer| [false, true].map(|overflow| AssumedOptions { pointer, overflow }));
-        let possible = options.filter(|it| match property.family() {
-            Property::ValidMemsafety => it.pointer,
-            Property::NoOverflow => it.overflow,
+        let possible = options.filter(|option| match property.family() {
+            Property::ValidMemsafety => option.pointer,
+            Property::NoOverflow => option.overflow,
             _ => true,
         });
         clues.checks = possible.min_by_key(|checks| clues.misfit(*checks))?;
@@ -150,8 +150,8 @@ impl<'p> Clues<'p> {
     pub fn failure(&self, state: ControlState) -> Option<FailingInstructions> {
         // The library's own instructions are elsewhere.
         let calls = &self.program.linked(state.function, state.statement).calls;
-        let may_fail = |it: &Call| {
-            known_functions::accesses_memory(&it.name) || known_functions::allocates(&it.name)
+        let may_fail = |call: &Call| {
+            known_functions::accesses_memory(&call.name) || known_functions::allocates(&call.name)
         };
         let all_checks = AssumedOptions { pointer: true, overflow: true };
         let own = self.layout(state.function, state.statement, all_checks);
@@ -164,7 +164,7 @@ impl<'p> Clues<'p> {
         let has_test = |call: &Call| match call.target {
             Target::Function(helper) if !known_functions::is_error_function(&call.name) => {
                 let statements = &self.program.body(helper).statements;
-                statements.iter().any(|it| it.kind == StatementKind::Condition)
+                statements.iter().any(|statement| statement.kind == StatementKind::Condition)
             }
             _ => false,
         };
@@ -203,8 +203,14 @@ impl<'p> Clues<'p> {
         fault: &Property,
         seen: &BTreeMap<u32, i64>,
     ) -> (Cost, Option<u32>) {
-        let before = seen.iter().filter(|it| *it.1 <= self.failing()).max_by_key(|it| it.1);
-        let after = seen.iter().filter(|it| *it.1 > self.failing()).min_by_key(|it| it.1);
+        let before = seen
+            .iter()
+            .filter(|sighting| *sighting.1 <= self.failing())
+            .max_by_key(|sighting| sighting.1);
+        let after = seen
+            .iter()
+            .filter(|sighting| *sighting.1 > self.failing())
+            .min_by_key(|sighting| sighting.1);
         let measure = |(from, known): (&u32, &i64)| {
             let expected = self.distance(state.function, *from, state.statement, self.checks);
             (expected, self.failing() - known)
@@ -222,8 +228,8 @@ impl<'p> Clues<'p> {
             each.max().unwrap_or(0)
         };
         let own = self.layout(state.function, state.statement, self.checks);
-        let hazards = own.hazards.iter().filter(|it| it.family == fault.family());
-        let best = hazards.map(|it| (doubt(it.extent), Some(it.row))).min();
+        let hazards = own.hazards.iter().filter(|hazard| hazard.family == fault.family());
+        let best = hazards.map(|hazard| (doubt(hazard.extent), Some(hazard.row))).min();
         let (doubt, row) =
             best.unwrap_or_else(|| (doubt(Size(-own.before.1, own.after.1 - 1)), None));
         ((doubt / 100).min(IMPLAUSIBLE.into()) as Cost, row)

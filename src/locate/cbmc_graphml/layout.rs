@@ -93,7 +93,7 @@ impl Estimate<'_> {
         let operations = statement.evaluation.operations.iter().enumerate();
         let (early, late): (Vec<_>, Vec<_>) = operations
             .map(|(number, operation)| (operation, self.checks_of(number, operation)))
-            .partition(|it| it.0.is_early || steps == 0);
+            .partition(|placed| placed.0.is_early || steps == 0);
         let mut hazards = Vec::new();
         let mut before = Size::default();
         for (operation, size) in early.into_iter().rev() {
@@ -186,13 +186,14 @@ impl Estimate<'_> {
         let is_same = |other: &Operation| other.kind == operation.kind;
         let evaluation = &self.body.statement(self.index).evaluation;
         let is_repeated = evaluation.operations[..number].iter().rev().take(MEMORY).any(is_same);
-        let earlier = (0..self.index).rev().take(MEMORY).map(|it| self.body.statement(it));
-        let mut since_a_call =
-            earlier.map(|it| &it.evaluation).take_while(|it| it.callees.is_empty());
+        let earlier = (0..self.index).rev().take(MEMORY).map(|index| self.body.statement(index));
+        let mut since_a_call = earlier
+            .map(|statement| &statement.evaluation)
+            .take_while(|evaluation| evaluation.callees.is_empty());
         if is_repeated && evaluation.effects.tests == 0 && evaluation.callees.is_empty() {
             Size::default()
         } else if is_repeated
-            || since_a_call.any(|it| it.operations.iter().take(MEMORY).any(is_same))
+            || since_a_call.any(|evaluation| evaluation.operations.iter().take(MEMORY).any(is_same))
         {
             Size(0, size.1)
         } else {
@@ -201,8 +202,8 @@ impl Estimate<'_> {
     }
 
     fn is_array(&self, operand: &str) -> Option<bool> {
-        if self.body.locals.iter().any(|it| it == operand) {
-            return Some(self.body.arrays.iter().any(|it| it == operand));
+        if self.body.locals.iter().any(|local| local == operand) {
+            return Some(self.body.arrays.iter().any(|array| array == operand));
         }
         self.program.is_array(operand.rsplit(['.', '>']).next()?)
     }

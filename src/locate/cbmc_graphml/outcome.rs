@@ -10,7 +10,7 @@ pub fn of_condition(condition: &str, steps: &[Step<'_>]) -> Option<bool> {
 
 fn holds(words: &[&str], steps: &[Step<'_>]) -> Option<bool> {
     let words = unparenthesized(words);
-    let operator = words.iter().rposition(|it| ["==", "!=", "<", "<=", ">", ">="].contains(it));
+    let operator = words.iter().rposition(|word| ["==", "!=", "<", "<=", ">", ">="].contains(word));
     let Some(at) = operator else {
         return match words {
             ["!", operand @ ..] => holds(operand, steps).map(|outcome| !outcome),
@@ -31,7 +31,7 @@ fn holds(words: &[&str], steps: &[Step<'_>]) -> Option<bool> {
 /// The value must have been set by the last step or the one before it.
 fn value_of(operand: &[&str], steps: &[Step<'_>]) -> Option<i128> {
     let is_path =
-        |words: &[&str]| words.iter().all(|it| is_identifier(it) || ["->", "."].contains(it));
+        |words: &[&str]| words.iter().all(|word| is_identifier(word) || ["->", "."].contains(word));
     let (name, steps_back) = match operand {
         [variable] => ((*variable).to_owned(), 2),
         [function, "(", ..] if closing_bracket(operand, 1) == Some(operand.len() - 1) => {
@@ -47,7 +47,7 @@ fn value_of(operand: &[&str], steps: &[Step<'_>]) -> Option<i128> {
     let (back, value) = stated.next()?;
     // When CBMC states a variable again, it may repeat the earlier value by mistake.
     let is_suspect = stated.any(|earlier| earlier.1 == value);
-    number(value).filter(|_| back < steps_back && !is_suspect)
+    if back < steps_back && !is_suspect { number(value) } else { None }
 }
 
 fn number(literal: &str) -> Option<i128> {

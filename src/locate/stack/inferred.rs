@@ -93,10 +93,8 @@ impl<'s> Stacks<'s> {
             threads.resize_with(threads.len().max(step.thread as usize + 1), Thread::default);
             let thread = &mut threads[step.thread as usize];
             let sighting = sight(files, step);
-            let is_news = sighting.is_some_and(|it| {
-                !(thread.latest == sighting && matches!(it.cue, Cue::Entering(_)))
-            });
-            if let Some(sighting) = sighting.filter(|_| is_news) {
+            let is_news = sighting.is_some_and(|seen| { !(thread.latest == sighting && matches!(seen.cue, Cue::Entering(_))) }); if is_news && let Some(sighting) = sighting
+            {
                 inference.extend(thread, sighting, step.thread == 0);
                 last_thread = step.thread as usize;
             }
@@ -104,7 +102,7 @@ impl<'s> Stacks<'s> {
         }
         let all = inference.all;
         let last = threads.get(last_thread).map_or(&[][..], |thread| &all[thread.beam.clone()]);
-        let endings = last.iter().map(|it| (it.at, it.after, it.cost)).collect();
+        let endings = last.iter().map(|ending| (ending.at, ending.after, ending.cost)).collect();
         (self.place(trace, &threads, &all), endings)
     }
 
@@ -154,8 +152,8 @@ impl<'s> Stacks<'s> {
         let mut states = vec![self.cfg.state(id)];
         while let Some(caller) = states
             .last()
-            .filter(|it| !self.frames.contains_key(&key(**it)))
-            .and_then(|it| it.caller)
+            .filter(|state| !self.frames.contains_key(&key(**state)))
+            .and_then(|state| state.caller)
         {
             states.push(self.cfg.state(caller));
         }
@@ -199,19 +197,17 @@ impl<'s> Stacks<'s> {
 fn sight<'s>(files: &ResolvedFiles<'_>, step: &'s Step<'_>) -> Option<Sighting<'s>> {
     let function = files.position(step).function?;
     let own_name = files.program.name(function);
-    let assigned = step.assumption.as_ref().and_then(|it| it.first_subject()?.split('$').next());
+    let assigned =
+        step.assumption.as_ref().and_then(|stated| stated.first_subject()?.split('$').next());
     // CBMC passes parameters on the line of the call, in the scope of the callee.
-    let cue = if let Some(callee) = assigned.and_then(|it| it.strip_prefix("return_value_")) {
+    let cue = if let Some(callee) = assigned.and_then(|name| name.strip_prefix("return_value_")) {
         Cue::Returned(callee)
-    } else if let Some(callee) = step.leaves.as_deref().filter(|it| *it != own_name) {
+    } else if let Some(callee) = step.leaves.as_deref().filter(|left| *left != own_name) {
         Cue::Returned(callee)
     } else {
-        let callee = step
-            .enters
-            .as_deref()
-            .filter(|_| step.starts_thread.is_none())
-            .or(step.scope.as_deref());
-        callee.filter(|it| *it != own_name).map_or(Cue::None, Cue::Entering)
+        let entered = if step.starts_thread.is_some() { None } else { step.enters.as_deref() };
+        let callee = entered.or(step.scope.as_deref());
+        callee.filter(|callee| *callee != own_name).map_or(Cue::None, Cue::Entering)
     };
     Some(Sighting { function, line: step.line?, cue, branch: step.branch })
 }
@@ -236,15 +232,17 @@ impl<'s> Inference<'s, '_> {
                 ..*way
             }));
         }
-        next.sort_by_key(|it| it.cost);
-        let best = next.first().map_or(0, |it| it.cost);
+        next.sort_by_key(|hypothesis| hypothesis.cost);
+        let best = next.first().map_or(0, |cheapest| cheapest.cost);
         let mut seen = FxHashSet::default();
         let kept = next
             .into_iter()
-            .filter(|it| it.cost <= best + MARGIN && seen.insert(it.after))
+            .filter(|hypothesis| hypothesis.cost <= best + MARGIN && seen.insert(hypothesis.after))
             .take(HYPOTHESES);
         let start = self.all.len();
-        self.all.extend(kept.map(|it| Hypothesis { cost: it.cost - best, ..it }));
+        self.all.extend(
+            kept.map(|hypothesis| Hypothesis { cost: hypothesis.cost - best, ..hypothesis }),
+        );
         thread.beam = start..self.all.len();
         thread.latest = Some(sighting);
     }
@@ -254,14 +252,17 @@ impl<'s> Inference<'s, '_> {
         let program = self.stacks.cfg.program;
         let reaching = self.reaching(function);
         let entry = program.function_named(&self.stacks.files.entry_function, None);
-        let by_pointer =
-            program.address_taken().iter().copied().filter(|it| !is_main && reaching.contains(it));
+        let by_pointer = program
+            .address_taken()
+            .iter()
+            .copied()
+            .filter(|function| !is_main && reaching.contains(function));
         let mut roots: Vec<FunctionId> = by_pointer.collect();
         if roots.is_empty() {
             roots.extend(entry.filter(|entry| reaching.contains(entry)));
         }
         if roots.is_empty() && program.has_callers(function) {
-            roots.extend(reaching.iter().filter(|it| !program.has_callers(**it)));
+            roots.extend(reaching.iter().filter(|function| !program.has_callers(**function)));
             roots.sort_unstable();
         }
         if roots.is_empty() {
@@ -288,7 +289,7 @@ impl<'s> Inference<'s, '_> {
         let statements: Vec<u32> =
             cfg.program.body(sighting.function).statements_at(sighting.line).collect();
         let cued: Vec<(u32, usize)> =
-            statements.iter().flat_map(|it| cued_calls(cfg, sighting, *it)).collect();
+            statements.iter().flat_map(|statement| cued_calls(cfg, sighting, *statement)).collect();
         let is_there = |cfg: &CfgSearch<'_>, state: ControlState| {
             let fits = if cued.is_empty() {
                 statements.contains(&state.statement)
@@ -307,7 +308,9 @@ impl<'s> Inference<'s, '_> {
         if cued.is_empty() {
             // Going on through the statement's calls is the next step's business.
             let mut seen = FxHashSet::default();
-            found.retain(|it| seen.insert((cfg.state(it.0).caller, cfg.state(it.0).statement)));
+            found.retain(|candidate| {
+                seen.insert((cfg.state(candidate.0).caller, cfg.state(candidate.0).statement))
+            });
         }
         if found.is_empty() {
             let (statement, calls_done) = cued.first().copied().unwrap_or((statements[0], 0));

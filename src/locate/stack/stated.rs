@@ -36,10 +36,9 @@ pub struct CallTree<'s> {
 impl<'s> CallTree<'s> {
     /// Follows the witness's calls and returns. Gives `None` if the sources show that it left some out.
     pub fn stated(files: &'s ResolvedFiles<'_>, trace: &'s Trace<'_>) -> Option<Self> {
-        let names_calls = trace
-            .steps
-            .iter()
-            .any(|step| step.enters.as_deref().is_some_and(|it| it != files.entry_function));
+        let names_calls = trace.steps.iter().any(|step| {
+            step.enters.as_deref().is_some_and(|callee| callee != files.entry_function)
+        });
         let call_tree = Self { frames: Vec::new(), points: Vec::with_capacity(trace.steps.len()) };
         let mut walker = Walker {
             files,
@@ -81,11 +80,11 @@ impl<'s> CallTree<'s> {
         let mut depth_of = rustc_hash::FxHashMap::default();
         for point in self.outwards(point) {
             let name = self.name_at(point);
-            match depth_of.get(name).copied().filter(|_| !name.is_empty()) {
-                Some(inner) => route.drain(inner + 1..).for_each(|cut| {
+            match depth_of.get(name).copied() {
+                Some(inner) if !name.is_empty() => route.drain(inner + 1..).for_each(|cut| {
                     depth_of.remove(self.name_at(cut));
                 }),
-                None => {
+                _ => {
                     depth_of.insert(name, route.len());
                     route.push(point);
                 }
@@ -115,7 +114,9 @@ impl<'s> Walker<'s, '_> {
         let mut leaves = step.leaves.as_deref();
         let is_unnamed_root = self.call_tree.frames[frame].name.is_empty();
 
-        if let Some(name) = enters.filter(|_| step.starts_thread.is_some()) {
+        if let Some(name) = enters
+            && step.starts_thread.is_some()
+        {
             let child = self.top(step.starts_thread?);
             self.name(child, name);
             enters = None;
@@ -126,11 +127,15 @@ impl<'s> Walker<'s, '_> {
             self.call_tree.points.push(Point { frame, position, step: Some(index) });
             return Some(());
         }
-        if let Some(scope) = step.scope.as_deref().filter(|_| self.is_trusted && is_unnamed_root) {
+        if let Some(scope) = step.scope.as_deref()
+            && self.is_trusted
+            && is_unnamed_root
+        {
             self.name(frame, scope);
         }
-        if let Some(function) =
-            position.function.filter(|it| Some(*it) != self.call_tree.frames[frame].function)
+        if let Some(function) = position
+            .function
+            .filter(|function| Some(*function) != self.call_tree.frames[frame].function)
         {
             let name = self.files.program.name(function);
             let top = &mut self.call_tree.frames[frame];
@@ -144,15 +149,16 @@ impl<'s> Walker<'s, '_> {
                 frame = top.call?.frame;
                 (self.call_tree.frames[frame].function == Some(function)).then_some(())?;
             }
-        } else if let Some(scope) =
-            step.scope.as_deref().filter(|_| self.follows_scopes && position.function.is_none())
+        } else if let Some(scope) = step.scope.as_deref()
+            && self.follows_scopes
+            && position.function.is_none()
         {
             match self.frame_named(frame, scope) {
                 Some(outer) => frame = outer,
                 None if is_unnamed_root => self.name(frame, scope),
                 None => {
-                    enters = Some(scope)
-                        .filter(|_| self.files.source(position).is_none_or(|file| !file.is_c()));
+                    let is_c = self.files.source(position).is_some_and(|file| file.is_c());
+                    enters = (!is_c).then_some(scope);
                 }
             }
         }

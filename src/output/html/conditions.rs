@@ -32,7 +32,7 @@ pub fn held(text: &str, outcome: bool) -> Option<String> {
 
 pub fn literal(text: &str, outcome: bool) -> Option<Literal> {
     // In brackets, verifiers give the expression with its outcome already applied.
-    if let Some(stated) = text.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+    if let Some(stated) = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         return Some(Literal::parse(stated));
     }
     let condition = Literal::parse(condition_in(text)?);
@@ -52,7 +52,7 @@ fn condition_in(text: &str) -> Option<&str> {
     let close = tokens::closing_bracket(&words, keyword + 1)?;
     let inner = &text[all[keyword + 1].offset + 1..all[close].offset];
     let condition = if words[keyword] == "for" { inner.split(';').nth(1)? } else { inner };
-    Some(condition).filter(|it| !it.trim().is_empty())
+    Some(condition).filter(|condition| !condition.trim().is_empty())
 }
 
 /// `condition` is the line's source text, if it is known.
@@ -63,11 +63,11 @@ pub fn unify(tests: &[Test], condition: Option<&str>) -> Unified {
     }
     let mut seen = std::collections::BTreeSet::new();
     let atoms =
-        tests.iter().filter(|test| test.outcome).filter(|it| seen.insert(it.held.positive()));
+        tests.iter().filter(|test| test.outcome).filter(|test| seen.insert(test.held.positive()));
     let atoms: Vec<String> = atoms.map(|test| test.held.to_string()).collect();
-    let text = match condition.filter(|_| atoms.len() != 1).and_then(|it| held(it, true)) {
-        Some(whole) => whole,
-        None => atoms.join(", "),
+    let text = match condition.and_then(|text| held(text, true)) {
+        Some(whole) if atoms.len() != 1 => whole,
+        _ => atoms.join(", "),
     };
     Unified { text, is_one_way: false }
 }
@@ -76,20 +76,21 @@ pub fn unify(tests: &[Test], condition: Option<&str>) -> Unified {
 fn ways(tests: &[Test]) -> Vec<Conjunction> {
     let mut leaving: FxHashMap<u32, Vec<&Test>> = FxHashMap::default();
     let mut entered = FxHashSet::default();
-    for (test, (source, target)) in tests.iter().filter_map(|it| Some((it, it.transition?))) {
+    for (test, (source, target)) in tests.iter().filter_map(|test| Some((test, test.transition?))) {
         leaving.entry(source).or_default().push(test);
         entered.insert(target);
     }
-    let is_first = |test: &&Test| test.transition.is_none_or(|it| !entered.contains(&it.0));
-    let mut pending: Vec<_> = tests.iter().filter(is_first).map(|it| (it, Vec::new())).collect();
+    let is_first = |test: &&Test| test.transition.is_none_or(|states| !entered.contains(&states.0));
+    let mut pending: Vec<_> =
+        tests.iter().filter(is_first).map(|test| (test, Vec::new())).collect();
     let (mut ways, mut is_cyclic) = (Vec::new(), pending.is_empty());
-    while let Some((test, mut way)) = pending.pop().filter(|_| !is_cyclic) {
-        is_cyclic = way.iter().any(|it: &Literal| it.positive() == test.held.positive())
+    while !is_cyclic && let Some((test, mut way)) = pending.pop() {
+        is_cyclic = way.iter().any(|earlier: &Literal| earlier.positive() == test.held.positive())
             || way.len() > MAX_TESTS
             || ways.len() > MAX_WAYS + tests.len();
         way.push(test.held.clone());
-        match test.transition.and_then(|it| leaving.get(&it.1)) {
-            Some(next) => pending.extend(next.iter().map(|it| (*it, way.clone()))),
+        match test.transition.and_then(|states| leaving.get(&states.1)) {
+            Some(next) => pending.extend(next.iter().map(|test| (*test, way.clone()))),
             None => ways.push(way),
         }
     }

@@ -59,7 +59,7 @@ impl Graph {
             Some((shown, &trace.steps[step.1.filter(|origin| seen.insert(*origin))?]))
         });
         if witness.automaton.states.is_empty() {
-            return Self::chain(stated.map(|it| it.0));
+            return Self::chain(stated.map(|numbered| numbered.0));
         }
         let key = |step: &Step<'_>| (step.transition, step.line, step.branch);
         let mut taken = FxHashSet::default();
@@ -69,14 +69,15 @@ impl Graph {
             Some(Edge { from, to, step: Some(shown), ..Edge::default() })
         });
         let mut edges: Vec<Edge> = on_path.collect();
-        let detours = witness.automaton.detours.iter().filter(|it| !taken.contains(&key(it)));
+        let detours =
+            witness.automaton.detours.iter().filter(|detour| !taken.contains(&key(detour)));
         edges.extend(detours.filter_map(|step| Edge::of(step, resolved)));
         Self { states: witness.automaton.states.iter().map(State::of).collect(), edges }
     }
 
     pub fn of_proof(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Option<Self> {
         let edges: Vec<_> =
-            witness.explored.iter().filter_map(|it| Edge::of(it, resolved)).collect();
+            witness.explored.iter().filter_map(|step| Edge::of(step, resolved)).collect();
         let states = witness.automaton.states.iter().map(State::of).collect();
         (!edges.is_empty()).then_some(Self { states, edges })
     }
@@ -101,11 +102,11 @@ impl Graph {
 impl State {
     fn of(state: &AutomatonState<'_>) -> Self {
         let roles = [(state.is_goal, "goal"), (state.is_entry, "entry"), (state.is_sink, "sink")];
-        let invariant = state.invariant.as_deref().filter(|it| !matches!(*it, "true" | "1"));
+        let invariant = state.invariant.as_deref().filter(|text| !matches!(*text, "true" | "1"));
         Self {
             name: shorten(&state.name, MAX_LABEL_CHARS),
             role: roles.into_iter().find(|role| role.0).map(|role| role.1),
-            invariant: invariant.map(|it| shorten(it, MAX_LABEL_CHARS)),
+            invariant: invariant.map(|text| shorten(text, MAX_LABEL_CHARS)),
         }
     }
 }
@@ -126,10 +127,10 @@ impl Edge {
             from,
             to,
             step: None,
-            text: text.or(step.assumption_text()).map(|it| shorten(it, MAX_LABEL_CHARS)),
-            file: file.filter(|_| line.is_some()),
+            text: text.or(step.assumption_text()).map(|text| shorten(text, MAX_LABEL_CHARS)),
+            file: line.and(file),
             line,
-            function: position.function.map(|it| resolved.program.name(it).to_owned()),
+            function: position.function.map(|function| resolved.program.name(function).to_owned()),
         })
     }
 }

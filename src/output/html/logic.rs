@@ -52,7 +52,7 @@ impl<'a> Span<'a> {
         self.top_level().all(|(position, token)| {
             is_glue(token)
                 || position == 0
-                || token.starts_with(|it: char| it.is_alphanumeric() || it == '_')
+                || token.starts_with(|first: char| first.is_alphanumeric() || first == '_')
         })
     }
 
@@ -76,7 +76,7 @@ impl<'a> Span<'a> {
         let bare = self.bare();
         let looser: &[&str] = if operator == "&&" { &["||", "?", ","] } else { &["?", ","] };
         let cuts: Vec<usize> =
-            bare.top_level().filter(|it| it.1 == operator).map(|it| it.0).collect();
+            bare.top_level().filter(|token| token.1 == operator).map(|token| token.0).collect();
         if cuts.is_empty() || nesting == MAX_NESTING || bare.has_any(looser) {
             return into.push(bare);
         }
@@ -95,8 +95,8 @@ impl<'a> Span<'a> {
 
     /// Where its outermost operator is, if that is a comparison.
     fn comparison(self) -> Option<Token<'a>> {
-        let mut found = self.top_level().filter(|it| COMPARISONS.contains(&it.1));
-        let only = found.next().filter(|_| found.next().is_none())?;
+        let mut found = self.top_level().filter(|token| COMPARISONS.contains(&token.1));
+        let (Some(only), None) = (found.next(), found.next()) else { return None };
         (!self.has_any(&LOOSER_THAN_COMPARISON)).then(|| self.tokens[only.0])
     }
 
@@ -151,7 +151,8 @@ impl Literal {
 
     /// Its text as an operand of `&&`.
     fn operand(&self) -> String {
-        let is_loose = self.holds && with_span(&self.atom, |it| it.has_any(&["||", "?", "=", ","]));
+        let is_loose =
+            self.holds && with_span(&self.atom, |span| span.has_any(&["||", "?", "=", ","]));
         if is_loose { format!("({self})") } else { self.to_string() }
     }
 }
@@ -162,10 +163,12 @@ impl fmt::Display for Literal {
         if self.holds {
             return formatter.write_str(&self.atom);
         }
-        with_span(&self.atom, |span| match span.comparison().filter(|it| it.text == "==") {
-            Some(operator) => formatter.write_str(&span.with(operator, "!=")),
-            None if span.is_operand() => write!(formatter, "!{}", self.atom),
-            None => write!(formatter, "!({})", self.atom),
+        with_span(&self.atom, |span| {
+            match span.comparison().filter(|operator| operator.text == "==") {
+                Some(operator) => formatter.write_str(&span.with(operator, "!=")),
+                None if span.is_operand() => write!(formatter, "!{}", self.atom),
+                None => write!(formatter, "!({})", self.atom),
+            }
         })
     }
 }
@@ -173,7 +176,11 @@ impl fmt::Display for Literal {
 /// The alternatives that `text` names, each as its conjuncts. Nothing is multiplied out.
 pub fn alternatives(text: &str) -> Vec<Conjunction> {
     let conjuncts = |span: Span<'_>| {
-        span.split("&&").into_iter().map(Span::literal).filter(|it| !it.is_true()).collect()
+        span.split("&&")
+            .into_iter()
+            .map(Span::literal)
+            .filter(|literal| !literal.is_true())
+            .collect()
     };
     with_span(text, |span| span.split("||").into_iter().map(conjuncts).collect())
 }
@@ -189,9 +196,9 @@ pub fn simplified(mut terms: Vec<Conjunction>) -> Vec<Conjunction> {
 /// `a || a && b` is `a`, and `a && x || a && b && !x` is `a && x || a && b`.
 fn simplify_once(terms: &mut Vec<Conjunction>) -> bool {
     let count = terms.len();
-    for (small, large) in (0..count * count).map(|it| (it / count, it % count)) {
+    for (small, large) in (0..count * count).map(|pair| (pair / count, pair % count)) {
         let missing: Vec<&Literal> =
-            terms[small].iter().filter(|it| !terms[large].contains(it)).collect();
+            terms[small].iter().filter(|literal| !terms[large].contains(literal)).collect();
         match missing[..] {
             [] if small != large => drop(terms.remove(large)),
             // `x && !x` never holds, so it says nothing about the other term.
@@ -283,7 +290,7 @@ mod tests {
                 terms.iter().map(|term| term.iter().map(literal).collect()).collect();
             let simple = simplified(terms.clone());
             for values in 0..16 {
-                let holds = |it: &Literal| (values >> it.atom.parse::<u8>().unwrap() & 1 == 1) == it.holds;
+                let holds = |literal: &Literal| (values >> literal.atom.parse::<u8>().unwrap() & 1 == 1) == literal.holds;
                 let value = |terms: &[Conjunction]| terms.iter().any(|term| term.iter().all(holds));
                 prop_assert_eq!(value(&terms), value(&simple));
             }

@@ -58,8 +58,11 @@ pub fn everything(report: &Report) -> Result<Vec<u8>> {
 
 /// GitHub closes what is left out and opens whatever is in, so this has just the open findings.
 pub fn for_upload(report: &Report) -> Result<Vec<u8>> {
-    let mut open: Vec<_> =
-        report.diff.findings().filter(|(_, it)| !it.state.is_absent() && !it.is_hidden()).collect();
+    let mut open: Vec<_> = report
+        .diff
+        .findings()
+        .filter(|(_, finding)| !finding.state.is_absent() && !finding.is_hidden())
+        .collect();
     let total = open.len();
     open.sort_by_key(|(_, finding)| (!finding.is_confirmed(), finding.state != State::New));
     open.truncate(MAX_RESULTS);
@@ -90,9 +93,12 @@ fn log(
     flavour: Flavour,
     left_out: usize,
 ) -> Result<Vec<u8>> {
-    let proofs: Vec<_> = report.diff.proofs().filter(|_| flavour == Flavour::Everything).collect();
-    let properties =
-        findings.iter().map(|it| &it.1.property).chain(proofs.iter().map(|it| &it.0.key.property));
+    let proofs: Vec<_> =
+        if flavour == Flavour::Everything { report.diff.proofs().collect() } else { Vec::new() };
+    let properties = findings
+        .iter()
+        .map(|listed| &listed.1.property)
+        .chain(proofs.iter().map(|listed| &listed.0.key.property));
     let properties: Vec<_> = properties.collect::<BTreeSet<_>>().into_iter().collect();
     let results = Results {
         properties: &properties,
@@ -150,11 +156,10 @@ fn invocation(report: &Report, left_out: usize) -> Invocation {
     let problems = diff
         .problems
         .iter()
-        .map(|it| notification("error", format!("{}: {}", it.path, it.message)));
-    let warnings = diff
-        .warnings
-        .iter()
-        .map(|it| notification("warning", format!("{} {}", it.message, it.subjects.join(", "))));
+        .map(|problem| notification("error", format!("{}: {}", problem.path, problem.message)));
+    let warnings = diff.warnings.iter().map(|warning| {
+        notification("warning", format!("{} {}", warning.message, warning.subjects.join(", ")))
+    });
     let limit = (left_out > 0).then(|| notification("warning", format!("{left_out} findings are left out to keep GitHub's limits. results.sarif has them all.")));
     Invocation::builder()
         .execution_successful(diff.problems.is_empty())

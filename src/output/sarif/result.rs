@@ -109,7 +109,8 @@ impl Results<'_> {
                 &format!("The proof {}.", scope::clause(change, str::to_owned)),
             ))
         });
-        result.related_locations = Some(places.collect::<Vec<_>>()).filter(|it| !it.is_empty());
+        result.related_locations =
+            Some(places.collect::<Vec<_>>()).filter(|places| !places.is_empty());
         result.level = Some(ResultLevel::None);
         result.locations = Some(vec![flow::location(words::task_file(task), 1)]);
         let fingerprint = fingerprint::of_proof(&task.key);
@@ -156,10 +157,10 @@ impl Results<'_> {
     }
 
     fn alert_hash(&self, finding: &FindingChange) -> String {
-        let github = finding.site.as_ref().and_then(|site| site.line_hash.clone());
-        github
-            .filter(|_| self.identity == AlertIdentity::LineHash && !finding.shares_line)
-            .unwrap_or_else(|| format!("{}:1", finding.id))
+        match finding.site.as_ref().and_then(|site| site.line_hash.clone()) {
+            Some(hash) if self.identity == AlertIdentity::LineHash && !finding.shares_line => hash,
+            _ => format!("{}:1", finding.id),
+        }
     }
 }
 
@@ -175,8 +176,10 @@ fn site(task: &TaskChange, finding: &FindingChange) -> Location {
         .iter()
         .filter(|site| site.file.as_deref() == Some(file))
         .flat_map(|site| &site.snippet)
-        .find(|it| it.0 == line);
-    if let Some(region) = location.physical_location.as_mut().and_then(|it| it.region.as_mut()) {
+        .find(|numbered| numbered.0 == line);
+    if let Some(region) =
+        location.physical_location.as_mut().and_then(|place| place.region.as_mut())
+    {
         region.snippet =
             snippet.map(|line| ArtifactContent::builder().text(line.1.clone()).build());
     }

@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
                 Row::Unverified(task) => value(UnverifiedPart {
                     task: self.label(task),
                     property: words::checked(task).unwrap_or_default().to_owned(),
-                    account: unverified::account(task, text::code_span),
+                    progress: unverified::progress(task, text::code_span),
                 }),
                 Row::Mark(record) => value(self.mark(record)),
                 Row::Verifiers { before, after } => value(verifier_change(before, after)),

@@ -159,7 +159,8 @@ pub struct UnverifiedPart {
     pub task: String,
     pub property: String,
     /// Its rows are Markdown.
-    pub account: Option<unverified::Account>,
+    #[serde(rename = "account")]
+    pub progress: Option<unverified::Progress>,
 }
 
 #[derive(Serialize)]
