@@ -65,6 +65,11 @@ impl LocatedTrace<'_> {
         let place = |event: &ShownStep| {
             (event.point.frame, position(event).statement.ok_or(event.point.position.line))
         };
+        let open_frames: FxHashSet<_> = site
+            .iter()
+            .flat_map(|event| self.call_tree.outwards(event.point))
+            .map(|point| point.frame)
+            .collect();
         let mut seen = FxHashSet::default();
         let (mut kept, mut others) = (Vec::new(), 0);
         for visit in decisive.chunk_by(|a, b| place(a) == place(b) && a.thread == b.thread).rev() {
@@ -82,7 +87,7 @@ impl LocatedTrace<'_> {
             if !is_essential && (is_repeat || is_bookkeeping || is_aside || others == MAX_STEPS) {
                 continue;
             }
-            others += usize::from(!is_essential);
+
             let steps: Vec<TraceStep> = visit.iter().map(|event| self.trace_step(event)).collect();
             let mut facts: Vec<Fact> = Vec::new();
             for step in visit.iter().filter_map(|event| event.point.step) {
@@ -108,6 +113,17 @@ impl LocatedTrace<'_> {
                     }
                 }
             }
+            // The guards that a validator passed before it returned would crowd out the harness.
+            let has_returned =
+                !open_frames.is_empty() && !open_frames.contains(&visit[0].point.frame);
+            if has_returned
+                && !is_essential
+                && facts.is_empty()
+                && statement.is_some_and(is_guard_macro)
+            {
+                continue;
+            }
+            others += usize::from(!is_essential);
             let lead = steps
                 .iter()
                 .rfind(|step| step.violation)
@@ -147,4 +163,11 @@ impl LocatedTrace<'_> {
         let mut statements = body.statements_at(position.line?).map(|index| body.statement(index));
         statements.find(|statement| statement.kind == StatementKind::Condition)
     }
+}
+
+/// Such as `ENSURE(b->size <= b->allocated)`, unless it is an assumption.
+fn is_guard_macro(statement: &Statement) -> bool {
+    let is_macro = |name: &str| !name.contains(char::is_lowercase);
+    statement.kind == StatementKind::Plain
+        && matches!(tokens::split(&statement.text)[..], [name, "(", ..] if is_macro(name) && !known_functions::sounds_like_assume(name))
 }

@@ -55,7 +55,8 @@ pub fn rows(scope: &Scope, proved_contracts: &BTreeSet<&String>) -> Vec<Row> {
         ),
     }
     for (function, lines) in under_proof()
-        .map(|function| (function, unreached_lines(function))).filter(|(_, lines)| !lines.is_empty())
+        .map(|function| (function, unreached_lines(function)))
+        .filter(|(_, lines)| !lines.is_empty())
     {
         let range = |&(first, last): &(u32, u32)| {
             if first == last { first.to_string() } else { format!("{first}-{last}") }

@@ -93,8 +93,10 @@ impl<'s> Stacks<'s> {
             threads.resize_with(threads.len().max(step.thread as usize + 1), Thread::default);
             let thread = &mut threads[step.thread as usize];
             let sighting = sight(files, step);
-            let is_news = sighting.is_some_and(|seen| { !(thread.latest == sighting && matches!(seen.cue, Cue::Entering(_))) }); if is_news && let Some(sighting) = sighting
-            {
+            let is_news = sighting.is_some_and(|seen| {
+                !(thread.latest == sighting && matches!(seen.cue, Cue::Entering(_)))
+            });
+            if is_news && let Some(sighting) = sighting {
                 inference.extend(thread, sighting, step.thread == 0);
                 last_thread = step.thread as usize;
             }

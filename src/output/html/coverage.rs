@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::chunk::{Chunk, Detail};
 use super::scope;
+use crate::model::code::FunctionCode;
 use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Lines, Tally};
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::property::Property;
-use crate::model::scope::Reach;
+use crate::model::scope::{Reach, Scope};
 
 type Files = BTreeMap<String, FileCoverage>;
 /// A first and a last line.
@@ -56,13 +57,14 @@ pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
         let mut coverage = diff.coverage.clone();
         // A task that was not verified again must not make its lines look lost.
         let is_compared = |task: &&TaskChange| task.is_left_out() || scope::current(task).is_some();
-        // A coverage file counts lines in its own way, so it is not mixed with a scope.
-        let has_no_file = |task: &&TaskChange| !diff.coverage.0.contains_key(&task.key.property);
-        diff.tasks
-            .iter()
-            .filter(is_compared)
-            .filter(has_no_file)
-            .for_each(|task| add_scope(&mut coverage, task, false));
+        // A coverage file counts lines in its own way, so no scope adds to a source that it has.
+        let covered: BTreeSet<&String> = diff.coverage.0.values().flat_map(Files::keys).collect();
+        for task in diff.tasks.iter().filter(is_compared) {
+            let Some(subject) = task.scope.as_ref().map(Scope::subject_role) else { continue };
+            add_scope(&mut coverage, task, |code| {
+                code.role <= subject && !covered.contains(&code.file)
+            });
+        }
         coverage
     };
     detail(&whole(diff), baseline.map(whole).as_ref())
@@ -72,7 +74,7 @@ pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
 pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Detail>> {
     let own = |task: &TaskChange| {
         let mut coverage = Coverage::default();
-        add_scope(&mut coverage, task, true);
+        add_scope(&mut coverage, task, |_code| true);
         coverage
     };
     let earlier = baseline.and_then(|baseline| {
@@ -85,12 +87,13 @@ pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Deta
     detail(&own(task), earlier.map(own).as_ref())
 }
 
-fn add_scope(coverage: &mut Coverage, task: &TaskChange, with_proof_code: bool) {
+fn add_scope(
+    coverage: &mut Coverage,
+    task: &TaskChange,
+    is_wanted: impl Fn(&FunctionCode) -> bool,
+) {
     let Some(scope) = &task.scope else { return };
-    let subject = scope.subject_role();
-    for function in
-        scope.functions.iter().filter(|function| with_proof_code || function.code.role <= subject)
-    {
+    for function in scope.functions.iter().filter(|function| is_wanted(&function.code)) {
         let code = &function.code;
         let lines = |least: Reach| -> Lines {
             let known =

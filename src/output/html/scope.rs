@@ -69,6 +69,8 @@ struct ChangeRow<'a> {
     /// The first line and the last.
     lines: Option<(u32, u32)>,
     is_of_reach: bool,
+    /// Its line is only the neighbour of what was deleted.
+    is_deletion: bool,
 }
 
 /// Of a task without a verdict in this run, the scope is the baseline's, whose lines may have moved.
@@ -193,6 +195,9 @@ impl<'a> ChangeRow<'a> {
             file: change.place().map(|place| &*place.file),
             lines: change.place().map(|place| (place.line, last_line(place))),
             is_of_reach: change.reach().is_some(),
+            is_deletion: change
+                .text_edit()
+                .is_some_and(|edit| edit.before.is_some() && edit.after.is_none()),
         }
     }
 }

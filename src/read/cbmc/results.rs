@@ -1,5 +1,7 @@
 //! What CBMC's messages and checks add up to, whichever syntax they came in.
 
+use std::collections::VecDeque;
+
 use anyhow::{Result, ensure};
 
 use super::check::{ListedCheck, Location, Outcome, function_name};
@@ -16,11 +18,13 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Verdict;
 use crate::model::task::{CUT_SHORT, Thoroughness};
+use crate::model::text::log_tail;
 use crate::model::trace::Step;
 use crate::read::Document;
 use crate::read::origin::Origin;
 
 const MAX_STATUS_CHARS: usize = 160;
+const MAX_LAST_MESSAGES: usize = 12;
 
 pub struct Results<'a, 'o> {
     pub places: Places<'o>,
@@ -36,6 +40,8 @@ pub struct Results<'a, 'o> {
     /// The first loop or recursion that was not unwound far enough.
     small_bound: Option<String>,
     error: Option<String>,
+    /// In JSON and XML, these are all that there is of a log.
+    last_messages: VecDeque<String>,
     /// The program that CBMC hands its formula to, such as `Z3`. None if it is built in.
     solver: Option<String>,
     runs: usize,
@@ -72,6 +78,7 @@ impl<'a, 'o> Results<'a, 'o> {
             unread_failures: 0,
             small_bound: None,
             error: None,
+            last_messages: VecDeque::new(),
             solver: None,
             runs: 0,
             finished_runs: 0,
@@ -106,6 +113,10 @@ impl<'a, 'o> Results<'a, 'o> {
     }
 
     pub fn add_message(&mut self, text: &str, is_error: bool) {
+        if self.last_messages.len() == MAX_LAST_MESSAGES {
+            self.last_messages.pop_front();
+        }
+        self.last_messages.push_back(text.to_owned());
         warnings::note(text, &mut self.premises);
         self.seen.start_of_search |= text.starts_with("Starting Bounded Model Checking");
         self.seen.conditions |= text.starts_with("Passing problem to")
@@ -248,8 +259,12 @@ impl<'a, 'o> Results<'a, 'o> {
             || self.seen.start_of_search && !self.seen.conditions
             || self.seen.list_of_checks;
         let lists_checks = lists_checks && !self.seen.lost_start;
+        let has_messages_as_log =
+            verdict == Verdict::Unknown && !is_log && !self.last_messages.is_empty();
         Ok(Document::Outputs(vec![VerifierOutput {
             is_log,
+            log_tail: has_messages_as_log
+                .then(|| log_tail(&Vec::from(self.last_messages).join("\n"))),
             header: Header {
                 producer: self.producer,
                 tool: Some(Tool::Cbmc),

@@ -28,11 +28,11 @@ export function logScale(values, text) {
   const round = Array.from({ length: 9 }, (_, at) => 10 ** (first + at * stride)).flatMap((power) =>
     factors.map((factor) => factor * power),
   );
-  const low = round.findLast((it) => it <= least) ?? least;
-  const high = round.find((it) => it >= most && it > low) ?? 10 * most;
+  const low = round.findLast((tick) => tick <= least) ?? least;
+  const high = round.find((tick) => tick >= most && tick > low) ?? 10 * most;
   return {
     share: (value) => Math.max(0, Math.log(value / low) / Math.log(high / low)),
-    ticks: round.filter((it) => it >= low && it <= high),
+    ticks: round.filter((tick) => tick >= low && tick <= high),
     text,
   };
 }

@@ -11,7 +11,9 @@ import { table } from "./table.js";
 /** @typedef {{ name: string, properties: Set<string> }} CountRow */
 
 export function countsSection() {
-  const properties = [report.head, report.baseline].flatMap((it) => Object.keys(it?.totals ?? {}));
+  const properties = [report.head, report.baseline].flatMap((side) =>
+    Object.keys(side?.totals ?? {}),
+  );
   const names = [...new Set(properties)].sort();
   const rows = names.map((name) => ({ name, properties: new Set([name]) }));
   if (rows.length > 1) rows.push({ name: "All", properties: new Set(names) });
@@ -28,7 +30,7 @@ export function countsSection() {
     stateColumn("Newly passing", "new", (task) => [task.proof]),
     stateColumn("Absent proofs", "absent", (task) => [task.proof]),
 
-    totalColumn("Verifier time", "seconds", (it) => (it ? secondsText(it) : "–")),
+    totalColumn("Verifier time", "seconds", (time) => (time ? secondsText(time) : "–")),
   ];
   const note = aside(
     "A unique trace is a finding: all raw traces of one bug in one task, or a verdict of false without a witness.",
@@ -47,10 +49,10 @@ export function verifiersSection() {
   });
   /** @type {Column<{ verifier: Verifier, tasks: number[] }>[]} */
   const columns = [
-    { title: "Verifier", cell: (it) => html("strong", "unbroken", verifierName(it.verifier)) },
-    { title: "Options", cell: (it) => optionsText(it.verifier), kind: "wide" },
-    { title: "Tasks", cell: (it) => numberText(it.tasks[0]), kind: "number" },
-    { title: "In baseline", cell: (it) => numberText(it.tasks[1]), kind: "number" },
+    { title: "Verifier", cell: (row) => html("strong", "unbroken", verifierName(row.verifier)) },
+    { title: "Options", cell: (row) => optionsText(row.verifier), kind: "wide" },
+    { title: "Tasks", cell: (row) => numberText(row.tasks[0]), kind: "number" },
+    { title: "In baseline", cell: (row) => numberText(row.tasks[1]), kind: "number" },
   ];
   const shown = columns.slice(0, report.baseline ? undefined : -1);
   return used.size > 0 && section("Verifiers", null, table(shown, [...used.values()]));
@@ -84,7 +86,7 @@ function totalColumn(title, field, text = numberText) {
 function stateColumn(title, state, results) {
   const cell = (/** @type {CountRow} */ row) => {
     const tasks = report.tasks.filter((task) => row.properties.has(task.property));
-    const count = tasks.flatMap(results).filter((it) => it?.state.is === state).length;
+    const count = tasks.flatMap(results).filter((result) => result?.state.is === state).length;
     return count ? html("strong", {}, numberText(count)) : html("span", "muted", "0");
   };
   return { title, cell, kind: "number" };

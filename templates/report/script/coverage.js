@@ -42,8 +42,8 @@ export async function coverageView(query) {
   if (!hasChunk(chunk)) return undefined;
   /** @type {CoverageView[]} */
   const views = await loadChunk(chunk);
-  const view = views.find((it) => it.property === query.get("property")) ?? views[0];
-  const files = new Map(view.files.filter((it) => it.lines).map((it) => [it.file, it]));
+  const view = views.find((candidate) => candidate.property === query.get("property")) ?? views[0];
+  const files = new Map(view.files.filter((row) => row.lines).map((row) => [row.file, row]));
   const source = new SourcePane({
     files: [...files.keys()],
     mark: (file, line) => coverageMark(files.get(file), line),
@@ -84,7 +84,7 @@ export async function coverageView(query) {
     aside(
       coverageSummary(root),
       " A line that a verifier reached is not thereby proved safe.",
-      view.files.some((it) => it.is_edited) && " Lines of edited functions are not compared.",
+      view.files.some((row) => row.is_edited) && " Lines of edited functions are not compared.",
     ),
   ];
   const titles = ["Name", "Lines", "Change", "Functions"].map((title) => html("span", {}, title));
@@ -109,8 +109,8 @@ function loss({ lost, lines, earlier }) {
 
 /** @param {CoverageNode} root */
 function coverageSummary({ lines, earlier }) {
-  const share = (/** @type {Tally} */ it) =>
-    `${percentOf(it).toFixed(1)}% of ${numberText(it.total)} lines`;
+  const share = (/** @type {Tally} */ tally) =>
+    `${percentOf(tally).toFixed(1)}% of ${numberText(tally.total)} lines`;
   return `${share(lines)} were reached${earlier.total ? `, against ${share(earlier)} in the baseline` : ""}.`;
 }
 
@@ -126,7 +126,7 @@ function percentOf({ reached, total }) {
  */
 function coverageMark(file, line) {
   const has = (/** @type {Ranges} */ ranges) =>
-    ranges[partitionPoint(ranges, (it) => it[1] < line)]?.[0] <= line;
+    ranges[partitionPoint(ranges, (range) => range[1] < line)]?.[0] <= line;
   if (!file || !has(file.code)) return undefined;
   if (file.lost.includes(line)) return COVERAGE_MARKS.lost;
   if (file.gained.includes(line)) return COVERAGE_MARKS.gained;
@@ -146,7 +146,7 @@ function coverageTree(files) {
   });
   const root = create("");
   for (const file of files) {
-    const reached = file.functions.filter((it) => it.is_reached).length;
+    const reached = file.functions.filter((row) => row.is_reached).length;
     const tallies = {
       lines: file.lines,
       earlier: file.earlier,
@@ -229,7 +229,7 @@ function coverageCells({ name, lines, earlier, functions, children, file, line }
       html(
         "span",
         `delta ${points < 0 ? "red" : "green"}`,
-        signedText(points, (it) => it.toFixed(1)),
+        signedText(points, (size) => size.toFixed(1)),
       )
     : earlier.total > 0 && html("span", "delta red", "gone");
   const symbol = line === undefined && icon(file ? "file" : "folder");

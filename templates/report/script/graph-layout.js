@@ -39,7 +39,9 @@ export function layOut(vertices, links, extent, labelWidth) {
     (rows[row] ??= []).push(slot);
     return slot;
   };
-  const slots = new Map(vertices.map((it) => [it, addSlot(rankOf(it), ...extent(it))]));
+  const slots = new Map(
+    vertices.map((vertex) => [vertex, addSlot(rankOf(vertex), ...extent(vertex))]),
+  );
   const slotOf = (/** @type {Vertex} */ vertex) => /** @type {Slot} */ (slots.get(vertex));
 
   const routes = withLoopsNested(links, rankOf).map((link) => {
@@ -86,7 +88,8 @@ function rankVertices(vertices, links) {
   const ranked = new Set();
   for (const vertex of finished.reverse()) {
     ranked.add(vertex);
-    for (const next of successors.get(vertex)?.filter((it) => !ranked.has(it)) ?? []) {
+    for (const next of successors.get(vertex)?.filter((successor) => !ranked.has(successor)) ??
+      []) {
       ranks.set(next, Math.max(ranks.get(next) ?? 0, (ranks.get(vertex) ?? 0) + 1));
     }
   }
@@ -120,7 +123,7 @@ function orderAndAlign(row) {
   let taken = -1;
   row.forEach((slot, order) => {
     slot.order = order;
-    const parent = slot.parents.find((it) => it.order > taken);
+    const parent = slot.parents.find((candidate) => candidate.order > taken);
     if (!parent) return;
     taken = parent.order;
     slot.column = parent.column;

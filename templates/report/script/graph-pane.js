@@ -137,7 +137,7 @@ export class GraphPane {
     fill(
       this.#canvas,
       [...this.#links.values()],
-      [...this.#vertices.values()].map((it) => it.element),
+      [...this.#vertices.values()].map((vertex) => vertex.element),
     );
     const isPart = vertices.some((vertex) => vertex.isCut);
     const total = countText(vertexOf.length, "state");

@@ -52,31 +52,35 @@ const PROPERTY_COLUMN = {
  */
 export function findingsView(query) {
   const changes = changesByFinding();
-  const rank = (/** @type {Finding} */ it) =>
-    stateRank(it) * 4 + Number(!it.is_highlighted) * 2 + Number(!isConfirmed(it));
+  const rank = (/** @type {Finding} */ finding) =>
+    stateRank(finding) * 4 + Number(!finding.is_highlighted) * 2 + Number(!isConfirmed(finding));
   /** @type {Column<Finding>[]} */
   const columns = [
-    { title: "State", cell: (it) => findingBadge(it.state), key: rank },
+    { title: "State", cell: (finding) => findingBadge(finding.state), key: rank },
     {
       title: "Finding",
-      cell: (it) => [
-        html("div", "heading", findingLink(it), findingFlags(it)),
-        html("small", "position", positionText(it.file && shortPath(it.file), it.line)),
+      cell: (finding) => [
+        html("div", "heading", findingLink(finding), findingFlags(finding)),
+        html(
+          "small",
+          "position",
+          positionText(finding.file && shortPath(finding.file), finding.line),
+        ),
       ],
-      key: (it) => `${it.fault} ${it.function}`,
+      key: (finding) => `${finding.fault} ${finding.function}`,
       kind: "wide",
     },
     {
       title: "Task",
-      cell: (it) => taskCell(it.task),
-      key: (it) => it.task.short_name,
+      cell: (finding) => taskCell(finding.task),
+      key: (finding) => finding.task.short_name,
       kind: "name",
     },
     PROPERTY_COLUMN,
     {
       title: "Traces",
-      cell: (it) => numberText(it.traces),
-      key: (it) => it.traces,
+      cell: (finding) => numberText(finding.traces),
+      key: (finding) => finding.traces,
       kind: "number",
     },
   ];
@@ -84,29 +88,32 @@ export function findingsView(query) {
   const filters = [
     {
       name: "state",
-      values: (it) => [it.state.is, ...(it.state.reason === "proved" ? ["fixed"] : [])],
+      values: (finding) => [
+        finding.state.is,
+        ...(finding.state.reason === "proved" ? ["fixed"] : []),
+      ],
     },
     PROPERTY_FILTER,
-    { name: "mark", values: (it) => markNames([it.mark]) },
-    { name: "change", values: (it) => changes.get(it.id) ?? [], isOnlyForLinks: true },
+    { name: "mark", values: (finding) => markNames([finding.mark]) },
+    { name: "change", values: (finding) => changes.get(finding.id) ?? [], isOnlyForLinks: true },
     MARKED_BY_FILTER,
   ];
   const rows = [...findingsById.values()].sort((a, b) => rank(a) - rank(b));
-  if (rows.some((it) => it.replay)) {
-    filters.push({ name: "replay", values: (it) => [it.replay ?? "not replayed"] });
+  if (rows.some((finding) => finding.replay)) {
+    filters.push({ name: "replay", values: (finding) => [finding.replay ?? "not replayed"] });
   }
-  const texts = (/** @type {Finding} */ it) => {
-    const position = positionText(it.file, it.line);
+  const texts = (/** @type {Finding} */ finding) => {
+    const position = positionText(finding.file, finding.line);
     return [
-      it.id,
-      it.fault,
-      it.property,
-      it.function,
+      finding.id,
+      finding.fault,
+      finding.property,
+      finding.function,
       position,
-      it.message,
-      it.task.name,
-      ...it.call_path,
-      markWord(it.mark),
+      finding.message,
+      finding.task.name,
+      ...finding.call_path,
+      markWord(finding.mark),
     ];
   };
   return pageView("Findings", browser({ noun: "finding", rows, columns, filters, texts, query }));
@@ -119,16 +126,16 @@ export function findingsView(query) {
 export function proofsView(query) {
   const lost = new Set(report.proofs_lost);
   const rows = report.tasks.flatMap((task) => (task.proof ? { ...task, proof: task.proof } : []));
-  const rank = (/** @type {(typeof rows)[number]} */ it) =>
-    lost.has(it.id) ? -3 : it.weaker ? -2 : it.edited ? -1 : stateRank(it.proof);
+  const rank = (/** @type {(typeof rows)[number]} */ task) =>
+    lost.has(task.id) ? -3 : task.weaker ? -2 : task.edited ? -1 : stateRank(task.proof);
   rows.sort((a, b) => rank(a) - rank(b));
   /** @type {Column<(typeof rows)[number]>[]} */
   const columns = [
-    { title: "State", cell: (it) => proofBadge(it), key: rank },
+    { title: "State", cell: (task) => proofBadge(task), key: rank },
     {
       title: "Task",
-      cell: (it) => taskCell(it, proofLink(it)),
-      key: (it) => it.short_name,
+      cell: (task) => taskCell(task, proofLink(task)),
+      key: (task) => task.short_name,
       kind: "name",
     },
     PROPERTY_COLUMN,
@@ -140,17 +147,17 @@ export function proofsView(query) {
   ];
   /** @type {Filter<(typeof rows)[number]>[]} */
   const filters = [
-    { name: "state", values: (it) => proofStates(it) },
+    { name: "state", values: (task) => proofStates(task) },
     PROPERTY_FILTER,
-    { name: "mark", values: (it) => markNames([it.mark]) },
+    { name: "mark", values: (task) => markNames([task.mark]) },
   ];
-  const texts = (/** @type {Task} */ it) => [
-    it.name,
-    it.variant,
-    it.property,
-    ...directionsOf(it),
-    it.weaker,
-    it.edited,
+  const texts = (/** @type {Task} */ task) => [
+    task.name,
+    task.variant,
+    task.property,
+    ...directionsOf(task),
+    task.weaker,
+    task.edited,
   ];
   return pageView("Proofs", browser({ noun: "proof", rows, columns, filters, texts, query }));
 }
@@ -168,15 +175,24 @@ export function tasksView(query) {
   const live = (/** @type {Task} */ task) => task.findings.filter(isLive).length;
   const verdict = (/** @type {Task["run"]} */ run) => run?.verdict ?? "not run";
   const measured = METRICS.filter(({ field }) =>
-    report.tasks.some((it) => it.run?.resources?.[field]),
+    report.tasks.some((task) => task.run?.resources?.[field]),
   );
   /** @type {Column<Task>[]} */
   const columns = [
-    { title: "Task", cell: (it) => taskCell(it), key: (it) => it.short_name, kind: "name wide" },
-    { title: "Verdict", cell: verdictCell, key: (it) => `${verdict(it.run)} ${it.run?.status}` },
+    {
+      title: "Task",
+      cell: (task) => taskCell(task),
+      key: (task) => task.short_name,
+      kind: "name wide",
+    },
+    {
+      title: "Verdict",
+      cell: verdictCell,
+      key: (task) => `${verdict(task.run)} ${task.run?.status}`,
+    },
     PROPERTY_COLUMN,
     { title: "Change", cell: changeCell, key: rank },
-    { title: "Findings", cell: (it) => numberText(live(it)), key: live, kind: "number" },
+    { title: "Findings", cell: (task) => numberText(live(task)), key: live, kind: "number" },
     ...measured.map((metric) => ({
       title: metric.title,
       cell: (/** @type {Task} */ { run, previous }) => [
@@ -191,11 +207,14 @@ export function tasksView(query) {
   const filters = [
     {
       name: "state",
-      values: (it) => [...it.findings.map((finding) => finding.state.is), ...proofStates(it)],
+      values: (task) => [...task.findings.map((finding) => finding.state.is), ...proofStates(task)],
     },
-    { name: "verdict", values: (it) => [verdict(it.run), ...(it.wrong_verdict ? ["wrong"] : [])] },
+    {
+      name: "verdict",
+      values: (task) => [verdict(task.run), ...(task.wrong_verdict ? ["wrong"] : [])],
+    },
     PROPERTY_FILTER,
-    { name: "mark", values: (it) => markNames([it, ...it.findings].map(({ mark }) => mark)) },
+    { name: "mark", values: (task) => markNames([task, ...task.findings].map(({ mark }) => mark)) },
     MARKED_BY_FILTER,
   ];
   const texts = (/** @type {Task} */ task) => {

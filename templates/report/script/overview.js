@@ -112,19 +112,23 @@ function tiles() {
 /** What the new bugs lead back to. */
 function causesSection() {
   const causes = rowsOf("new").filter((row) => row.cause ?? row.had_no_verdict);
-  const body = list("rows", causes, ({ cause, bugs }) => [
-    ...(cause
-      ? editText(cause)
-      : ["The baseline had no verdict for their tasks, so these may be older than this change"]),
-    " · ",
-    link(
-      href(`finding/${bugs[0].findings[0]}`, { step: cause && "cause" }),
-      countText(
-        bugs.reduce((sum, bug) => sum + bug.count, 0),
-        "new bug",
+  const body = list("rows", causes, ({ cause, bugs }) =>
+    html(
+      "p",
+      {},
+      ...(cause
+        ? editText(cause)
+        : ["The baseline had no verdict for their tasks, so these may be older than this change"]),
+      " · ",
+      link(
+        href(`finding/${bugs[0].findings[0]}`, { step: cause && "cause" }),
+        countText(
+          bugs.reduce((sum, bug) => sum + bug.count, 0),
+          "new bug",
+        ),
       ),
     ),
-  ]);
+  );
   return causes.length > 0 && section("Causes", causes.length, body);
 }
 

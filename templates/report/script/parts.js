@@ -145,7 +145,7 @@ export function searchBox(label, value, onChange) {
  * @param {[string, Content][]} pairs
  */
 export function definitions(pairs) {
-  const given = pairs.filter(([, it]) => it && !(Array.isArray(it) && it.length === 0));
+  const given = pairs.filter(([, value]) => value && !(Array.isArray(value) && value.length === 0));
   const rows = given.map(([term, content]) => [html("dt", {}, term), html("dd", {}, content)]);
   return html("dl", "definitions", rows);
 }
@@ -203,8 +203,8 @@ export function list(kind, items, render, first = 50) {
 
 /** @param {[swatch: string | Node, text: string][]} items */
 export function legend(items) {
-  const swatch = (/** @type {string | Node} */ it) =>
-    typeof it === "string" ? html("span", `swatch ${it}`) : it;
+  const swatch = (/** @type {string | Node} */ key) =>
+    typeof key === "string" ? html("span", `swatch ${key}`) : key;
   return html(
     "ul",
     "legend",

@@ -47,11 +47,14 @@ export function plotsView(query) {
         : html("p", "empty", "No task matches."),
     );
     const tasks = report.tasks.filter(({ property, run, previous }) =>
-      [run, previous].some((it) => it && isWanted(property, it.verdict)),
+      [run, previous].some((side) => side && isWanted(property, side.verdict)),
     );
     fill(
       scatter,
-      scatterFigure(measured.find((it) => it.field === query.get("metric")) ?? measured[0], tasks),
+      scatterFigure(
+        measured.find((candidate) => candidate.field === query.get("metric")) ?? measured[0],
+        tasks,
+      ),
     );
   };
   const menu = (/** @type {string} */ name, /** @type {[string, string][]} */ options) =>
@@ -64,7 +67,7 @@ export function plotsView(query) {
   const properties = Object.keys(report.head.totals).map((name) => [name, name]);
   const metrics = menu(
     "metric",
-    measured.map((it) => [it.field, it.title]),
+    measured.map((metric) => [metric.field, metric.title]),
   );
   show();
   return pageView(
@@ -122,7 +125,9 @@ function quantileFigure(metric, runs) {
   element.addEventListener("pointermove", ({ clientX, clientY }) => {
     const point = new DOMPoint(clientX, clientY).matrixTransform(element.getScreenCTM()?.inverse());
     const rank = clamp(Math.ceil(((point.x - left) / (right - left)) * count), 1, count);
-    const [now, before] = series.map((it) => rank <= it.length && metric.text(it[rank - 1]));
+    const [now, before] = series.map(
+      (sizes) => rank <= sizes.length && metric.text(sizes[rank - 1]),
+    );
     rule.setAttribute("d", `M${x(rank - 0.5)} ${top}V${bottom}`);
     fill(readout, `No. ${numberText(rank)}: ${now || "–"}`, before && `, was ${before}`);
   });

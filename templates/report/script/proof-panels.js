@@ -41,18 +41,18 @@ export class ProofPanels {
       line.condition ? { ...line, ...line.condition } : [],
     );
     const shown = all.filter(
-      (it) => this.mentions(it.text) && (it.is_one_way || !this.isOneWayOnly),
+      (condition) => this.mentions(condition.text) && (condition.is_one_way || !this.isOneWayOnly),
     );
     if (all.length === 0) return aside("The witness does not say which branches were explored.");
     if (shown.length === 0) return aside("No condition matches.");
     return list(
       "entries",
       shown,
-      (it) => {
-        const ways = it.is_one_way
+      (condition) => {
+        const ways = condition.is_one_way
           ? badge("amber", "next", "one way")
           : badge("green plain", "check", "both ways");
-        return this.#entry(it, code(it.text), ways);
+        return this.#entry(condition, code(condition.text), ways);
       },
       200,
     );
@@ -61,8 +61,8 @@ export class ProofPanels {
   invariants() {
     const { invariants, annotations, scopes } = this.#data;
     const placed = invariants.filter((invariant) => this.mentions(invariant.text));
-    const gathered = scopes.filter((it) =>
-      [...it.common, ...it.alternatives].some((text) => this.mentions(text)),
+    const gathered = scopes.filter((scope) =>
+      [...scope.common, ...scope.alternatives].some((text) => this.mentions(text)),
     );
     const terms = (/** @type {string[]} */ texts, /** @type {string} */ kind) =>
       list(`terms ${kind}`, texts, code, 20);
@@ -132,13 +132,19 @@ export class ProofPanels {
   #changes() {
     const { is_compared: isCompared, added, removed, invariants: kept } = this.#proof;
     if (!isCompared) return null;
-    const change = (/** @type {Invariant} */ it, /** @type {Node} */ sign) =>
-      this.mentions(it.text)
-        ? [[sign, code(it.text), it.scope && html("span", "position", it.scope)]]
+    const change = (/** @type {Invariant} */ invariant, /** @type {Node} */ sign) =>
+      this.mentions(invariant.text)
+        ? [
+            [
+              sign,
+              code(invariant.text),
+              invariant.scope && html("span", "position", invariant.scope),
+            ],
+          ]
         : [];
     const changes = [
-      ...added.flatMap((it) => change(it, badge("green", "plus", "added"))),
-      ...removed.flatMap((it) => change(it, badge("red", "minus", "removed"))),
+      ...added.flatMap((invariant) => change(invariant, badge("green", "plus", "added"))),
+      ...removed.flatMap((invariant) => change(invariant, badge("red", "minus", "removed"))),
     ];
     const isSample = this.#data.invariants.length > kept.length;
     return section(

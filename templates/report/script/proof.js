@@ -173,7 +173,7 @@ class ProofScreen {
     const hasConditions = data.lines.some((line) => line.condition);
     const first =
       data.lines.find((line) => line.condition) ??
-      data.invariants.find((it) => it.line) ??
+      data.invariants.find((invariant) => invariant.line) ??
       data.lines.at(0);
     this.#start = {
       file: query.get("file") ?? first?.file ?? data.files.at(0) ?? "",
@@ -282,7 +282,7 @@ function proofMarks({ lines, invariants, invariants_follow: follow, gaps }, isWa
     const holding = stated.get(key) ?? [];
     const invariant =
       holding.length > 1
-        ? holding.map((it) => `(${it})`).join(follow ? " || " : " && ")
+        ? holding.map((text) => `(${text})`).join(follow ? " || " : " && ")
         : holding.at(0);
     const when = follow ? `after${condition?.is_one_way === false ? " one branch" : ""}: ` : "";
     const notes = [

@@ -17,6 +17,7 @@ import { Tabs, counted, prose, workbench } from "./workbench.js";
 const MARKS = {
   reached: { kind: "green", sign: "✓", meaning: "Reached" },
   unreached: { kind: "hatched red", sign: "✕", meaning: "Not reached" },
+  checked: { kind: "blue", sign: "•", meaning: "Checked" },
   premise: { kind: "washed violet", sign: "▸", meaning: "Assumed or stubbed" },
   weaker: { kind: "washed red changed", sign: "−", meaning: "Weaker" },
   edited: { kind: "washed amber changed", sign: "±", meaning: "Edited" },
@@ -53,9 +54,9 @@ export class ScopeScreen {
     const files = [...Object.keys(lines), ...changed.map(({ file }) => file)];
     const defined = new Map(Object.entries(definitions));
     this.#findings = task.findings.filter(isLive);
+    const hasCoverage = functions.some(({ reached, unreached }) => reached + unreached > 0);
     const shown = [
-      "reached",
-      "unreached",
+      ...(hasCoverage ? ["reached", "unreached"] : ["checked"]),
       "premise",
       ...changes.map((change) => change.direction),
       this.#findings.length > 0 && "failure",
@@ -225,6 +226,8 @@ export class ScopeScreen {
     if (finding)
       return { ...MARKS.failure, note: link(href(`finding/${finding.id}`), finding.fault) };
     const change = this.#data.changes.find(covers);
+    if (change?.is_deletion)
+      return { ...MARKS[change.direction], note: `${change.direction}: a line was deleted here` };
     if (change) {
       const ofReach = change.direction === "stronger" ? "newly reached" : "no longer reached";
       return { ...MARKS[change.direction], note: change.is_of_reach ? ofReach : change.direction };
@@ -234,6 +237,6 @@ export class ScopeScreen {
     if (facts.is_reached === false) return { ...MARKS.unreached, meaning: `Not reached.${checks}` };
     if (facts.premise) return { ...MARKS.premise, note: facts.premise };
     if (facts.is_reached) return { ...MARKS.reached, meaning: `Reached.${checks}` };
-    return checks ? { kind: "blue", sign: "•", meaning: checks.trim() } : undefined;
+    return checks ? { ...MARKS.checked, meaning: checks.trim() } : undefined;
   }
 }

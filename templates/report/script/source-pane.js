@@ -59,11 +59,11 @@ export class SourcePane {
     const files = [...new Set([...options.files, ...this.#quotes.keys()])].sort();
     this.menu = choice(
       "File",
-      files.map((it) => [it, shortPath(it) || "The program"]),
+      files.map((file) => [file, shortPath(file) || "The program"]),
       null,
-      (it) => {
-        options.onFile?.(it);
-        this.show(it, 0);
+      (file) => {
+        options.onFile?.(file);
+        this.show(file, 0);
         // A menu that keeps the focus would keep the keys too.
         this.menu.blur();
       },

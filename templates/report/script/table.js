@@ -34,7 +34,11 @@ const COLLATOR = new Intl.Collator("en", { numeric: true });
 export function table(columns, rows, heading = plainHeading) {
   const body = html("tbody");
   const render = (/** @type {Row} */ row) =>
-    html("tr", {}, ...columns.map((it) => html("td", { class: it.kind }, it.cell(row))));
+    html(
+      "tr",
+      {},
+      ...columns.map((column) => html("td", { class: column.kind }, column.cell(row))),
+    );
   const more = pager(body, rows, render, FIRST_ROWS);
   const head = html("thead", {}, html("tr", {}, columns.map(heading)));
   const frame = html("div", { class: "table", tabindex: 0 }, html("table", {}, head, body));
@@ -76,15 +80,17 @@ export function browser({ noun, rows, columns, filters, texts, query }) {
     const nothing = html("p", "empty", `No ${noun} matches.`);
     fill(result, found.length ? table(columns, found, heading) : nothing);
   };
-  const offered = filters.filter((it) => !it.isOnlyForLinks || query.get(it.name));
+  const offered = filters.filter((filter) => !filter.isOnlyForLinks || query.get(filter.name));
   const menus = offered.map(({ name, values }) => {
     const chosen = query.get(name);
     const all = new Set([...rows.flatMap(values), ...(chosen ? [chosen] : [])]);
     /** @type {[string, string][]} */
     const options = [...all].sort(COLLATOR.compare).map((value) => [value, value]);
-    return choice(name, [["", `Any ${name}`], ...options], chosen, (it) => change(name, it));
+    return choice(name, [["", `Any ${name}`], ...options], chosen, (value) => change(name, value));
   });
-  const search = searchBox(`Search ${noun}s`, query.get("search"), (it) => change("search", it));
+  const search = searchBox(`Search ${noun}s`, query.get("search"), (text) =>
+    change("search", text),
+  );
   show();
   return [html("div", "toolbar", search, menus, tally), result];
 }

@@ -35,14 +35,17 @@ export class TraceModel {
     this.parents = [...this.callers];
     for (const siblings of this.#frames()) this.#findRepeats(siblings, NO_NODE, 0);
 
-    const repeatsAt = new Map(this.repeats.map((it, at) => [it.first, steps.length + at]));
+    const repeatsAt = new Map(this.repeats.map((repeat, at) => [repeat.first, steps.length + at]));
     /** All nodes in the order of the trace, so each after its parent. */
     this.order = steps.flatMap((_, step) => {
       const repeat = repeatsAt.get(step);
       return repeat === undefined ? step : [repeat, step];
     });
     /** For each node, how many steps, hints and violations are below it. */
-    this.inside = { steps: this.#sums(() => 1), hints: this.#sums((it) => it.hints?.length ?? 0) };
+    this.inside = {
+      steps: this.#sums(() => 1),
+      hints: this.#sums((counted) => counted.hints?.length ?? 0),
+    };
     this.violations = this.#sums((step) => Number(step.violation ?? false));
     this.isOpen = new Uint8Array(this.parents.length);
     /** For each node, the outermost folded node around it. */
@@ -71,7 +74,7 @@ export class TraceModel {
     this.isOpen[node] ^= 1;
     // What the reader opens stays open, and so does the way to it.
     const kept = this.isOpen[node] ? this.#around(node) : [node];
-    this.#revealed = this.#revealed.filter((it) => !kept.includes(it));
+    this.#revealed = this.#revealed.filter((outer) => !kept.includes(outer));
     this.#changed();
   }
 
@@ -81,9 +84,9 @@ export class TraceModel {
    */
   reveal(node) {
     const before = this.#revealed;
-    for (const it of before) this.isOpen[it] = 0;
-    this.#revealed = this.#around(node).filter((it) => !this.isOpen[it]);
-    for (const it of this.#revealed) this.isOpen[it] = 1;
+    for (const outer of before) this.isOpen[outer] = 0;
+    this.#revealed = this.#around(node).filter((outer) => !this.isOpen[outer]);
+    for (const outer of this.#revealed) this.isOpen[outer] = 1;
     if (before.join() !== this.#revealed.join()) this.#changed();
   }
 
@@ -93,7 +96,7 @@ export class TraceModel {
    */
   stack(step) {
     const stack = [];
-    for (let it = step; it !== NO_NODE; it = this.callers[it]) stack.push(it);
+    for (let frame = step; frame !== NO_NODE; frame = this.callers[frame]) stack.push(frame);
     return stack;
   }
 
@@ -116,7 +119,8 @@ export class TraceModel {
   /** @param {number} node */
   #around(node) {
     const around = [];
-    for (let it = this.parents[node]; it !== NO_NODE; it = this.parents[it]) around.push(it);
+    for (let outer = this.parents[node]; outer !== NO_NODE; outer = this.parents[outer])
+      around.push(outer);
     return around;
   }
 

@@ -53,10 +53,10 @@ export class TraceTree {
     if (isRefolded) {
       this.#version = version;
       this.#rows = [];
-      for (const it of order) {
-        if (covers[it] !== NO_NODE) continue;
-        const remarks = it < steps.length ? this.#remarks(steps[it]).length : 0;
-        for (let row = 0; row <= remarks; row++) this.#rows.push(it);
+      for (const shown of order) {
+        if (covers[shown] !== NO_NODE) continue;
+        const remarks = shown < steps.length ? this.#remarks(steps[shown]).length : 0;
+        for (let row = 0; row <= remarks; row++) this.#rows.push(shown);
       }
     }
     const row = this.#rows.indexOf(this.#cursor);
@@ -143,7 +143,7 @@ export class TraceTree {
     };
     const body = repeat
       ? [icon("loop"), html("span", "text", countText(repeat.rounds, "more round"))]
-      : stepBody(step);
+      : stepBody(step, this.#continuesLine(row));
     const stated = !repeat && stepValues(step);
     const values = stated && html("span", { class: "values", title: stated }, stated);
     const hints = model.inside.hints[node];
@@ -156,6 +156,20 @@ export class TraceTree {
       size,
       values,
     ]);
+  }
+
+  /**
+   * Whether the row above has this row's text, as the steps of one macro do.
+   * @param {number} row
+   */
+  #continuesLine(row) {
+    const [above, step] = [this.#rows[row - 1], this.#rows[row]].map(
+      (node) => this.#model.steps[node],
+    );
+    if (!above || !step?.text || step.violation) return false;
+    const place = (/** @type {Step} */ one) =>
+      [one.thread, one.depth, one.file, one.line, stepText(one)].join();
+    return place(above) === place(step);
   }
 
   /**
@@ -202,8 +216,13 @@ function stepIcon(step) {
   return step.returns && html("span", { title: "Return" }, icon("back"));
 }
 
-/** @param {Step} step */
-function stepBody(step) {
+/**
+ * @param {Step} step
+ * @param {boolean} continuesLine
+ */
+function stepBody(step, continuesLine) {
+  if (continuesLine)
+    return [html("span", { class: "muted", title: stepText(step) }, "…"), ...stepTags(step)];
   const isCondition = Boolean(step.held);
   const text = html(
     "span",

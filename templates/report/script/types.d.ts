@@ -237,6 +237,7 @@ export interface ScopeChange {
   file: string | null;
   lines: [first: number, last: number] | null;
   is_of_reach: boolean;
+  is_deletion: boolean;
 }
 
 export interface ScopeLine {

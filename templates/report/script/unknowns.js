@@ -55,7 +55,7 @@ export function unknownsView(query) {
   const result = html("div");
   const show = (/** @type {string} */ search) => {
     const sections = groups.flatMap(([reason, all]) => {
-      const tasks = all.filter((it) => hasWords([it.name, reason, it.run?.log_tail], search));
+      const tasks = all.filter((task) => hasWords([task.name, reason, task.run?.log_tail], search));
       return tasks.length ? section(reason, tasks.length, list("rows", tasks, unknownRow, 10)) : [];
     });
     fill(result, sections.length ? sections : html("p", "empty", "There is no such task."));
