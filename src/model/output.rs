@@ -74,6 +74,8 @@ pub struct SideOutput {
     pub result_file: Option<String>,
     /// Whether some execution gets there, by the file as the verifier spelled it and the line.
     pub reach: BTreeMap<String, BTreeMap<u32, bool>>,
+    /// The lines that have code which no execution gets to, whatever else they have.
+    pub missed: BTreeMap<String, BTreeSet<u32>>,
     pub premises: Premises,
     pub job: Option<Job>,
     pub compiled: Option<Arc<Compiled>>,

@@ -64,6 +64,9 @@ pub struct FunctionScope {
     pub checks: BTreeMap<CheckKey, u32>,
     /// One for each statement.
     pub reach: Vec<Reach>,
+    /// The reached statements whose lines also have unreached code, such as a macro's error branch.
+    /// They are only shown, and never compared.
+    pub partly_reached: BTreeSet<usize>,
 }
 
 /// Why a function is in a scope. Ordered so that the greater one wins.

@@ -93,6 +93,8 @@ impl<'a> Intake<'a> {
             let (task, in_sources) = self.naming.task_of(&result, &header, folder.as_deref());
             let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
             output.reach = output.reach.into_iter().filter_map(located).collect();
+            let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
+            output.missed = output.missed.into_iter().filter_map(located).collect();
             self.builder.add_side(file, number, Side { task, in_sources, output });
         }
     }

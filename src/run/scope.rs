@@ -76,6 +76,11 @@ impl ScopeBuilder {
         build.is_recorded |= side.inputs.iter().any(|input| input.ends_with(".c"))
             || !side.include_folders.is_empty()
             || !side.premises.constants.is_empty();
+        for (path, lines) in &side.missed {
+            for line in lines {
+                self.line(path, *line).has_missed_code = true;
+            }
+        }
         for (path, lines) in &side.reach {
             for (line, is_reached) in lines {
                 let reach = &mut self.line(path, *line).reach;

@@ -2,6 +2,7 @@
 
 mod comment;
 mod memory;
+mod proofs;
 mod values;
 mod values_with_cbmc;
 

@@ -9,6 +9,7 @@ use super::chunk::{Chunk, Detail};
 use super::quoted;
 use crate::model::code::{ClauseKind, Place};
 use crate::model::diff::TaskChange;
+use crate::model::is_default;
 use crate::model::scope::{ContractPurpose, FunctionScope, Reach, Scope, Usage};
 use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::task::Verdict;
@@ -52,6 +53,8 @@ enum Part {
 struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     is_reached: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    is_partly_reached: bool,
     /// Such as `assumed`, or `calls the stub of send`.
     #[serde(skip_serializing_if = "Option::is_none")]
     premise: Option<String>,
@@ -122,6 +125,7 @@ fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTre
             let line = lines.entry(code.statements[statement].line).or_default();
             line.is_reached =
                 line.is_reached.max(Some(function.reach[statement] == Reach::Reached));
+            line.is_partly_reached |= function.partly_reached.contains(&statement);
         }
         for key in function.checks.keys() {
             lines

@@ -1,6 +1,6 @@
 //! The goals of a coverage run, and the lines that they reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::output::SideOutput;
 
@@ -10,6 +10,8 @@ const MAX_LINES_IN_BLOCK: usize = 100_000;
 pub struct Goals {
     /// Whether a goal of a coverage run is met, by the number of the file and the line.
     reach: BTreeMap<(u32, u32), bool>,
+    /// The lines of the goals that are not met.
+    missed: BTreeSet<(u32, u32)>,
     /// The last line of the goal before, if that goal was not met.
     end_of_unreached: Option<(u32, u32)>,
 }
@@ -25,6 +27,9 @@ impl Goals {
                 for line in (first..=last).take(MAX_LINES_IN_BLOCK) {
                     *self.reach.entry((file, line)).or_default() |=
                         is_reached && borrowed != Some((file, line));
+                    if !is_reached {
+                        self.missed.insert((file, line));
+                    }
                 }
                 self.end_of_unreached = (!is_reached).then_some((file, last));
             }
@@ -41,6 +46,9 @@ impl Goals {
         for ((file, line), is_reached) in self.reach {
             let name = files[file as usize].clone();
             side.reach.entry(name).or_default().insert(line, is_reached);
+        }
+        for (file, line) in self.missed {
+            side.missed.entry(files[file as usize].clone()).or_default().insert(line);
         }
         side
     }

@@ -1,6 +1,6 @@
 //! Follows the calls from a task's entry, and puts the verifier's evidence on the statements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -138,6 +138,7 @@ impl<R: Reader> Assembly<'_, R> {
             text: Arc::new(text),
             reach: vec![Reach::Unknown; code.statements.len()],
             checks: BTreeMap::new(),
+            partly_reached: BTreeSet::new(),
             code,
             usage,
         };
@@ -192,6 +193,9 @@ fn add_evidence(function: &mut FunctionScope, body: &Body, lines: &[(u32, &LineE
             body.statements_at(*line).filter(covers_line).map(|index| index as usize).collect();
         for statement in &statements {
             function.reach[*statement] = function.reach[*statement].max(evidence.reach);
+            if evidence.has_missed_code && evidence.reach == Reach::Reached {
+                function.partly_reached.insert(*statement);
+            }
         }
         let is_inner = |index: &&usize| function.code.inner_statements().contains(index);
         let Some(&statement) = statements.iter().find(is_inner).or(statements.first()) else {

@@ -37,6 +37,8 @@ pub struct Evidence {
 pub struct LineEvidence {
     pub checks: BTreeMap<CheckClass, u32>,
     pub reach: Reach,
+    /// No execution gets to some or all of its code.
+    pub has_missed_code: bool,
     /// The contract there is proved.
     pub proves_contract: bool,
     /// A trace may run through it.

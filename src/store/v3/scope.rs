@@ -1,6 +1,6 @@
 //! What a task's verdict is about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,9 @@ pub struct FunctionScope {
     /// A character for each statement: `+` is reached, `-` is not, and `?` is unknown.
     #[serde(skip_serializing_if = "is_default")]
     pub reach: String,
+    /// The numbers of the reached statements whose lines also have unreached code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partly_reached: BTreeSet<usize>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -290,6 +293,7 @@ impl FunctionScope {
             text: code.text(&function.text),
             usage: function.usage.convert(),
             reach: reach.trim_end_matches('?').to_owned(),
+            partly_reached: function.partly_reached.clone(),
             checks,
         }
     }
@@ -308,7 +312,14 @@ impl FunctionScope {
         for (statement, sign) in reach.iter_mut().zip(self.reach.chars()) {
             (*statement, _) = *REACH_SIGNS.iter().find(|(_, own)| *own == sign)?;
         }
-        Some(model::FunctionScope { code, text, usage: self.usage.convert(), checks, reach })
+        Some(model::FunctionScope {
+            code,
+            text,
+            usage: self.usage.convert(),
+            checks,
+            reach,
+            partly_reached: self.partly_reached.clone(),
+        })
     }
 }
 

@@ -16,6 +16,7 @@ import { Tabs, counted, prose, workbench } from "./workbench.js";
 
 const MARKS = {
   reached: { kind: "green", sign: "✓", meaning: "Reached" },
+  partly: { kind: "amber", sign: "◐", meaning: "Reached in part" },
   unreached: { kind: "hatched red", sign: "✕", meaning: "Not reached" },
   checked: { kind: "blue", sign: "•", meaning: "Checked" },
   premise: { kind: "washed violet", sign: "▸", meaning: "Assumed or stubbed" },
@@ -56,7 +57,7 @@ export class ScopeScreen {
     this.#findings = task.findings.filter(isLive);
     const hasCoverage = functions.some(({ reached, unreached }) => reached + unreached > 0);
     const shown = [
-      ...(hasCoverage ? ["reached", "unreached"] : ["checked"]),
+      ...(hasCoverage ? ["reached", "partly", "unreached"] : ["checked"]),
       "premise",
       ...changes.map((change) => change.direction),
       this.#findings.length > 0 && "failure",
@@ -236,6 +237,7 @@ export class ScopeScreen {
     const checks = facts.checks ? ` Checks: ${facts.checks.join(", ")}.` : "";
     if (facts.is_reached === false) return { ...MARKS.unreached, meaning: `Not reached.${checks}` };
     if (facts.premise) return { ...MARKS.premise, note: facts.premise };
+    if (facts.is_partly_reached) return { ...MARKS.partly, meaning: `Reached in part.${checks}` };
     if (facts.is_reached) return { ...MARKS.reached, meaning: `Reached.${checks}` };
     return checks ? { ...MARKS.checked, meaning: checks.trim() } : undefined;
   }

@@ -242,6 +242,7 @@ export interface ScopeChange {
 
 export interface ScopeLine {
   is_reached?: boolean;
+  is_partly_reached?: boolean;
   premise?: string;
   checks?: string[];
 }
