@@ -6,10 +6,16 @@ branding:
 
 inputs:
   results:
-    description: The verifier's results, as files or folders, one per line. With `shards`, the folder of the shards' artifacts
-    required: true
+    description: The verifier's results, as files or folders, one per line. With `shards`, the folder of the shards' artifacts. With `partial`, it may be left out
+    default: ""
   verify:
     description: A shell script that writes the results. It runs first, with proofwatch on its PATH and with no token
+    default: ""
+  affected:
+    description: A command that verifies the proofs which this change can affect, with {cbmc}, {kani} or {lines} where it takes their names. On the default branch it gets none, and must verify all. It gets no token
+    default: ""
+  mutate:
+    description: A command that verifies the proof {task} or {name}, for `proofwatch mutate`. It runs the pull request's code, and gets no token
     default: ""
   category:
     description: A name for this check, if the repository has several. Each has its own baseline, comment and alerts
@@ -151,6 +157,30 @@ runs:
         echo "note=$note" >>"$GITHUB_OUTPUT"
         if [ -f "$file" ]; then echo "file=$file" >>"$GITHUB_OUTPUT"; fi
 
+    - name: Verify the affected proofs
+      id: affected
+      if: ${{ inputs.affected && !inputs.shard && !inputs.shards }}
+      shell: bash
+      env:
+        PROOFWATCH: ${{ steps.install.outputs.binary }}
+        BASELINE: ${{ inputs.baseline || steps.baseline.outputs.file }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        COMMAND: ${{ inputs.affected }}
+      run: bash "$GITHUB_ACTION_PATH/templates/action/prove.sh" affected
+
+    - name: Verify mutants of the changed lines
+      if: ${{ inputs.mutate && inputs.results && !inputs.shard && !inputs.shards && !steps.affected.outputs.is-empty }}
+      shell: bash
+      env:
+        PROOFWATCH: ${{ steps.install.outputs.binary }}
+        BASELINE: ${{ inputs.baseline || steps.baseline.outputs.file }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+        COMMAND: ${{ inputs.mutate }}
+        INPUT_RESULTS: ${{ inputs.results }}
+      run: bash "$GITHUB_ACTION_PATH/templates/action/prove.sh" mutate
+
     # This step gets no token, since a replay runs the project's code.
     - name: Compare with the baseline
       id: check
@@ -166,6 +196,9 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_DEFAULT_BRANCH_FAIL_ON: ${{ inputs.default-branch-fail-on }}
         INPUT_MISSING_BASELINE: ${{ inputs.missing-baseline }}
+        NONE_AFFECTED: ${{ steps.affected.outputs.is-empty }}
+        INPUT_AFFECTED: ${{ inputs.affected }}
+        INPUT_MUTATE: ${{ inputs.mutate }}
         INPUT_PARTIAL: ${{ inputs.partial }}
         INPUT_REPLAY: ${{ inputs.replay }}
         INPUT_ARGS: ${{ inputs.args }}

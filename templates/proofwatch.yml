@@ -1,7 +1,14 @@
 spec:
   inputs:
     results:
-      description: The verifier's results, as files or folders separated by spaces. With `shards`, proofwatch-shards/CATEGORY
+      description: The verifier's results, as files or folders separated by spaces. With `shards`, proofwatch-shards/CATEGORY. With `partial`, it may be left out
+      default: ""
+    affected:
+      description: A command that verifies the proofs which this change can affect, with {cbmc}, {kani} or {lines} where it takes their names. On the default branch it gets none, and must verify all. It needs an image with the verifier
+      default: ""
+    mutate:
+      description: A command that verifies the proof {task} or {name}, for `proofwatch mutate`. It runs the merge request's code, and needs an image with the verifier
+      default: ""
     job-name:
       description: The job's name. Baselines are looked up by it
       default: proofwatch
@@ -62,6 +69,8 @@ include:
     # After other text, GitLab writes a list as text.
     PROOFWATCH_NEEDS: '+$[[ inputs.needs ]]'
     PROOFWATCH_RESULTS: "$[[ inputs.results ]]"
+    PROOFWATCH_AFFECTED: "$[[ inputs.affected ]]"
+    PROOFWATCH_MUTATE: "$[[ inputs.mutate ]]"
     PROOFWATCH_CATEGORY: "$[[ inputs.category ]]"
     PROOFWATCH_FAIL_ON: "$[[ inputs.fail-on ]]"
     PROOFWATCH_DEFAULT_BRANCH_FAIL_ON: "$[[ inputs.default-branch-fail-on ]]"

@@ -27,7 +27,9 @@ validate() {
     fail "Set the input shard in the jobs that verify and shards in the job that merges, not both."
   [[ $INPUT_REPLAY = false || -z $INPUT_SHARDS ]] ||
     fail "Set the input replay in the jobs that verify. The job that merges has no witnesses."
-  [[ $INPUT_RESULTS =~ [^[:space:]] ]] ||
+  [[ -z $INPUT_AFFECTED$INPUT_MUTATE || -z $INPUT_SHARD$INPUT_SHARDS ]] ||
+    fail "The inputs affected and mutate need a single job, so leave out shard and shards."
+  [[ $INPUT_RESULTS =~ [^[:space:]] ]] || compares_only_sources ||
     fail "Set the input results to the folder of the verifier's results."
   # Such a run checks out the default branch unless told otherwise, and so would pass any change.
   # If told otherwise, a pull request's findings would replace the default branch's alerts.
@@ -39,6 +41,10 @@ on_default_branch() {
   [[ -z $PULL_REQUEST_HEAD && $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]
 }
 
+compares_only_sources() {
+  [[ $INPUT_PARTIAL = true && -z $INPUT_AFFECTED$INPUT_SHARD$INPUT_SHARDS ]] && ! on_default_branch
+}
+
 # The flags of the one job that compares: any but a shard.
 add_comparison() {
   local fail_on=$INPUT_FAIL_ON policy=$INPUT_MISSING_BASELINE
@@ -47,7 +53,7 @@ add_comparison() {
     if [ "$GITHUB_EVENT_NAME" != schedule ]; then fail_on=$INPUT_DEFAULT_BRANCH_FAIL_ON; fi
     # The first run finds only old bugs.
     policy=pass
-  elif [ "$INPUT_PARTIAL" = true ]; then
+  elif [[ $INPUT_PARTIAL = true || -n $INPUT_AFFECTED ]]; then
     flags+=(--partial)
   fi
   if [ -n "$BASELINE" ]; then
@@ -105,8 +111,13 @@ set -f
 flags+=($INPUT_ARGS)
 results=()
 while read -r line; do
-  if [ -n "$line" ]; then results+=("$line"); fi
+  if [[ -n $line && -z $NONE_AFFECTED ]]; then results+=("$line"); fi
 done <<<"$INPUT_RESULTS"
+if [[ ${#results[@]} = 0 && -z $BASELINE ]]; then
+  echo "::notice title=proofwatch::There are neither results nor a baseline, so nothing was compared."
+  echo "status=$status" >>"$GITHUB_OUTPUT"
+  exit
+fi
 
-"$PROOFWATCH" "$subcommand" "${flags[@]}" -- "${results[@]}" || status=$((status > $? ? status : $?))
+"$PROOFWATCH" "$subcommand" "${flags[@]}" -- ${results[@]+"${results[@]}"} || status=$((status > $? ? status : $?))
 set_outputs >>"$GITHUB_OUTPUT"

@@ -56,6 +56,8 @@
       if [ "${PROOFWATCH_SHARDS:-0}" != 0 ]; then
         [ "${PROOFWATCH_REPLAY:-}" != true ] ||
           { echo "Set PROOFWATCH_REPLAY in the shards only. This job has no witnesses." >&2; exit 2; }
+        [ -z "${PROOFWATCH_AFFECTED:-}${PROOFWATCH_MUTATE:-}" ] ||
+          { echo "PROOFWATCH_AFFECTED and PROOFWATCH_MUTATE need a single job, without shards." >&2; exit 2; }
         set -- merge --shards="$PROOFWATCH_SHARDS"
       fi
       status=0
@@ -65,10 +67,12 @@
         new | pass | fail) ;;
         *) echo "PROOFWATCH_MISSING_BASELINE takes new, pass or fail." >&2; exit 2 ;;
       esac
+      is_change=true
       if [ "${CI_COMMIT_BRANCH:-}" = "$CI_DEFAULT_BRANCH" ]; then
+        is_change=false
         fail_on=${PROOFWATCH_DEFAULT_BRANCH_FAIL_ON:-none}
         missing_baseline=pass
-      elif [ "${PROOFWATCH_PARTIAL:-}" = true ]; then
+      elif [ "${PROOFWATCH_PARTIAL:-}" = true ] || [ -n "${PROOFWATCH_AFFECTED:-}" ]; then
         set -- "$@" --partial
       fi
 
@@ -84,10 +88,50 @@
         status=2
       fi
 
+      results=${PROOFWATCH_RESULTS:-}
+      if [ -z "$results" ]; then
+        { "$is_change" && [ "${PROOFWATCH_PARTIAL:-}" = true ] && [ -z "${PROOFWATCH_AFFECTED:-}" ]; } ||
+          { echo "Set PROOFWATCH_RESULTS to the results of the verifier." >&2; exit 2; }
+        [ -f "$baseline" ] ||
+          { echo "There are neither results nor a baseline, so nothing was compared."; exit "$status"; }
+      fi
+      has_base() { "$is_change" && [ -f "$baseline" ]; }
+      without_tokens() {
+        PATH=$(dirname "$proofwatch"):$PATH env -u PROOFWATCH_TOKEN -u GITLAB_TOKEN -u CI_JOB_TOKEN "$@"
+      }
+      verify_affected() {
+        case $PROOFWATCH_AFFECTED in
+          *'{cbmc}'*) format=cbmc ;;
+          *'{kani}'*) format=kani ;;
+          *'{lines}'*) format=lines ;;
+          *) echo "Write {cbmc}, {kani} or {lines} where PROOFWATCH_AFFECTED takes the proofs." >&2; exit 2 ;;
+        esac
+        list=
+        if has_base; then
+          list=$("$proofwatch" affected --baseline="$baseline") || exit 2
+          [ -n "$list" ] || { results=; return; }
+          [ "$format" = lines ] ||
+            list=$("$proofwatch" affected --baseline="$baseline" --format="$format" 2>/dev/null | tr ' ' '\n')
+        fi
+        # The names are arguments, and so are never read as code.
+        while read -r word; do
+          if [ -n "$word" ]; then set -- "$@" "$word"; fi
+        done <<END
+      $list
+      END
+        script=$(printf '%s\n' "$PROOFWATCH_AFFECTED" | sed "s/{$format}/\"\$@\"/g")
+        without_tokens sh -ec "$script" affected "$@" ||
+          echo "The command exited with $?. Its results decide whether the job fails."
+      }
+      if [ -n "${PROOFWATCH_AFFECTED:-}" ]; then verify_affected; fi
+      if [ -n "${PROOFWATCH_MUTATE:-}" ] && [ -n "$results" ] && has_base; then
+        without_tokens "$proofwatch" mutate "${results%% *}" --baseline="$baseline" -- sh -ec "$PROOFWATCH_MUTATE" ||
+          echo "The mutants could not be verified." >&2
+      fi
+
       if [ -n "$fail_on" ]; then set -- "$@" --fail-on="$fail_on"; fi
       "$proofwatch" "$@" --html --out=proofwatch-out --category="$category" --baseline-note="$note" \
-        ${PROOFWATCH_ARGS:-} -- ${PROOFWATCH_RESULTS:?name the results of the verifier} ||
-        status=$((status > $? ? status : $?))
+        ${PROOFWATCH_ARGS:-} -- $results || status=$((status > $? ? status : $?))
       if [ -f proofwatch-out/diff.json ]; then
         "$proofwatch" publish --report-url "$CI_JOB_URL/artifacts/file/proofwatch-out/report.html" || status=2
       fi

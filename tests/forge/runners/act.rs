@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{ROOT, commit, init, names_in, play_kani, repository, serve_release, shell};
+use super::{ROOT, add_crate, commit, init, names_in, play_kani, repository, serve_release, shell};
 use crate::forge::fake::github::{self, GitHub, OWN};
 use crate::forge::fake::{Fake, TOKEN, error, sha};
 use crate::forge::github_fork::fork_with;
@@ -49,6 +49,16 @@ impl Actions {
     fn with_inputs(inputs: &[&str]) -> Self {
         let inputs: String = inputs.iter().map(|input| format!("          {input}\n")).collect();
         Self::new(Fake::start(), &(recipe("docs/github.md", WORKFLOW) + &inputs))
+    }
+
+    /// The manual's first workflow with the steps of another recipe, and `tools` on its PATH.
+    fn with_steps(title: &str, more: &str) -> Self {
+        let steps = recipe("docs/github.md", title) + more;
+        let steps: String = steps.lines().map(|line| format!("      {line}\n")).collect();
+        let workflow = recipe("docs/github.md", WORKFLOW);
+        let start = &workflow[..workflow.find("      # Your verifier.").unwrap()];
+        let path = "      - run: echo \"$PWD/tools\" >>\"$GITHUB_PATH\"\n";
+        Self::new(Fake::start(), &format!("{start}{path}{steps}"))
     }
 
     fn run(&self, event: &str, mut payload: Value) -> Run {
@@ -377,15 +387,57 @@ fn without_a_release_only_the_first_run_builds() {
 #[test]
 #[ignore = "needs tests/rigs/run"]
 fn a_projects_own_command_is_recorded_and_compared() {
-    let (whole, own) = ("docs/github.md", "Steps of your own job");
-    let steps: String = recipe(whole, own).lines().map(|line| format!("      {line}\n")).collect();
-    let workflow = recipe(whole, WORKFLOW);
-    let start = &workflow[..workflow.find("      # Your verifier.").unwrap()];
-    let path = "      - run: echo \"$PWD/tools\" >>\"$GITHUB_PATH\"\n";
-    let actions = Actions::new(Fake::start(), &format!("{start}{path}{steps}"));
+    let actions = Actions::with_steps("Steps of your own job", "");
     play_kani(&actions.project, &kani::passing());
     actions.push().exits(0);
     play_kani(&actions.project, &sample("kani/kani.log"));
     actions.pull_request_as_it_is('e').exits(1);
     assert!(actions.fake.state().comments.only().contains("1 new bug"));
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn a_pull_request_verifies_only_the_affected_proofs() {
+    let actions = Actions::with_steps("Only the affected proofs", "");
+    add_crate(&actions.project);
+    actions.push().exits(0).says("called with [kani] and tokens []");
+
+    actions.project.write("README.md", "Words.\n");
+    assert!(!actions.pull_request_as_it_is('d').exits(0).stdout.contains("called with"));
+
+    actions.project.write("src/lib.rs", sample("kani/lib.rs").replace("/ 2", ">> 1"));
+    let run = actions.pull_request_as_it_is('e').exits(0);
+    run.says("called with [kani -p middle] and tokens []");
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn mutants_are_verified_for_a_pull_request_and_without_a_token() {
+    let more = "    mutate: cargo kani --harness {name}\n";
+    let actions = Actions::with_steps("Only the affected proofs", more);
+    play_kani(&actions.project, &kani::passing());
+    actions.push().exits(0);
+    actions.project.write("src/lib.rs", sample("kani/lib.rs").replace("/ 2", ">> 1"));
+    actions.pull_request_as_it_is('e').exits(0);
+    let diff = actions.runner.read("stubs/artifacts/proofwatch-default/diff.json").unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&diff).unwrap()["mutants"][0]["outcome"], "missed");
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn without_results_a_pull_request_is_compared_with_the_nightly_run() {
+    let nightly = Actions::with_steps("Steps of your own job", "");
+    let workflow = Actions::with_steps("Against the nightly run", "").project.read(WORKFLOW).unwrap();
+    let workflow = workflow.replace("nightly.yml", "verify.yml");
+    let at_night = nightly.project.read(WORKFLOW).unwrap();
+    play_kani(&nightly.project, &kani::passing());
+    nightly.project.write(WORKFLOW, &workflow);
+    nightly.pull_request_as_it_is('d').exits(0).says("neither results nor a baseline");
+
+    nightly.project.write(WORKFLOW, at_night);
+    nightly.push().exits(0);
+    nightly.project.write(WORKFLOW, workflow);
+    nightly.project.write("src/lib.rs", sample("kani/lib.rs").replace("low <= high", "low < high"));
+    nightly.pull_request_as_it_is('e').exits(1);
+    assert!(nightly.fake.state().comments.only().contains("1 weaker proof"));
 }

@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde_json::Value;
 
-use super::{ROOT, commit, init, names_in, play_kani, repository, serve_release, shell};
+use super::{ROOT, add_crate, commit, init, names_in, play_kani, repository, serve_release, shell};
 use crate::forge::fake::gitlab::{GitLab, JOB_TOKEN};
 use crate::forge::fake::{Fake, TOKEN};
 use crate::forge::job::{Job, Run};
@@ -265,4 +265,24 @@ fn a_projects_own_command_is_recorded_and_compared() {
     play_kani(&pipelines.project, &sample("kani/kani.log"));
     pipelines.merge_request(Revision::Base).exits(1);
     assert!(pipelines.output("summary.md").unwrap().contains("1 new bug"));
+}
+
+#[test]
+#[ignore = "needs tests/rigs/run"]
+fn a_merge_request_verifies_only_the_affected_proofs_and_their_mutants() {
+    let yaml = recipe("docs/gitlab.md", ".gitlab-ci.yml, with the affected proofs")
+        + "      mutate: cargo kani --harness {name}\n\
+           proofwatch:\n  before_script: ['export PATH=$PWD/tools:$PATH CI_PROJECT_DIR=$PWD']\n";
+    let pipelines = Pipelines::of(&yaml).with_access_token();
+    add_crate(&pipelines.project);
+    pipelines.push().exits(0).says("called with [kani] and tokens []");
+
+    pipelines.project.write("README.md", "Words.\n");
+    assert!(!pipelines.merge_request_as_it_is().exits(0).stdout.contains("called with"));
+
+    pipelines.project.write("src/lib.rs", sample("kani/lib.rs").replace("/ 2", ">> 1"));
+    let run = pipelines.merge_request_as_it_is().exits(0);
+    run.says("called with [kani -p middle] and tokens []");
+    let diff: Value = serde_json::from_str(&pipelines.output("diff.json").unwrap()).unwrap();
+    assert_eq!(diff["mutants"][0]["outcome"], "missed");
 }

@@ -11,9 +11,12 @@ use std::path::Path;
 use crate::forge::fake::{Fake, Forge};
 use crate::forge::job::{Job, Run};
 use crate::forge::project::{Revision, check_out};
+use crate::inputs::kani;
 use crate::inputs::results::sample;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// The stand-in for Kani says what it was given.
+const TELLS_CALL: &str = r#"echo "called with [$*] and tokens [$PROOFWATCH_TOKEN$CI_JOB_TOKEN]""#;
 
 /// Serves the packaged binary as a release, and returns the value for `PROOFWATCH_RELEASES`.
 fn serve_release<F: Forge>(fake: &Fake<F>) -> String {
@@ -61,8 +64,16 @@ fn play_kani(project: &Job, log: &str) {
     project.write("Cargo.toml", "[package]\nname = \"middle\"\n");
     project.write("src/lib.rs", sample("kani/lib.rs"));
     let status = i32::from(log.contains("FAILED"));
-    project.write("tools/cargo", format!("#!/bin/sh\ncat <<'END'\n{log}END\nexit {status}\n"));
+    project.write("tools/cargo", format!("#!/bin/sh\n{TELLS_CALL}\ncat <<'END'\n{log}END\nexit {status}\n"));
     shell(project, "chmod +x tools/cargo");
+}
+
+/// Gives the project a second crate, which no edit of the first affects.
+fn add_crate(project: &Job) {
+    project.write("other/Cargo.toml", "[package]\nname = \"other\"\n");
+    project.write("other/src/lib.rs", "#[kani::proof]\nfn idle() {}\n");
+    let log = kani::passing() + "Checking harness idle...\n ** 0 of 1 failed\nVERIFICATION:- SUCCESSFUL\n";
+    play_kani(project, &log);
 }
 
 /// Commits everything, and returns the commit.
