@@ -37,6 +37,10 @@ validate() {
     fail "GitHub files $GITHUB_EVENT_NAME runs under the default branch, whatever they verify. Use pull_request; proofwatch's docs/github.md has a recipe that comments for forks."
 }
 
+git_here() {
+  git -c 'safe.directory=*' "$@" 2>/dev/null
+}
+
 on_default_branch() {
   [[ -z $PULL_REQUEST_HEAD && $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]]
 }
@@ -102,7 +106,7 @@ if [ -n "$INPUT_SHARDS" ]; then
 fi
 if [ "$INPUT_REPLAY" = true ]; then flags+=(--replay); fi
 # GITHUB_SHA is the test merge even when the workflow checked out the pull request's head.
-if [ -n "$PULL_REQUEST_HEAD" ] && [ "$(git -c 'safe.directory=*' rev-parse HEAD 2>/dev/null)" = "$PULL_REQUEST_HEAD" ]; then
+if [ -n "$PULL_REQUEST_HEAD" ] && [ "$(git_here rev-parse HEAD)" = "$PULL_REQUEST_HEAD" ]; then
   flags+=("--commit=$PULL_REQUEST_HEAD")
 fi
 
@@ -117,6 +121,13 @@ if [[ ${#results[@]} = 0 && -z $BASELINE ]]; then
   echo "::notice title=proofwatch::There are neither results nor a baseline, so nothing was compared."
   echo "status=$status" >>"$GITHUB_OUTPUT"
   exit
+fi
+# A nightly baseline lacks the day's commits, which are not the pull request's doing.
+if [[ ! $INPUT_RESULTS =~ [^[:space:]] && -n $PULL_REQUEST_HEAD && $(git_here rev-parse HEAD) != "$PULL_REQUEST_HEAD" ]]; then
+  base=$(git_here cat-file -p HEAD | sed -n '/^$/q; s/^parent //p' | head -n 1)
+  git_here cat-file -e "$base" || git_here fetch --quiet --depth=1 origin "$base" ||
+    fail "Cannot fetch the pull request's base. Check out with fetch-depth: 2."
+  flags+=("--base=$base")
 fi
 
 "$PROOFWATCH" "$subcommand" "${flags[@]}" -- ${results[@]+"${results[@]}"} || status=$((status > $? ? status : $?))

@@ -94,6 +94,13 @@
           { echo "Set PROOFWATCH_RESULTS to the results of the verifier." >&2; exit 2; }
         [ -f "$baseline" ] ||
           { echo "There are neither results nor a baseline, so nothing was compared."; exit "$status"; }
+        # A nightly baseline lacks the day's commits, which are not the merge request's doing.
+        base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}
+        if [ -n "$base" ]; then
+          git cat-file -e "$base" 2>/dev/null || git fetch --quiet --depth=1 origin "$base" ||
+            { echo "Cannot fetch the merge request's base. The job's image needs git." >&2; exit 2; }
+          set -- "$@" --base="$base"
+        fi
       fi
       has_base() { "$is_change" && [ -f "$baseline" ]; }
       without_tokens() {

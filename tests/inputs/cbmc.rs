@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 
-use crate::inputs::results::{cbmc, inspect, items, outline, state, substance, text};
+use crate::inputs::results::{cbmc, inspect, items, outline, state, substance};
 use crate::support::Folder;
 
 /// Checks `results` of `side`, and writes to the folder `side`-out.

@@ -227,3 +227,48 @@ fn a_run_that_gets_to_no_harness_says_why() {
         assert_has(&folder.summary(), reason);
     }
 }
+
+#[test]
+fn a_method_is_part_of_a_proof_only_if_the_harness_can_have_a_value_of_its_type() {
+    let source = "
+pub struct Ring { inner: Slots }
+pub struct Slots(u8);
+pub struct Other(u8);
+impl Ring { pub fn is_valid(&self) -> bool { self.inner.len() < 9 } }
+impl Slots { fn len(&self) -> u8 { self.0 + 1 } }
+impl Other { fn len(&self) -> u8 { self.0 + 2 } }
+#[cfg(kani)]
+mod proofs {
+    use super::*;
+    impl kani::Arbitrary for Other { fn any() -> Self { Other(kani::any_where(|n: &u8| *n < 7)) } }
+    #[kani::proof]
+    fn middle_is_between() {
+        let ring: Ring = kani::any();
+        kani::assume(ring.is_valid());
+        let untyped = kani::any();
+        assert!(untyped);
+    }
+}";
+    let log = "Checking harness proofs::middle_is_between...\n ** 0 of 2 failed\nVERIFICATION:- SUCCESSFUL\n";
+    for (old, new, is_edited) in
+        [("+ 1", "* 2", true), ("+ 2", "* 2", false), ("< 7", "< 3", false)]
+    {
+        let folder = project(log);
+        folder.write("src/lib.rs", source).check("").exits(0);
+        folder
+            .edit("src/lib.rs", old, new)
+            .check("--fail-on edited,weakened")
+            .exits(i32::from(is_edited));
+    }
+}
+
+#[test]
+fn a_variable_that_only_an_assumption_reads_is_part_of_that_assumption() {
+    let folder = project(&passing());
+    let inputs = "let (low, high): (u8, u8) = (kani::any(), kani::any());";
+    folder.edit("src/lib.rs", inputs, "let low: u8 = kani::any(); let high: u8 = kani::any();");
+    folder.check("").exits(0);
+    let added = "kani::assume(low <= high); let half = middle(low, low); kani::assume(half < 9);";
+    folder.edit("src/lib.rs", "kani::assume(low <= high);", added).check("").exits(1);
+    assert_has(&folder.summary(), "now assumes `half < 9`");
+}

@@ -62,6 +62,9 @@ pub struct Entry {
     pub module: Vec<String>,
     pub compiled: Compiled,
     code: OnceLock<Arc<FunctionCode>>,
+    /// The types, constants and macros that its text names.
+    pub(super) named: OnceLock<Vec<ItemId>>,
+    pub(in crate::source) contract: OnceLock<Option<Arc<Reading<ItemId>>>>,
     pub(in crate::source) reading: OnceLock<Arc<Reading<ItemId>>>,
     pub(in crate::source) meaning: OnceLock<Arc<Meaning<ItemId>>>,
 }
@@ -194,7 +197,7 @@ impl Contents {
                 let path = [&module[..], std::slice::from_ref(&item.name)].concat();
                 self.by_path.entry(path).or_default().push(self.entries.len());
             }
-            let (code, reading, meaning) = Default::default();
+            let (code, named, contract, reading, meaning) = Default::default();
             let compiled = item.attributes.compiled;
             self.entries.push(Entry {
                 file: file.clone(),
@@ -202,6 +205,8 @@ impl Contents {
                 module,
                 compiled,
                 code,
+                named,
+                contract,
                 reading,
                 meaning,
             });

@@ -5,7 +5,8 @@ mod body;
 mod crates;
 mod harnesses;
 mod items;
-pub(super) mod lower;
+mod live_types;
+mod lower;
 mod macros;
 mod resolve;
 
@@ -18,6 +19,7 @@ pub use self::crates::Crates;
 pub(super) use self::crates::ItemId;
 pub use self::harnesses::{Harness, Harnesses, call_that_fits, input_names};
 pub(super) use self::items::{ItemKind, Items, declared_names, outline};
+pub(super) use self::live_types::LiveTypes;
 pub(super) use self::resolve::{Resolver, segments};
 use super::SourceFile;
 use super::c::spelling;
@@ -47,7 +49,7 @@ fn descendants<'t>(node: Node<'t>, enters: impl Fn(Node<'t>) -> bool) -> Vec<Nod
         found.push(next);
         if next == node || enters(next) {
             let below: Vec<Node<'t>> =
-                next.children(&mut next.walk()).filter(|it| !it.is_extra()).collect();
+                next.children(&mut next.walk()).filter(|child| !child.is_extra()).collect();
             pending.extend(below.into_iter().rev());
         }
     }
@@ -83,6 +85,6 @@ pub fn expression_at(
         _ => matches!(node.kind(), "call_expression" | "macro_invocation" | "unary_expression"),
     };
     let mut outwards = std::iter::successors(Some(first), Node::parent)
-        .take_while(|it| it.start_position() == start);
+        .take_while(|node| node.start_position() == start);
     Some(spelling::tidy(&body::words(outwards.find(can_fail)?, &text).0))
 }

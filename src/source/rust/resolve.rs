@@ -6,11 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::crates::{Contents, Crates, Entry, ItemId};
 use super::items::ItemKind;
+use super::lower;
 use crate::model::code::{Definition, DefinitionKind, Place};
 use crate::model::digest::Hasher;
 use crate::model::expression::integer_range;
 use crate::source::c::tokens;
-use crate::source::scope::{Meaning, written};
+use crate::source::scope::{Meaning, Reading, written};
 use crate::source::{SourceTree, code};
 
 /// How many `use` declarations one path may lead through.
@@ -44,6 +45,17 @@ impl<'a> Resolver<'a> {
 
     pub fn entry(self, id: ItemId) -> &'a Entry {
         &self.contents(id.crate_).entries[id.index]
+    }
+
+    pub(in crate::source) fn reading(self, function: ItemId) -> &'a Arc<Reading<ItemId>> {
+        self.entry(function).reading.get_or_init(|| Arc::new(lower::function(self, function)))
+    }
+
+    pub(in crate::source) fn contract(self, function: ItemId) -> Option<&'a Arc<Reading<ItemId>>> {
+        self.entry(function)
+            .contract
+            .get_or_init(|| lower::contract(self, function).map(Arc::new))
+            .as_ref()
     }
 
     pub fn path(self, from: ItemId, path: &[&str]) -> Resolved {

@@ -75,13 +75,14 @@ trait Reader {
         BTreeMap::new()
     }
 
-    /// Whether the build is known to have removed its body, or to have linked a namesake.
+    /// Whether it is known not to run although a name may mean it, as when the build linked a namesake.
     fn is_left_out(&self, _function: Self::Id) -> bool {
         false
     }
 }
 
 /// A function or a contract, and what its names stand for.
+#[derive(Clone)]
 pub(super) struct Reading<Id> {
     pub lowered: Arc<Lowered>,
     pub uses: Vec<(Mention, Arc<Meaning<Id>>)>,

@@ -7,12 +7,13 @@ use super::{Evidence, Reader, Reading};
 use crate::model::code::{FunctionCode, Place};
 use crate::model::scope::{Contract, ContractPurpose, Scope, Setting};
 use crate::source::rust::attributes::{self, KaniAttribute};
-use crate::source::rust::{ItemId, Resolver, lower, segments};
+use crate::source::rust::{ItemId, LiveTypes, Resolver, segments};
 use crate::source::{Body, SourceTree};
 
 struct RustReader<'a> {
     resolver: Resolver<'a>,
     harness: Option<ItemId>,
+    live_types: LiveTypes<'a>,
 }
 
 pub(super) fn read(evidence: &Evidence, tree: &SourceTree) -> Scope {
@@ -20,7 +21,20 @@ pub(super) fn read(evidence: &Evidence, tree: &SourceTree) -> Scope {
     let named = evidence.build.harness.as_deref();
     let files = evidence.files.iter().map(String::as_str).collect();
     let harness = named.and_then(|name| tree.harnesses().find(name, None, &files)?.item(resolver));
-    assemble(&RustReader { resolver, harness }, evidence)
+    let lines =
+        evidence.lines.iter().flat_map(|(file, lines)| lines.keys().map(move |line| (file, *line)));
+    let attested = lines.filter_map(|(file, line)| function_on(resolver, file, line));
+    let live_types = LiveTypes::new(&Vec::from_iter(attested.chain(harness)), resolver);
+    assemble(&RustReader { resolver, harness, live_types }, evidence)
+}
+
+fn function_on(resolver: Resolver<'_>, file: &str, line: u32) -> Option<ItemId> {
+    let crate_ = resolver.crates.of_file(file)?;
+    let contents = resolver.contents(crate_);
+    let mut indices = contents.by_file.get(file)?.clone();
+    let outlined = contents.entries.get(indices.start)?.file.outline().function_at(line, None)?;
+    let index = indices.find(|index| contents.entries[*index].item().outlined == Some(outlined))?;
+    Some(ItemId { crate_, index })
 }
 
 impl RustReader<'_> {
@@ -56,17 +70,7 @@ impl Reader for RustReader<'_> {
     }
 
     fn functions_on(&self, file: &str, line: u32) -> Vec<ItemId> {
-        let find = || {
-            let crate_ = self.resolver.crates.of_file(file)?;
-            let contents = self.resolver.contents(crate_);
-            let mut indices = contents.by_file.get(file)?.clone();
-            let outlined =
-                contents.entries.get(indices.start)?.file.outline().function_at(line, None)?;
-            let index =
-                indices.find(|index| contents.entries[*index].item().outlined == Some(outlined))?;
-            Some(ItemId { crate_, index })
-        };
-        Vec::from_iter(find())
+        Vec::from_iter(function_on(self.resolver, file, line))
     }
 
     fn body(&self, function: ItemId) -> Option<&Body> {
@@ -79,8 +83,11 @@ impl Reader for RustReader<'_> {
     }
 
     fn read(&self, function: ItemId) -> Arc<Reading<ItemId>> {
-        let read = || Arc::new(lower::function(self.resolver, function));
-        self.resolver.entry(function).reading.get_or_init(read).clone()
+        self.resolver.reading(function).clone()
+    }
+
+    fn is_left_out(&self, function: ItemId) -> bool {
+        self.live_types.rule_out(function)
     }
 
     fn contract(
@@ -89,7 +96,7 @@ impl Reader for RustReader<'_> {
         function: Option<ItemId>,
     ) -> Option<(Contract, Reading<ItemId>)> {
         let function = function?;
-        let reading = lower::contract(self.resolver, function)?;
+        let reading = Reading::clone(self.resolver.contract(function)?);
         let purpose = if self.is_named_by("proof_for_contract", function) {
             ContractPurpose::Proved
         } else if self.is_named_by("stub_verified", function) {

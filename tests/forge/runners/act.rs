@@ -427,7 +427,8 @@ fn mutants_are_verified_for_a_pull_request_and_without_a_token() {
 #[ignore = "needs tests/rigs/run"]
 fn without_results_a_pull_request_is_compared_with_the_nightly_run() {
     let nightly = Actions::with_steps("Steps of your own job", "");
-    let workflow = Actions::with_steps("Against the nightly run", "").project.read(WORKFLOW).unwrap();
+    let workflow =
+        Actions::with_steps("Against the nightly run", "").project.read(WORKFLOW).unwrap();
     let workflow = workflow.replace("nightly.yml", "verify.yml");
     let at_night = nightly.project.read(WORKFLOW).unwrap();
     play_kani(&nightly.project, &kani::passing());

@@ -64,7 +64,10 @@ fn play_kani(project: &Job, log: &str) {
     project.write("Cargo.toml", "[package]\nname = \"middle\"\n");
     project.write("src/lib.rs", sample("kani/lib.rs"));
     let status = i32::from(log.contains("FAILED"));
-    project.write("tools/cargo", format!("#!/bin/sh\n{TELLS_CALL}\ncat <<'END'\n{log}END\nexit {status}\n"));
+    project.write(
+        "tools/cargo",
+        format!("#!/bin/sh\n{TELLS_CALL}\ncat <<'END'\n{log}END\nexit {status}\n"),
+    );
     shell(project, "chmod +x tools/cargo");
 }
 
@@ -72,7 +75,8 @@ fn play_kani(project: &Job, log: &str) {
 fn add_crate(project: &Job) {
     project.write("other/Cargo.toml", "[package]\nname = \"other\"\n");
     project.write("other/src/lib.rs", "#[kani::proof]\nfn idle() {}\n");
-    let log = kani::passing() + "Checking harness idle...\n ** 0 of 1 failed\nVERIFICATION:- SUCCESSFUL\n";
+    let log = kani::passing()
+        + "Checking harness idle...\n ** 0 of 1 failed\nVERIFICATION:- SUCCESSFUL\n";
     play_kani(project, &log);
 }
 

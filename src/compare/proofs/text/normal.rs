@@ -136,8 +136,12 @@ fn abbreviations(version: &Unfolded<'_>, other: &Unfolded<'_>) -> FxHashSet<usiz
         let (Operator::Call, operands) = call.operation()? else { return None };
         operands.first()
     }
-    let calls = other.steps.iter().filter(|step| step.kind == StepKind::Call);
-    let known: FxHashSet<&Expression> = calls.filter_map(|step| callee(&step.expression)).collect();
+    let in_other: FxHashSet<&Expression> =
+        other.steps.iter().flat_map(|step| step.expression.parts()).filter_map(callee).collect();
+    let calls = version.steps.iter().filter(|step| step.kind == StepKind::Call);
+    let mut known: FxHashSet<&Expression> =
+        calls.filter_map(|step| callee(&step.expression)).collect();
+    known.retain(|function| in_other.contains(function));
     let is_other_use =
         |step: &&Step<'_>| !matches!(step.kind, StepKind::Assumption | StepKind::Declaration);
     let steps = version.steps.iter().filter(is_other_use).map(|step| &step.expression);
