@@ -139,7 +139,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 /// A file of that name wins.
 fn id_in(argument: &Path) -> Option<&str> {
     let is_id = |text: &&str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    argument.to_str().filter(is_id).filter(|_| !argument.exists())
+    if argument.exists() { None } else { argument.to_str().filter(is_id) }
 }
 
 fn of_finding(replayer: &mut Replayer<'_>, id: &str, path: &Path) -> Result<TestRun> {
@@ -160,7 +160,8 @@ fn text(test_run: &TestRun, result: &Json<'_>) -> String {
     let mut screen = Screen::default();
     screen.line(BOLD, &test_run.case.title());
     for input in result.inputs.iter().take(MAX_SHOWN_INPUTS) {
-        let position = input.position.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
+        let position =
+            input.position.as_ref().map(|position| format!(" at {position}")).unwrap_or_default();
         let chosen = if input.chosen { " (chosen)" } else { "" };
         screen.row(
             BLUE,

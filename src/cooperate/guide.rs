@@ -58,14 +58,15 @@ impl<'a> Guide<'a> {
     }
 
     fn branch(&self, step: &Step<'_>, on_line: &[usize]) -> Option<Waypoint> {
-        let of_kind = |kind| on_line.iter().copied().filter(move |it| self.spots[*it].kind == kind);
+        let of_kind =
+            |kind| on_line.iter().copied().filter(move |number| self.spots[*number].kind == kind);
         let quoted =
-            step.text.as_deref().and_then(|it| it.trim().strip_prefix('[')?.strip_suffix(']'));
+            step.text.as_deref().and_then(|text| text.trim().strip_prefix('[')?.strip_suffix(']'));
         let (number, outcome) = match quoted.map(core_of_test) {
             Some((core, holds)) => {
                 let number = only(
                     of_kind(SpotKind::Test)
-                        .filter(|it| core_of_test(&self.spots[*it].text).0 == core),
+                        .filter(|number| core_of_test(&self.spots[*number].text).0 == core),
                 )?;
                 (number, holds == core_of_test(&self.spots[number].text).1)
             }
@@ -73,7 +74,7 @@ impl<'a> Guide<'a> {
             None => {
                 let number = only(of_kind(SpotKind::Test))?;
                 only(of_kind(SpotKind::Condition))
-                    .filter(|it| self.spots[*it].text == self.spots[number].text)?;
+                    .filter(|next| self.spots[*next].text == self.spots[number].text)?;
                 (number, step.branch?)
             }
         };
@@ -82,29 +83,36 @@ impl<'a> Guide<'a> {
 
     /// Takes `x == 5` after `x = input();`. No other text of a witness gets into the program.
     fn value(&mut self, step: &Step<'_>, on_line: &[usize]) -> Option<Waypoint> {
-        let is_assignment = |it: &usize| {
-            matches!(self.spots[*it].kind, SpotKind::Statement | SpotKind::Declaration)
+        let is_assignment = |number: &usize| {
+            matches!(self.spots[*number].kind, SpotKind::Statement | SpotKind::Declaration)
         };
         let number = match step.assumes_before {
-            true => {
-                (0..*on_line.first()?).rfind(is_assignment).filter(|it| *it + 2 > on_line[0])?
-            }
+            true => (0..*on_line.first()?)
+                .rfind(is_assignment)
+                .filter(|number| *number + 2 > on_line[0])?,
             false => only(on_line.iter().copied().filter(is_assignment))?,
         };
         let words = tokens::split(&self.spots[number].text);
         let [target, value] = tokens::split_at_top(&words, "=")[..] else { return None };
-        let variable = *target.last().filter(|_| {
-            target.iter().all(|it| it.starts_with(|it: char| it.is_alphabetic() || it == '_'))
-        })?;
-        let is_input = value.first().is_some_and(|it| it.contains("nondet")) && value.len() == 3;
+        let is_name =
+            |word: &&str| word.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        if !target.iter().all(is_name) {
+            return None;
+        }
+        let variable = *target.last()?;
+        let is_input =
+            value.first().is_some_and(|word| word.contains("nondet")) && value.len() == 3;
         let mut facts = step.assumption_text()?.split([';', '&']).map(spelling::bare);
         let literal = facts.find_map(|fact| match &fact[..] {
             [name, "==" | "=", literal @ ..] if *name == variable => integer(literal),
             ["\\", name, "==", literal @ ..] if RESULT.ends_with(name) => integer(literal),
             _ => None,
         });
-        let (literal, variable) = (literal.filter(|_| is_input)?, variable.to_owned());
-        self.probes.insert(number, variable);
+        if !is_input {
+            return None;
+        }
+        let literal = literal?;
+        self.probes.insert(number, variable.to_owned());
         Some((number, literal))
     }
 
@@ -131,10 +139,10 @@ impl<'a> Guide<'a> {
         }
         gate_errors(&mut copy, &self.spots, "__proofwatch_arrived()");
         let list = |part: fn(&Waypoint) -> String| {
-            waypoints.iter().map(|it| part(it) + ", ").collect::<String>()
+            waypoints.iter().map(|waypoint| part(waypoint) + ", ").collect::<String>()
         };
         let (spots, values, count) =
-            (list(|it| it.0.to_string()), list(|it| it.1.clone()), waypoints.len());
+            (list(|(spot, _)| spot.to_string()), list(|(_, value)| value.clone()), waypoints.len());
         let on_miss =
             if leash == Leash::Strict { "__CPROVER_assume(0)" } else { "return value != 0" };
         copy.finish(&format!(
@@ -167,7 +175,7 @@ pub(super) fn gate_errors(copy: &mut Copy<'_>, spots: &[Spot], counts: &str) {
                 );
             }
             Some(("assert", condition))
-                if !condition.iter().any(|it| matches!(*it, "=" | "++" | "--" | "(")) =>
+                if !condition.iter().any(|word| matches!(*word, "=" | "++" | "--" | "(")) =>
             {
                 let condition = condition.join(" ");
                 copy.frame(spot, &format!("__CPROVER_assert(({condition}) || !{counts}, \"{VIOLATION}\"); __CPROVER_assume({condition});"), "");

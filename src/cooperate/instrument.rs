@@ -104,15 +104,17 @@ fn visit(node: Node<'_>, parent: &str, add: &mut impl FnMut(SpotKind, Range<usiz
         | "do_statement"
         | "for_statement"
         | "conditional_expression" => {
-            if let Some(body) = part("body").filter(|_| node.kind() != "do_statement") {
+            if let Some(body) = part("body")
+                && node.kind() != "do_statement"
+            {
                 add(SpotKind::LoopHead, node.start_byte()..body.start_byte());
             }
             part("initializer")
                 .into_iter()
                 .chain(part("update"))
-                .for_each(|it| add(SpotKind::Unheard, it.byte_range()));
+                .for_each(|node| add(SpotKind::Unheard, node.byte_range()));
             if let Some(condition) =
-                part("condition").filter(|it| !it.has_error()).map(unparenthesized)
+                part("condition").filter(|node| !node.has_error()).map(unparenthesized)
             {
                 if node.kind() != "conditional_expression" {
                     add(SpotKind::Condition, condition.byte_range());
@@ -143,7 +145,7 @@ fn unparenthesized(mut node: Node<'_>) -> Node<'_> {
     while node.kind() == "parenthesized_expression"
         && let Some(inner) = node
             .named_children(&mut node.walk())
-            .find(|it| !it.is_extra() && it.kind() != "compound_statement")
+            .find(|child| !child.is_extra() && child.kind() != "compound_statement")
     {
         node = inner;
     }
@@ -151,15 +153,19 @@ fn unparenthesized(mut node: Node<'_>) -> Node<'_> {
 }
 
 fn is_junction(node: Node<'_>) -> bool {
-    node.child_by_field_name("operator").is_some_and(|it| matches!(it.kind(), "&&" | "||"))
+    node.child_by_field_name("operator")
+        .is_some_and(|operator| matches!(operator.kind(), "&&" | "||"))
 }
 
 fn add_test(mut node: Node<'_>, add: &mut impl FnMut(SpotKind, Range<usize>)) {
     let negated = |node: Node<'_>| {
-        node.kind() == "unary_expression" && node.child(0).is_some_and(|it| it.kind() == "!")
+        node.kind() == "unary_expression"
+            && node.child(0).is_some_and(|operator| operator.kind() == "!")
     };
     node = unparenthesized(node);
-    while let Some(operand) = node.child_by_field_name("argument").filter(|_| negated(node)) {
+    while negated(node)
+        && let Some(operand) = node.child_by_field_name("argument")
+    {
         node = unparenthesized(operand);
     }
     if !is_junction(node) {
@@ -222,7 +228,11 @@ impl<'a> Copy<'a> {
             .file
             .path
             .chars()
-            .map(|it| if it.is_control() || matches!(it, '"' | '\\') { '_' } else { it })
+            .map(
+                |letter| {
+                    if letter.is_control() || matches!(letter, '"' | '\\') { '_' } else { letter }
+                },
+            )
             .collect();
         let (mut text, mut copied) = (format!("{monitor}#line 1 \"{name}\"\n"), 0);
         for insertion in &self.insertions {

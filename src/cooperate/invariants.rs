@@ -44,13 +44,16 @@ impl<'a> Annotated<'a> {
 
     fn spot_of(&self, claim: &Claim) -> Option<usize> {
         let on_line = |kinds: &[SpotKind]| {
-            self.spots.iter().position(|it| Some(it.line) == claim.line && kinds.contains(&it.kind))
+            self.spots
+                .iter()
+                .position(|spot| Some(spot.line) == claim.line && kinds.contains(&spot.kind))
         };
         let head = on_line(&[SpotKind::LoopHead]);
         let operation = on_line(&[SpotKind::Statement, SpotKind::Declaration, SpotKind::Condition]);
         match claim.kind {
             ClaimKind::Loop => head,
-            ClaimKind::Location => operation.filter(|_| head.is_none()),
+            ClaimKind::Location if head.is_some() => None,
+            ClaimKind::Location => operation,
             ClaimKind::State => head.or(operation),
         }
     }
@@ -64,9 +67,10 @@ impl<'a> Annotated<'a> {
         let mut copy = Copy::new(self.file);
         gate_errors(&mut copy, &self.spots, "1");
         for (number, spot) in
-            self.spots.iter().enumerate().filter(|it| it.1.kind != SpotKind::LoopHead)
+            self.spots.iter().enumerate().filter(|(_, spot)| spot.kind != SpotKind::LoopHead)
         {
-            let Some((condition, _)) = self.condition_at(number).filter(|it| it.1 || of_states)
+            let Some((condition, _)) =
+                self.condition_at(number).filter(|(_, holds_always)| *holds_always || of_states)
             else {
                 continue;
             };
@@ -84,12 +88,12 @@ impl<'a> Annotated<'a> {
     pub fn for_search(&self) -> String {
         let mut copy = self.with_assertions(false);
         for (number, head) in
-            self.spots.iter().enumerate().filter(|it| it.1.kind == SpotKind::LoopHead)
+            self.spots.iter().enumerate().filter(|(_, spot)| spot.kind == SpotKind::LoopHead)
         {
             let test = self.spots[number..]
                 .iter()
-                .take_while(|it| it.bytes.start < head.bytes.end)
-                .find(|it| it.kind == SpotKind::Condition);
+                .take_while(|spot| spot.bytes.start < head.bytes.end)
+                .find(|spot| spot.kind == SpotKind::Condition);
             if let Some((test, (condition, true))) = test.zip(self.condition_at(number)) {
                 copy.surround(
                     test,
@@ -105,9 +109,10 @@ impl<'a> Annotated<'a> {
     pub fn for_induction(&self) -> String {
         let mut copy = self.with_assertions(true);
         for (number, head) in
-            self.spots.iter().enumerate().filter(|it| it.1.kind == SpotKind::LoopHead)
+            self.spots.iter().enumerate().filter(|(_, spot)| spot.kind == SpotKind::LoopHead)
         {
-            let condition = self.condition_at(number).map_or("1 == 1".to_owned(), |it| it.0);
+            let condition =
+                self.condition_at(number).map_or("1 == 1".to_owned(), |(condition, _)| condition);
             copy.surround(head, String::new(), format!(" __CPROVER_loop_invariant({condition}) "));
         }
         copy.finish("")
@@ -119,7 +124,7 @@ fn pure_expression(text: &str) -> Option<String> {
     let words: Vec<&str> = tokens::tokens(text).map(|token| token.text).collect();
     let words = words.strip_suffix(&[";"]).unwrap_or(&words);
     let is_plain = |word: &&str| {
-        word.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '.'))
+        word.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'))
             || OPERATORS.contains(word)
             || *word == ":"
     };
@@ -127,9 +132,9 @@ fn pure_expression(text: &str) -> Option<String> {
     let enclosed = [&["("], words, &[")"]].concat();
     let is_balanced = tokens::closing_bracket(&enclosed, 0) == Some(enclosed.len() - 1);
     // `(f)(x)` is a call, and `(int)(x)` is a cast.
-    let calls_indirectly = |it: &[&str]| {
-        it[1..] == [")", "("] && tokens::is_identifier(it[0]) && !it[0].ends_with("_t")
-            || it[1..] == ["]", "("]
+    let calls_indirectly = |pair: &[&str]| {
+        pair[1..] == [")", "("] && tokens::is_identifier(pair[0]) && !pair[0].ends_with("_t")
+            || pair[1..] == ["]", "("]
     };
     (!words.is_empty()
         && is_balanced

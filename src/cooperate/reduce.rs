@@ -41,10 +41,13 @@ struct Reducer<'a> {
 
 pub fn residual(automaton: &Conditions<'_>, file: &SourceFile) -> Residual {
     let spots = spots(file);
-    let unheard: BTreeSet<&str> =
-        spots.iter().filter(|it| it.kind == SpotKind::Unheard).map(|it| &*it.text).collect();
+    let unheard: BTreeSet<&str> = spots
+        .iter()
+        .filter(|spot| spot.kind == SpotKind::Unheard)
+        .map(|spot| &*spot.text)
+        .collect();
     let keys: BTreeSet<_> =
-        spots.iter().filter(|it| !unheard.contains(&*it.text)).filter_map(key_of).collect();
+        spots.iter().filter(|spot| !unheard.contains(&*spot.text)).filter_map(key_of).collect();
     let mut reducer = Reducer {
         automaton,
         heard: keys.into_iter().zip(1..).collect(),
@@ -117,7 +120,12 @@ fn key_of(spot: &Spot) -> Option<(String, bool)> {
 }
 
 fn event_of(operation: &str) -> Event {
-    match operation.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']')).map(core_of_test) {
+    match operation
+        .trim()
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+        .map(core_of_test)
+    {
         Some((text, holds)) => Event { text, outcome: Some(holds) },
         None => Event { text: tokens::normalize(operation), outcome: None },
     }
@@ -127,7 +135,9 @@ impl<'a> Reducer<'a> {
     /// The monitor's state for the automaton's.
     fn number(&mut self, mut state: &'a str) -> i64 {
         let mut passed = BTreeSet::new();
-        while let Some(next) = self.only_way_on(state).filter(|_| passed.insert(state)) {
+        while let Some(next) = self.only_way_on(state)
+            && passed.insert(state)
+        {
             state = next;
         }
         match state {
@@ -142,7 +152,8 @@ impl<'a> Reducer<'a> {
 
     /// A state that knows one statement, and calls all else verified, need not wait for it.
     fn only_way_on(&self, state: &str) -> Option<&'a str> {
-        let is_plain = |it: &Transition<'_>| !it.is_guarded && it.assumption.is_none();
+        let is_plain =
+            |transition: &Transition<'_>| !transition.is_guarded && transition.assumption.is_none();
         match &self.automaton.states.get(state)?[..] {
             [only, rest]
                 if is_plain(only)
@@ -159,14 +170,14 @@ impl<'a> Reducer<'a> {
     /// The C code that takes the monitor from `state` to the next one.
     fn code_of(&mut self, state: &'a str) -> String {
         let transitions = &self.automaton.states[state];
-        let rest = transitions.iter().find(|it| it.operation.is_none());
+        let rest = transitions.iter().find(|transition| transition.operation.is_none());
         let waits = rest.is_some_and(|rest| rest.target == state && rest.assumption.is_none());
         let mut targets: BTreeMap<(usize, u8), i64> = BTreeMap::new();
         for transition in transitions {
             let event = transition.operation.as_deref().map(event_of);
-            let heard = event
-                .as_ref()
-                .and_then(|it| self.heard.get(&(it.text.clone(), it.outcome.is_some())));
+            let heard = event.as_ref().and_then(|operation| {
+                self.heard.get(&(operation.text.clone(), operation.outcome.is_some()))
+            });
             let (event, number) = match (event, heard) {
                 (None, _) if !transition.is_guarded => continue,
                 (Some(event), Some(number))
@@ -189,10 +200,10 @@ impl<'a> Reducer<'a> {
             // Two ways on for one operation are more than a monitor can follow.
             targets
                 .entry((number, event.outcome.map_or(2, u8::from)))
-                .and_modify(|it| *it = KEPT)
+                .and_modify(|known| *known = KEPT)
                 .or_insert(target);
         }
-        let rest = rest.filter(|_| !waits).map(|rest| self.target_of(rest));
+        let rest = if waits { None } else { rest.map(|rest| self.target_of(rest)) };
         let tests: Vec<usize> =
             targets.keys().filter(|key| key.1 < 2 && !waits).map(|key| key.0).collect();
         for key in tests.into_iter().flat_map(|test| [(test, 0), (test, 1)]) {

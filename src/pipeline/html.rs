@@ -46,7 +46,8 @@ pub fn report(
 ) -> Result<Vec<u8>> {
     let wanted = wanted(&report.diff);
     let (files, _) = read::discover(results, Some(out))?;
-    let found: Found<'_> = files.par_iter().flat_map(|it| reread(it, &wanted, options)).collect();
+    let found: Found<'_> =
+        files.par_iter().flat_map(|file| reread(file, &wanted, options)).collect();
     let mut details = gathered(found)?;
     for (_, finding) in report.diff.findings() {
         if !details.traces.contains_key(&finding.id) {
@@ -64,8 +65,11 @@ pub fn witness(
     options: &ReadOptions,
 ) -> Result<Vec<u8>> {
     let mut ids = 1..;
-    let tasks =
-        outputs.iter().enumerate().map(|it| lone_task(name, it, &mut ids, options)).collect();
+    let tasks = outputs
+        .iter()
+        .enumerate()
+        .map(|numbered| lone_task(name, numbered, &mut ids, options))
+        .collect();
     let diff = Diff { criteria: options.criteria.by_property.clone(), tasks, ..Diff::default() };
     let purposes = wanted(&diff).remove(name).unwrap_or_default();
     let details = gathered(details_in(name, outputs, &purposes, options))?;
@@ -88,14 +92,18 @@ fn wanted(diff: &Diff) -> Wanted<'_> {
             wanted.entry(witness).or_default().push(Purpose::Proof(task, position));
         }
     }
-    let mut live: Vec<_> = diff.findings().filter(|it| is_shown_whole(it.1)).collect();
-    live.sort_by_key(|it| it.1.state != State::New);
+    let mut live: Vec<_> = diff.findings().filter(|(_, finding)| is_shown_whole(finding)).collect();
+    live.sort_by_key(|(_, finding)| finding.state != State::New);
     let others = live.into_iter().flat_map(|(task, finding)| {
         let shown = finding.representative.as_ref().map(|address| &address.witness);
-        let others = finding.witnesses.iter().enumerate().filter(move |it| Some(it.1) != shown);
+        let others = finding
+            .witnesses
+            .iter()
+            .enumerate()
+            .filter(move |(_, witness)| Some(*witness) != shown);
         others
             .take(MAX_OTHER_TRACES)
-            .map(move |it| (it.1, Purpose::OtherTrace(task, finding, it.0)))
+            .map(move |(number, witness)| (witness, Purpose::OtherTrace(task, finding, number)))
     });
     for (witness, purpose) in others.take(MAX_ALL_OTHER_TRACES) {
         wanted.entry(witness).or_default().push(purpose);
@@ -112,7 +120,10 @@ fn is_shown_whole(finding: &FindingChange) -> bool {
 fn reread<'a>(file: &InputFile, wanted: &Wanted<'a>, options: &ReadOptions) -> Found<'a> {
     let inside = format!("{}/", file.name);
     let holds_some = wanted.contains_key(file.name.as_str())
-        || wanted.range(inside.as_str()..).next().is_some_and(|it| it.0.starts_with(&inside));
+        || wanted
+            .range(inside.as_str()..)
+            .next()
+            .is_some_and(|(name, _)| name.starts_with(&inside));
     let mut found = Vec::new();
     if holds_some {
         let _ = file.for_each_entry(&options.limits, &mut |entry| {

@@ -12,6 +12,7 @@ use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{Finding, TraceAddress};
+use crate::model::only;
 use crate::model::output::VerifierOutput;
 use crate::model::paths;
 use crate::model::property::Property;
@@ -106,7 +107,8 @@ impl<'a> Replayer<'a> {
         let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
         let root = read_options.tree.root();
         let around = files.first().and_then(|file| file.ancestors().skip(1).find(holds_all));
-        let own_tree = around.filter(|_| !holds_all(&root)).map(SourceTree::open).transpose()?;
+        let own_tree =
+            if holds_all(&root) { None } else { around.map(SourceTree::open).transpose()? };
         let base = own_tree.as_ref().map_or(root, SourceTree::root);
         let relative = files.iter().filter_map(|file| file.strip_prefix(base).ok());
         Ok(Self {
@@ -126,16 +128,17 @@ impl<'a> Replayer<'a> {
         finding: &FindingChange,
     ) -> Result<Option<TestRun>> {
         let options = task.run().map(|run| &run.verifier.options);
-        let defined = self.defined_by(&task.key.name).and_then(|it| it.data_model);
+        let defined = self.defined_by(&task.key.name).and_then(|definition| definition.data_model);
         let setting = Setting {
             inputs: task.inputs.clone(),
             property: finding.description.property.clone(),
             data_model: defined.or_else(|| DataModel::named_in(options?)),
         };
-        let is_other =
-            |name: &&String| finding.representative.as_ref().is_none_or(|it| it.witness != **name);
+        let is_other = |name: &&String| {
+            finding.representative.as_ref().is_none_or(|address| address.witness != **name)
+        };
         let others =
-            finding.witnesses.iter().filter(is_other).map(|it| TraceAddress::new(it, 0, 0));
+            finding.witnesses.iter().filter(is_other).map(|name| TraceAddress::new(name, 0, 0));
         let mut best: Option<TestRun> = None;
         for address in finding.representative.iter().cloned().chain(others).take(MAX_WITNESSES) {
             let is_representative = finding.representative.as_ref() == Some(&address);
@@ -148,16 +151,15 @@ impl<'a> Replayer<'a> {
             });
             let Some(case) = case.flatten() else { continue };
             let test_run = TestRun::new(case, &mut self.build_dir, self.runs)?;
-            let result =
-                |test_run: &TestRun| test_run.replay.as_ref().map(|it| (it.outcome, it.reason));
+            let result = |test_run: &TestRun| {
+                test_run.replay.as_ref().map(|replay| (replay.outcome, replay.reason))
+            };
             let may_improve = matches!(
                 result(&test_run),
                 Some((Outcome::NotReproduced, _) | (_, Some(Obstacle::MissingValues)))
             );
-            if best
-                .as_ref()
-                .is_none_or(|best| result(&test_run).map(|it| it.0) < result(best).map(|it| it.0))
-            {
+            let outcome = |test_run: &TestRun| result(test_run).map(|(outcome, _)| outcome);
+            if best.as_ref().is_none_or(|best| outcome(&test_run) < outcome(best)) {
                 best = Some(test_run);
             }
             if !may_improve {
@@ -204,12 +206,12 @@ impl<'a> Replayer<'a> {
 
     fn defined_by(&self, name: &str) -> Option<Setting> {
         let tree = self.tree();
-        let file = tree.resolve(Some(name).filter(|it| it.ends_with(".yml"))?, &[])?;
+        let file = tree.resolve(Some(name).filter(|name| name.ends_with(".yml"))?, &[])?;
         let definition =
             TaskDefinition::read(&decode(&tree.read(&file)?), &self.read_options.limits).ok()?;
         let beside = |path: &str| paths::join(paths::folder(&file), path);
         let property = match definition.property_files().collect::<Vec<_>>()[..] {
-            [only] => tree.file(&beside(only)).map(|it| Property::from_specification(&it.text)),
+            [only] => tree.file(&beside(only)).map(|file| Property::from_specification(&file.text)),
             _ => None,
         };
         let inputs = definition.input_files().iter().map(|input| beside(input));
@@ -239,7 +241,7 @@ impl<'a> Replayer<'a> {
         let output = locate(&witness, task);
         let located = output.trace(index)?;
         let own = located.finding();
-        let finding = finding.filter(|_| self.programs.is_empty()).unwrap_or(&own);
+        let finding = if self.programs.is_empty() { finding.unwrap_or(&own) } else { &own };
 
         let mut files = if inputs.is_empty() {
             named_by(&witness, tree, folder.as_deref())
@@ -265,7 +267,7 @@ impl<'a> Replayer<'a> {
         Some(TestCase::new(
             &analysed,
             &program,
-            files.iter().map(|it| self.source(it)).collect(),
+            files.iter().map(|file| self.source(file)).collect(),
             build.flags,
             model,
         ))
@@ -276,8 +278,8 @@ impl<'a> Replayer<'a> {
         let tree = &self.read_options.tree;
         let of_starter_kit = || {
             let entry = resolved.program.function_named(&resolved.entry_function, None)?;
-            let harness = Some(&resolved.program.file_of(entry).path).filter(|_| self.runs)?;
-            Build::of_starter_kit(harness, tree, &self.build_dir)
+            let harness = &resolved.program.file_of(entry).path;
+            if self.runs { Build::of_starter_kit(harness, tree, &self.build_dir) } else { None }
         };
         let recorded = Build::recorded(result, tree).filter(|build| !build.files.is_empty());
         recorded
@@ -289,7 +291,8 @@ impl<'a> Replayer<'a> {
     fn source(&self, file: &str) -> Source {
         let outside = self.own_tree.as_ref().map(|tree| tree.root().join(file));
         Source {
-            path: outside.map_or_else(|| file.to_owned(), |it| it.to_string_lossy().into_owned()),
+            path: outside
+                .map_or_else(|| file.to_owned(), |path| path.to_string_lossy().into_owned()),
             sha256: hex::encode(Sha256::digest(self.tree().read(file).unwrap_or_default())),
         }
     }
@@ -297,17 +300,17 @@ impl<'a> Replayer<'a> {
 
 /// The user's files stand in for those of the same name, and a single one for the program file.
 fn redirect(witness: &mut VerifierOutput<'_>, programs: &[String]) {
-    let only_file = witness.files.first().filter(|_| witness.files.len() == 1);
+    let only_file = only(witness.files.iter());
     let main = witness
         .header
         .program_file
         .as_ref()
         .or(only_file)
-        .map(|it| paths::file_name(it).to_owned());
+        .map(|path| paths::file_name(path).to_owned());
     for name in witness.files.iter_mut().chain(&mut witness.header.program_file) {
         let file_name = paths::file_name(name);
         let namesakes: Vec<_> =
-            programs.iter().filter(|it| paths::file_name(it) == file_name).collect();
+            programs.iter().filter(|program| paths::file_name(program) == file_name).collect();
         match (&namesakes[..], programs) {
             (&[only], _) => name.clone_from(only),
             (_, [only]) if main.as_deref() == Some(file_name) => name.clone_from(only),
@@ -321,13 +324,15 @@ fn named_by(witness: &VerifierOutput<'_>, tree: &SourceTree, folder: Option<&str
     let resolve = |name: &String| tree.resolve_for_witness(name, &[], folder);
     let main = witness.header.program_file.as_ref().and_then(resolve);
     // A preprocessed file holds the code of the files that it names.
-    let is_whole =
-        main.as_ref().and_then(|it| tree.file(it)).is_some_and(|it| it.has_line_directives());
+    let is_whole = main
+        .as_ref()
+        .and_then(|path| tree.file(path))
+        .is_some_and(|file| file.has_line_directives());
     let others: BTreeSet<String> =
-        witness.files.iter().filter(|_| !is_whole).filter_map(resolve).collect();
+        if is_whole { BTreeSet::new() } else { witness.files.iter().filter_map(resolve).collect() };
     main.clone()
         .into_iter()
-        .chain(others.into_iter().filter(|it| Some(it) != main.as_ref()))
+        .chain(others.into_iter().filter(|path| Some(path) != main.as_ref()))
         .collect()
 }
 

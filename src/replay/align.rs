@@ -49,14 +49,17 @@ fn queues<'a>(inputs: &'a [Input], calls: &[Call]) -> Vec<Queue<'a>> {
     let by_place = grouped(inputs, |input| input.place.as_ref());
     // If neither the sources nor the execution have a call where the witness says, only order counts.
     let has_places = |function: &str| {
-        let mut own = by_place.iter().filter(|it| it.function == function && it.place.is_some());
+        let mut own =
+            by_place.iter().filter(|queue| queue.function == function && queue.place.is_some());
         own.any(|queue| {
             inputs[queue.inputs[0]].is_in_sources || calls.iter().any(|call| queue.serves(call))
         })
     };
     let mut functions: Vec<&str> = by_place.iter().map(|queue| queue.function).collect();
     functions.retain(|function| is_allocator(function) || has_places(function));
-    grouped(inputs, |it| it.place.as_ref().filter(|_| functions.contains(&it.function.as_str())))
+    grouped(inputs, |input| {
+        if functions.contains(&input.function.as_str()) { input.place.as_ref() } else { None }
+    })
 }
 
 fn grouped<'a>(
@@ -66,7 +69,7 @@ fn grouped<'a>(
     let mut queues: Vec<Queue<'a>> = Vec::new();
     for (index, input) in inputs.iter().enumerate() {
         let (function, place) = (input.function.as_str(), place_of(input));
-        match queues.iter_mut().find(|it| it.function == function && it.place == place) {
+        match queues.iter_mut().find(|queue| queue.function == function && queue.place == place) {
             Some(queue) => queue.inputs.push_back(index),
             None => queues.push(Queue { function, place, inputs: VecDeque::from([index]) }),
         }
@@ -76,7 +79,7 @@ fn grouped<'a>(
 
 impl Queue<'_> {
     fn serves(&self, call: &Call) -> bool {
-        let is_here = |own: &Place| call.place.as_ref().is_some_and(|it| own.covers(it));
+        let is_here = |own: &Place| call.place.as_ref().is_some_and(|place| own.covers(place));
         self.function == call.function && self.place.is_none_or(is_here)
     }
 }

@@ -38,7 +38,7 @@ fn search(case: &TestCase, build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
         return Ok(first);
     }
     let undecided =
-        (0..case.inputs.len()).filter(|it| case.inputs[*it].origin == Origin::Undecided);
+        (0..case.inputs.len()).filter(|index| case.inputs[*index].origin == Origin::Undecided);
     for index in undecided.rev().take(MAX_UNDECIDED_ALLOCATIONS) {
         let mut inputs = case.inputs.clone();
         inputs[index].value = Number::ZERO;

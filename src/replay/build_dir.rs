@@ -117,21 +117,23 @@ impl<'a> BuildDir<'a> {
                 )
             })?;
         let run = TempDir::with_prefix_in("run-", self.scratch.path())?;
-        let [events, reports, work] = ["events", "reports", "work"].map(|it| run.path().join(it));
+        let [events, reports, work] =
+            ["events", "reports", "work"].map(|name| run.path().join(name));
         File::create(&events)?;
         fs::create_dir(&reports)?;
         fs::create_dir(&work)?;
 
         let inputs = case.interface.inputs.keys().cloned();
         let wrappers =
-            harness::failing_allocators(answers).into_iter().map(|it| format!("__wrap_{it}"));
-        let errors = case.interface.error_functions.iter().map(|it| (*it).to_owned());
-        let is_wanted = case.goal.property.agrees_with(&Property::UnreachCall);
+            harness::failing_allocators(answers).into_iter().map(|name| format!("__wrap_{name}"));
+        let is_about_errors = case.goal.property.agrees_with(&Property::UnreachCall);
+        let errors = if is_about_errors { &case.interface.error_functions[..] } else { &[] };
+        let errors = errors.iter().map(|name| (*name).to_owned());
         let mut command = self.command(&program, &work, &run.path().join("output"))?;
         command
             .env("PROOFWATCH_EVENTS", &events)
             .env("PROOFWATCH_INPUTS", symbols.addresses(inputs.chain(wrappers)))
-            .env("PROOFWATCH_ERRORS", symbols.addresses(errors.filter(|_| is_wanted)))
+            .env("PROOFWATCH_ERRORS", symbols.addresses(errors))
             .env("PROOFWATCH_CHECKS", symbols.addresses([harness::FAILED_CHECK.to_owned()]))
             .env(
                 "PROOFWATCH_ASSUMPTIONS",
@@ -166,7 +168,7 @@ impl<'a> BuildDir<'a> {
         let mut own = recipe::compile_flags(case);
         own.extend(words(&FIXED_ADDRESS));
         own.extend(words(&["-finstrument-functions", "-funwind-tables"]));
-        own.extend(recipe::sanitizer_flag(case).map(|it| it.replacen('=', "-recover=", 1)));
+        own.extend(recipe::sanitizer_flag(case).map(|flag| flag.replacen('=', "-recover=", 1)));
         let flags = [&case.flags[..], &self.compiler.flags, &own].concat();
 
         let probe = [words(recipe::model_flags(case)), words(&["-funwind-tables"])].concat();
@@ -223,7 +225,8 @@ impl<'a> BuildDir<'a> {
 
     fn first_error(&self, log: &str) -> String {
         let of_linker = ["undefined reference", "undefined symbol", "multiple definition"];
-        let linker = of_linker.iter().find_map(|it| log[log.find(it)?..].split(['\n', ';']).next());
+        let linker =
+            of_linker.iter().find_map(|words| log[log.find(words)?..].split(['\n', ';']).next());
         let line = linker.or_else(|| log.lines().find(|line| line.contains("error")));
         shorten(&line.unwrap_or("the compiler failed").replace(&self.file(""), ""), 200)
     }
@@ -266,7 +269,8 @@ impl<'a> BuildDir<'a> {
 
     fn command(&self, program: impl AsRef<OsStr>, folder: &Path, output: &Path) -> Result<Command> {
         let output = File::create(output)?;
-        let passed = PASSED_VARIABLES.iter().filter_map(|it| Some((it, std::env::var_os(it)?)));
+        let passed =
+            PASSED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let temporary = if folder == self.root { self.scratch.path() } else { folder };
         let mut command = Command::new(program);
         command.env_clear().envs(passed).env("LC_ALL", "C");

@@ -99,7 +99,7 @@ impl TestCase {
         let plan = Plan::new(files.tree, program, &trace.choices, &premises.proved_contracts);
         let unset =
             if plan.has_choices() { Vec::new() } else { unset::reads(files, trace, program) };
-        let has_line_directives = program.files().iter().any(|it| it.text.contains("\n#line "));
+        let has_line_directives = program.files().iter().any(|file| file.text.contains("\n#line "));
         Self {
             sources,
             flags,
@@ -148,7 +148,7 @@ impl Goal {
     fn new(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Self {
         let Analysed { files, trace, located, finding, .. } = analysed;
         let visited: Vec<_> =
-            trace.steps.iter().filter_map(|it| files.position(it).function).collect();
+            trace.steps.iter().filter_map(|step| files.position(step).function).collect();
         let is_visited =
             |name: &&str| visited.iter().any(|function| files.program.name(*function) == *name);
         let mut callers: Vec<String> = finding
@@ -163,8 +163,9 @@ impl Goal {
         callers.retain(|name| seen.insert(name.clone()));
         let property = finding.description.property.clone();
         let is_assertion = property.agrees_with(&Property::UnreachCall);
-        let names = program.function_names().filter(|_| is_assertion);
-        let helpers = names.filter(|name| located.is_assert_helper(program, name));
+        let helpers = program
+            .function_names()
+            .filter(|name| is_assertion && located.is_assert_helper(program, name));
         let site = site(analysed, program, inputs);
         Self {
             may_be_leak: finding.property.is_leak()
@@ -175,7 +176,7 @@ impl Goal {
             site,
             callers: callers.into_iter().map(|name| Caller::new(name, program)).collect(),
             is_clause: trace.clause.is_some()
-                || trace.failed.as_ref().is_some_and(|it| it.class == CheckClass::Frame),
+                || trace.failed.as_ref().is_some_and(|check| check.class == CheckClass::Frame),
             assert_helpers: helpers.map(str::to_owned).collect(),
         }
     }
@@ -200,7 +201,7 @@ fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<
     let last = trace.steps.iter().rfind(|step| step.line.is_some())?;
     let last_line = files.original(files.position(last)).1?;
     let ends_on_input = inputs.last().is_some_and(|input| {
-        let is_last = input.place.as_ref().is_some_and(|it| it.lines.contains(&last_line));
+        let is_last = input.place.as_ref().is_some_and(|place| place.lines.contains(&last_line));
         is_last && input.origin == Origin::Stated && !is_allocator(&input.function)
     });
     let is_stated = trace.steps.iter().any(|step| step.is_violation);
@@ -214,13 +215,13 @@ fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<
     };
     let body = program.body(function);
     let place = |index| Place::of(program.file_of(function), body.statement(index));
-    let has_calls = |it| !program.linked(function, it).calls.is_empty();
+    let has_calls = |statement| !program.linked(function, statement).calls.is_empty();
     if !is_stated || body.statements_at(site.line).any(has_calls) {
         return Some(place(index));
     }
     // A witness may end where a leak is noticed, or on the test that guards the error call.
     let guards_next =
-        body.statements.get(index as usize + 1).and_then(|it| it.guard) == Some((index, true));
+        body.statements.get(index as usize + 1).and_then(|next| next.guard) == Some((index, true));
     match finding.property {
         Property::ValidMemtrack | Property::ValidMemcleanup => None,
         Property::UnreachCall if guards_next => Some(place(index + 1)),
@@ -230,12 +231,13 @@ fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<
 
 /// The longest statement on a line.
 fn statement_at(program: &Program, file: &str, line: u32) -> Option<(FunctionId, u32)> {
-    let file = program.file_index(file).filter(|it| !program.files()[*it].has_line_directives())?;
+    let file =
+        program.file_index(file).filter(|index| !program.files()[*index].has_line_directives())?;
     let function = program.function_at(file, line)?;
     let body = program.body(function);
     let lines = |index: &u32| body.statement(*index).first_line..=body.statement(*index).last_line;
-    let on_line = body.statements_at(line).filter(|it| lines(it).contains(&line));
-    Some((function, on_line.max_by_key(|it| lines(it).count())?))
+    let on_line = body.statements_at(line).filter(|statement| lines(statement).contains(&line));
+    Some((function, on_line.max_by_key(|statement| lines(statement).count())?))
 }
 
 impl Place {

@@ -96,8 +96,8 @@ fn collect(words: &[&str], holds: bool, facts: &mut Vec<Fact>, depth: usize) {
     }
     for (junction, tells_of_each) in [("||", !holds), ("&&", holds)] {
         if let parts @ [_, _, ..] = &split_at_top(words, junction)[..] {
-            for part in parts.iter().filter(|_| tells_of_each) {
-                collect(part, holds, facts, depth + 1);
+            if tells_of_each {
+                parts.iter().for_each(|part| collect(part, holds, facts, depth + 1));
             }
             return;
         }
@@ -105,7 +105,8 @@ fn collect(words: &[&str], holds: bool, facts: &mut Vec<Fact>, depth: usize) {
     for spellings in OPERATORS {
         if let [left, right] = split_at_top(words, spellings[0])[..] {
             let operator = spellings[usize::from(!holds)];
-            let mirrored = OPERATORS.iter().find(|it| it[0] == operator).map_or("", |it| it[2]);
+            let mirrored =
+                OPERATORS.iter().find(|forms| forms[0] == operator).map_or("", |forms| forms[2]);
             return facts.push(match Number::parse(left) {
                 None => Fact { subject: subject(left), operator, operand: Number::parse(right) },
                 operand => Fact { subject: subject(right), operator: mirrored, operand },

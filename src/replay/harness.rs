@@ -77,7 +77,7 @@ pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
         inputs: interface.inputs.iter().map(input_function).collect(),
         allocators: ALLOCATORS
             .into_iter()
-            .filter(|it| failing.contains(&it[0]))
+            .filter(|allocator| failing.contains(&allocator[0]))
             .map(allocator)
             .collect(),
         built_ins: [built_ins, interface.empty_functions.iter().map(String::as_str).collect()]
@@ -94,16 +94,17 @@ pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
 
 /// The allocators that the linker must send through the harness.
 pub fn failing_allocators(answers: &[Input]) -> Vec<&'static str> {
-    let fails =
-        |name: &&str| answers.iter().any(|it| it.function == *name && it.is_failed_allocation());
-    ALLOCATORS.into_iter().map(|it| it[0]).filter(fails).collect()
+    let fails = |name: &&str| {
+        answers.iter().any(|input| input.function == *name && input.is_failed_allocation())
+    };
+    ALLOCATORS.into_iter().map(|allocator| allocator[0]).filter(fails).collect()
 }
 
 fn rows(answers: &[Input], function: &str, literal: impl Fn(Number) -> String) -> Vec<Row> {
     let own: Vec<&Input> = answers.iter().filter(|input| input.function == function).collect();
     // Calls after the table's end get the value that a missing one has.
     let length =
-        own.iter().rposition(|input| input.origin != Origin::Missing).map_or(0, |it| it + 1);
+        own.iter().rposition(|input| input.origin != Origin::Missing).map_or(0, |index| index + 1);
     let row = |input: &&Input| {
         let origin = match input.origin {
             Origin::Stated => None,
@@ -119,6 +120,6 @@ fn rows(answers: &[Input], function: &str, literal: impl Fn(Number) -> String) -
 
 /// Without anything that could end a comment or a line.
 fn in_comment(text: &str) -> String {
-    let is_harmless = |it: char| it.is_ascii_alphanumeric() || " _-+./:,".contains(it);
-    text.chars().take(200).map(|it| if is_harmless(it) { it } else { '_' }).collect()
+    let is_harmless = |letter: char| letter.is_ascii_alphanumeric() || " _-+./:,".contains(letter);
+    text.chars().take(200).map(|letter| if is_harmless(letter) { letter } else { '_' }).collect()
 }

@@ -86,8 +86,8 @@ impl Recovery<'_> {
         let mut inputs = self.results(visit);
         // Coming back from a callee is no new execution of the statement.
         let is_return = visit.is_call
-            && visit.steps.first().is_some_and(|it| self.trace.steps[*it].leaves.is_some());
-        for function in visit.external_calls.iter().filter(|it| self.interface.answers(it)) {
+            && visit.steps.first().is_some_and(|step| self.trace.steps[*step].leaves.is_some());
+        for function in visit.external_calls.iter().filter(|name| self.interface.answers(name)) {
             if !is_return && inputs.iter().all(|input| input.function != *function) {
                 inputs.extend(self.through_receiver(index, function));
             }
@@ -121,9 +121,15 @@ impl Recovery<'_> {
     ) -> Option<&'a str> {
         let function = if subject == "\\ result" {
             // CBMC names the caller, and YAML witnesses name no function.
-            let named = step.result_of.as_deref().filter(|it| step.scope.as_deref() != Some(it));
-            let mut called = visit.external_calls.iter().filter(|it| self.interface.answers(it));
-            named.or_else(|| called.next().filter(|_| step.leaves.is_none()).map(String::as_str))?
+            let named =
+                step.result_of.as_deref().filter(|name| step.scope.as_deref() != Some(name));
+            let mut called =
+                visit.external_calls.iter().filter(|name| self.interface.answers(name));
+            match named {
+                Some(name) => name,
+                None if step.leaves.is_none() => called.next()?,
+                None => return None,
+            }
         } else {
             subject.strip_prefix("return_value_")?.split('$').next()?
         };
@@ -173,8 +179,11 @@ impl Recovery<'_> {
         let Some(receiver) = receiver else { return later };
         let is_about = |fact: &Fact| fact.subject == receiver;
         let in_frame = self.visits[index..].iter().take(LOOKAHEAD);
-        let in_frame = in_frame.take_while(|it| it.function.is_none() || it.depth >= start.depth);
-        for (distance, visit) in in_frame.filter(|it| it.function == start.function).enumerate() {
+        let in_frame =
+            in_frame.take_while(|visit| visit.function.is_none() || visit.depth >= start.depth);
+        for (distance, visit) in
+            in_frame.filter(|visit| visit.function == start.function).enumerate()
+        {
             let is_again = visit.place == start.place && visit.text == start.text;
             let is_last = distance > 0 && (is_again || changes(&visit.text, receiver));
             let holds = |step: &&&Step<'_>| {
@@ -186,7 +195,9 @@ impl Recovery<'_> {
             if is_last {
                 break;
             }
-            if let Some(outcome) = visit.outcome.filter(|_| is_allocation || visit.is_shown) {
+            if let Some(outcome) = visit.outcome
+                && (is_allocation || visit.is_shown)
+            {
                 later
                     .tested
                     .extend(facts::of_condition(&visit.text, outcome).into_iter().filter(is_about));
@@ -199,24 +210,30 @@ impl Recovery<'_> {
 
     /// CBMC puts a callee's parameters on the line of the call.
     fn in_scope(&self, step: &Step<'_>, visit: &Visit<'_>) -> bool {
-        let function = visit.function.map(|it| self.files.program.name(it));
+        let function = visit.function.map(|id| self.files.program.name(id));
         step.scope.as_deref().zip(function).is_none_or(|(scope, function)| scope == function)
     }
 
     /// CBMC's GraphML never gives the result of an allocation.
     fn fails_by_step_count(&self, visit: &Visit<'_>) -> Option<bool> {
-        let index = *visit.steps.first().filter(|_| !visit.is_condition && !visit.is_call)?;
+        if visit.is_condition || visit.is_call {
+            return None;
+        }
+        let index = *visit.steps.first()?;
         let step = &self.trace.steps[index];
-        step.assumption.as_ref()?.first_subject().filter(|it| *it == "malloc_size")?;
+        step.assumption.as_ref()?.first_subject().filter(|subject| *subject == "malloc_size")?;
         let (instruction, length) = match self.trace.steps.get(index + 1) {
             Some(next @ Step { counters: Some(after), .. }) => {
                 let is_here = self.files.position(next).function == visit.function;
                 (
-                    Some(after.instruction).filter(|_| is_here),
+                    is_here.then_some(after.instruction),
                     after.ordinal.checked_sub(step.counters?.ordinal)?,
                 )
             }
-            _ => self.trace.remainder.map(|it| (Some(it.instruction), it.length))?,
+            _ => self
+                .trace
+                .remainder
+                .map(|remainder| (Some(remainder.instruction), remainder.length))?,
         };
         // Checks that were passed on the way count as steps too.
         match instruction.zip(step.counters).and_then(|(to, from)| to.checked_sub(from.instruction))
@@ -230,7 +247,7 @@ impl Recovery<'_> {
         let missing = Input {
             is_argument: visit.is_in_several_arguments(function),
             is_in_sources: visit.function.is_some()
-                && visit.external_calls.iter().any(|it| it == function),
+                && visit.external_calls.iter().any(|name| name == function),
             ..Input::missing(function, visit.place.clone())
         };
         let equation = facts.iter().find(|fact| fact.is_equation());
@@ -242,10 +259,12 @@ impl Recovery<'_> {
         let stated = facts.iter().filter(|fact| fact.is_equation()).find_map(|fact| fact.operand);
         let fits = |value| self.interface.value_of(function, value) == Some(value);
         let fits = |value: Number| fits(value) || fits(Number::Real(value.as_real()));
-        match (stated, facts::solution(facts, fits).filter(|_| is_bounded)) {
+        match (stated, facts::solution(facts, fits)) {
             (Some(value), _) => Input { value, origin: Origin::Stated, ..missing },
-            (None, Some(value)) => Input { value, origin: Origin::Allowed, ..missing },
-            (None, None) => missing,
+            (None, Some(value)) if is_bounded => {
+                Input { value, origin: Origin::Allowed, ..missing }
+            }
+            (None, _) => missing,
         }
     }
 }

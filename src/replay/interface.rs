@@ -58,16 +58,15 @@ impl Interface {
         model: DataModel,
     ) -> Self {
         let files: Vec<Vec<&str>> =
-            program.files().iter().map(|it| tokens::split(&it.text)).collect();
+            program.files().iter().map(|file| tokens::split(&file.text)).collect();
         let mut names: BTreeSet<&str> =
-            program.files().iter().flat_map(|it| names_in(it)).collect();
+            program.files().iter().flat_map(|file| names_in(file)).collect();
         if files.is_empty() {
-            let steps = trace
-                .steps
-                .iter()
-                .flat_map(|it| [it.result_of.as_deref(), it.assumption_text(), it.text.as_deref()]);
+            let steps = trace.steps.iter().flat_map(|step| {
+                [step.result_of.as_deref(), step.assumption_text(), step.text.as_deref()]
+            });
             let words = steps.flatten().flat_map(|text| tokens::split(text));
-            names.extend(words.map(|it| it.strip_prefix("return_value_").unwrap_or(it)));
+            names.extend(words.map(|word| word.strip_prefix("return_value_").unwrap_or(word)));
             names.extend(["__VERIFIER_assume", "__VERIFIER_error"]);
         }
         // A copy assumes the preconditions.
@@ -83,7 +82,7 @@ impl Interface {
             let suffix = suffix.or(is_stub(&name).then_some(""))?;
             let declared = files.iter().find_map(|words| specifiers(words, name, false));
             let is_called =
-                || files.iter().any(|words| words.windows(2).any(|it| it == [name, "("]));
+                || files.iter().any(|words| words.windows(2).any(|pair| pair == [name, "("]));
             let scalar = match declared {
                 Some(specifiers) => resolve(specifiers, &files, 0).or(Scalar::from_name(suffix))?,
                 None if name.starts_with('_') || is_called() => {
@@ -100,7 +99,7 @@ impl Interface {
             let returned = files.iter().find_map(|words| specifiers(words, name, false));
             is_plain(name)
                 && is_wanted(name)
-                && returned.is_some_and(|it| it.last() == Some(&"void"))
+                && returned.is_some_and(|type_| type_.last() == Some(&"void"))
         };
         let procedures = stubs.iter().map(String::as_str).filter(is_stub).filter(is_empty);
         Self {
@@ -108,7 +107,10 @@ impl Interface {
             inputs,
             empty_functions: procedures.map(str::to_owned).collect(),
             built_ins,
-            error_functions: ERROR_FUNCTIONS.into_iter().filter(|it| names.contains(it)).collect(),
+            error_functions: ERROR_FUNCTIONS
+                .into_iter()
+                .filter(|name| names.contains(name))
+                .collect(),
             entry: needs_main.then(|| entry.to_owned()),
             calls_exit: can_call(program, entry, &["exit"]),
             starts_threads: trace.thread_count() > 1
@@ -123,7 +125,7 @@ impl Interface {
 
     /// `number` in the type that `function` returns, if it fits.
     pub fn value_of(&self, function: &str, number: Number) -> Option<Number> {
-        self.inputs.get(function).map_or(Some(number), |it| it.holding(number, self.model))
+        self.inputs.get(function).map_or(Some(number), |scalar| scalar.holding(number, self.model))
     }
 }
 
@@ -150,11 +152,11 @@ fn specifiers<'a, 't>(words: &'a [&'t str], name: &str, as_type: bool) -> Option
             Some(&"(") => {
                 let starts_statement = words[..at - before.len()]
                     .last()
-                    .is_none_or(|it| matches!(*it, ";" | "}" | "{"));
+                    .is_none_or(|word| matches!(*word, ";" | "}" | "{"));
                 starts_statement
                     && before
                         .first()
-                        .is_some_and(|it| !matches!(*it, "return" | "else" | "do" | "*"))
+                        .is_some_and(|word| !matches!(*word, "return" | "else" | "do" | "*"))
             }
             _ => false,
         };
@@ -164,10 +166,14 @@ fn specifiers<'a, 't>(words: &'a [&'t str], name: &str, as_type: bool) -> Option
 
 fn resolve(words: &[&str], files: &[Vec<&str>], depth: usize) -> Option<Scalar> {
     Scalar::from_keywords(words).or_else(|| {
-        let name = words.iter().rfind(|it| tokens::is_identifier(it) || **it == "bool")?;
+        let name = words.iter().rfind(|word| tokens::is_identifier(word) || **word == "bool")?;
+        if depth >= MAX_TYPEDEF_DEPTH {
+            return Scalar::from_name(name);
+        }
         let defined = files.iter().find_map(|words| specifiers(words, name, true));
-        let defined = defined.filter(|_| depth < MAX_TYPEDEF_DEPTH);
-        defined.and_then(|it| resolve(it, files, depth + 1)).or_else(|| Scalar::from_name(name))
+        defined
+            .and_then(|type_| resolve(type_, files, depth + 1))
+            .or_else(|| Scalar::from_name(name))
     })
 }
 
@@ -177,9 +183,11 @@ fn can_call(program: &Program, entry: &str, functions: &[&str]) -> bool {
     let mut callers = BTreeSet::new();
     for (index, file) in program.files().iter().enumerate() {
         let uses = tokens::tokens(&file.text).filter(|token| functions.contains(&token.text));
-        callers.extend(uses.filter_map(|it| program.function_at(index, file.line_at(it.offset))));
+        callers.extend(
+            uses.filter_map(|token| program.function_at(index, file.line_at(token.offset))),
+        );
     }
     callers
         .into_iter()
-        .any(|it| entry.is_none_or(|entry| program.functions_reaching(it).contains(&entry)))
+        .any(|caller| entry.is_none_or(|entry| program.functions_reaching(caller).contains(&entry)))
 }

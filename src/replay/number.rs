@@ -50,7 +50,7 @@ impl Number {
             "true" | "TRUE" => Some(Self::ONE),
             "NAN" | "NaN" => Some(Self::Real(f64::NAN)),
             "INFINITY" | "Infinity" | "INF" => Some(Self::Real(f64::INFINITY)),
-            _ if text.starts_with(|it: char| it.is_ascii_digit() || it == '.') => {
+            _ if text.starts_with(|first: char| first.is_ascii_digit() || first == '.') => {
                 let text = text.to_ascii_lowercase();
                 integer(&text).or_else(|| real(&text).map(Self::Real))
             }
@@ -102,7 +102,8 @@ pub fn without_casts<'a, 't>(mut words: &'a [&'t str]) -> &'a [&'t str] {
         words = tokens::unparenthesized(words);
         let Some(["(", inside @ ..]) = Some(words) else { return words };
         let is_in_type = |word: &&&str| {
-            **word == "*" || word.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
+            **word == "*"
+                || word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
         };
         match inside.split_at(inside.iter().take_while(is_in_type).count()) {
             ([first, ..], [")", rest @ ..]) if *first != "*" && starts_operand(rest) => {
@@ -114,7 +115,7 @@ pub fn without_casts<'a, 't>(mut words: &'a [&'t str]) -> &'a [&'t str] {
 }
 
 fn starts_operand(words: &[&str]) -> bool {
-    let starts = |it: char| it.is_ascii_alphanumeric() || "_('\\".contains(it);
+    let starts = |letter: char| letter.is_ascii_alphanumeric() || "_('\\".contains(letter);
     words.first().is_some_and(|word| word.starts_with(starts) || matches!(*word, "-" | "+"))
 }
 
@@ -147,7 +148,7 @@ fn character(word: &str) -> Option<Number> {
         [plain] | [b'\\', plain @ (b'\\' | b'\'' | b'"' | b'?')] => *plain,
         [b'\\', b'x', ..] => u8::from_str_radix(&inside[2..], 16).ok()?,
         [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inside[1..], 8).ok()?,
-        [b'\\', letter] => 7 + b"abtnvfr".iter().position(|it| it == letter)? as u8,
+        [b'\\', letter] => 7 + b"abtnvfr".iter().position(|escape| escape == letter)? as u8,
         _ => return None,
     };
     Some(Number::Integer(code.into()))

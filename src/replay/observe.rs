@@ -84,14 +84,18 @@ impl Execution {
             failed_assumption: None,
         };
         text_of(events).lines().for_each(|line| execution.add_event(line, symbols));
-        let mut files: Vec<_> =
-            fs::read_dir(reports).into_iter().flatten().flatten().map(|it| it.path()).collect();
+        let mut files: Vec<_> = fs::read_dir(reports)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         files.sort();
         for report in files.iter().take(MAX_FAULTS).map(|file| text_of(file)) {
-            execution.is_out_of_memory |= OUT_OF_MEMORY.iter().any(|it| report.contains(it));
+            execution.is_out_of_memory |= OUT_OF_MEMORY.iter().any(|words| report.contains(words));
             execution.add_reports(&report, symbols);
             if execution.faults.is_empty()
-                && SANITIZER_FAILURES.iter().any(|it| report.contains(it))
+                && SANITIZER_FAILURES.iter().any(|words| report.contains(words))
             {
                 let detail = "The sanitizer cannot work on this machine. It needs unlimited address space, and ptrace to find leaks.";
                 return Err(Blocked::new(Obstacle::NoSanitizer, detail).into());
@@ -103,7 +107,8 @@ impl Execution {
     fn add_event(&mut self, line: &str, symbols: &Symbols<'_>) {
         let mut words = line.split(' ');
         let kind = words.next().unwrap_or_default();
-        let addresses: Vec<u64> = words.filter_map(|it| u64::from_str_radix(it, 16).ok()).collect();
+        let addresses: Vec<u64> =
+            words.filter_map(|word| u64::from_str_radix(word, 16).ok()).collect();
         self.is_right_to_left |= kind == "right-to-left";
         if let ("call", [function, caller]) = (kind, &addresses[..]) {
             let frame = symbols.frames(*caller).into_iter().next();
@@ -114,7 +119,7 @@ impl Execution {
             }));
         } else if kind == "assume" {
             self.failed_assumption = Some(symbols.stack(&addresses));
-        } else if let Some(known) = PROBE_FAULTS.iter().find(|it| it.0 == kind) {
+        } else if let Some(known) = PROBE_FAULTS.iter().find(|(word, ..)| *word == kind) {
             self.add_fault(known, &addresses, symbols);
         }
     }
@@ -123,16 +128,17 @@ impl Execution {
         let mut lines = text.lines().map(str::trim_start);
         while let Some(line) = lines.next() {
             let is_heading = line.contains("ERROR: AddressSanitizer") || line.contains(" leak of ");
-            let Some(known) = ADDRESS_FAULTS.iter().find(|it| is_heading && line.contains(it.0))
+            let Some(known) =
+                ADDRESS_FAULTS.iter().find(|(words, ..)| is_heading && line.contains(words))
             else {
                 continue;
             };
             let is_frame = |line: &&str| line.starts_with('#');
             let frames: Vec<&str> =
-                lines.by_ref().skip_while(|it| !is_frame(it)).take_while(is_frame).collect();
+                lines.by_ref().skip_while(|line| !is_frame(line)).take_while(is_frame).collect();
             // The C library keeps buffers of its own to the end.
             if known.2 == LEAK
-                && !frames.get(1).is_some_and(|it| it.contains(&format!("/{TEST}+0x")))
+                && !frames.get(1).is_some_and(|frame| frame.contains(&format!("/{TEST}+0x")))
             {
                 continue;
             }
@@ -158,7 +164,7 @@ impl Execution {
 
 /// The program may have removed the file, or put a pipe in its place.
 fn text_of(file: &Path) -> String {
-    let is_plain = fs::symlink_metadata(file).is_ok_and(|it| it.is_file());
+    let is_plain = fs::symlink_metadata(file).is_ok_and(|metadata| metadata.is_file());
     let bytes = is_plain.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
     String::from_utf8_lossy(&bytes).into_owned()
 }

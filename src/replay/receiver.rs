@@ -3,6 +3,7 @@
 use super::facts::{self, Fact};
 use super::interface::is_allocator;
 use super::number::without_casts;
+use crate::model::only;
 use crate::source::c::tokens;
 
 const ASSIGNMENTS: [&str; 13] =
@@ -13,11 +14,13 @@ pub fn receiver(statement: &str, function: &str) -> Option<String> {
     let words = tokens::split(statement);
     let name = words.windows(2).position(|pair| pair == [function, "("]);
     // An allocator is often behind a macro, as in `p = NEW(node)`.
-    let in_macro = || words.windows(3).position(|it| it[0] == "=" && it[2] == "(").map(|it| it + 1);
-    let name = name.or_else(|| in_macro().filter(|_| is_allocator(function)))?;
+    let in_macro = || {
+        words.windows(3).position(|three| three[0] == "=" && three[2] == "(").map(|index| index + 1)
+    };
+    let name = name.or_else(|| if is_allocator(function) { in_macro() } else { None })?;
     let call = &words[name..=tokens::closing_bracket(&words, name + 1)?];
     let Some(sign) = words[..name].iter().rposition(|word| *word == "=") else {
-        return Some(call.join(" ")).filter(|_| words[0] != "return");
+        return (words[0] != "return").then(|| call.join(" "));
     };
     let mut depth = 0;
     let is_in_target = |word: &&&str| {
@@ -30,9 +33,12 @@ pub fn receiver(statement: &str, function: &str) -> Option<String> {
         if is_nested { tokens::closing_bracket(&words, sign - length - 1)? } else { words.len() };
     let target = &words[sign - length..sign];
     // Without the outline, a declaration still has its type.
-    let is_word = |word: &str| word.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
-    let start =
-        target.windows(2).rposition(|it| is_word(it[0]) && is_word(it[1])).map_or(0, |it| it + 1);
+    let is_word =
+        |word: &str| word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+    let start = target
+        .windows(2)
+        .rposition(|pair| is_word(pair[0]) && is_word(pair[1]))
+        .map_or(0, |index| index + 1);
     (without_casts(words.get(sign + 1..end)?) == call).then(|| facts::subject(&target[start..]))
 }
 
@@ -40,14 +46,13 @@ pub fn receiver(statement: &str, function: &str) -> Option<String> {
 pub fn about_element<'f>(facts: &'f [Fact], receiver: &str) -> Option<&'f Fact> {
     fn last_name(subject: &str) -> Option<&str> {
         let (path, is_element) =
-            subject.split_once(" [").map_or((subject, false), |it| (it.0, true));
+            subject.split_once(" [").map_or((subject, false), |(array, _)| (array, true));
         path.rsplit(' ').next().filter(|name| is_element || *name != path)
     }
     let equations = || facts.iter().filter(|fact| fact.is_equation());
     equations().find(|fact| fact.subject == receiver).or_else(|| {
         let name = last_name(receiver)?;
-        let mut alike = equations().filter(|fact| last_name(&fact.subject) == Some(name));
-        alike.next().filter(|_| alike.next().is_none())
+        only(equations().filter(|fact| last_name(&fact.subject) == Some(name)))
     })
 }
 
@@ -64,9 +69,9 @@ pub fn changes(statement: &str, receiver: &str) -> bool {
     (0..words.len())
         .filter(|at| words[*at..].starts_with(&wanted) && !tokens::is_member(&words, *at))
         .any(|at| {
-            let before = at.checked_sub(1).map(|it| words[it]);
+            let before = at.checked_sub(1).map(|index| words[index]);
             let is_written =
-                words.get(at + wanted.len()).is_some_and(|it| ASSIGNMENTS.contains(it));
+                words.get(at + wanted.len()).is_some_and(|next| ASSIGNMENTS.contains(next));
             is_written && before != Some("*") || matches!(before, Some("++" | "--" | "&"))
         })
 }

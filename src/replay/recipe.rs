@@ -37,7 +37,7 @@ impl Compiler {
     /// The others stay with the program: a macro, as in `-Dstatic=`, or a header of the project
     /// would change what the harness means.
     pub(super) fn harness_flags(&self) -> Vec<String> {
-        let is_shared = |flag: &&String| MACHINE_FLAGS.iter().any(|it| flag.starts_with(it));
+        let is_shared = |flag: &&String| MACHINE_FLAGS.iter().any(|start| flag.starts_with(start));
         self.flags.iter().filter(is_shared).cloned().collect()
     }
 }
@@ -59,7 +59,7 @@ pub fn sanitizers(property: &Property) -> Option<&'static str> {
 }
 
 pub fn checks_addresses(case: &TestCase) -> bool {
-    sanitizer_flag(case).is_some_and(|it| it.contains("address"))
+    sanitizer_flag(case).is_some_and(|flag| flag.contains("address"))
 }
 
 /// Stale pointers on the stack hide leaks, but in a call of `exit` the stack is still alive.
@@ -81,9 +81,9 @@ pub fn model_flags(case: &TestCase) -> &'static [&'static str] {
 }
 
 pub fn sanitizer_flag(case: &TestCase) -> Option<String> {
-    let own = sanitizers(&case.goal.property).filter(|it| !it.is_empty());
+    let own = sanitizers(&case.goal.property).filter(|names| !names.is_empty());
     let needs_address =
-        case.plan.asks_about_objects() && own.is_none_or(|it| !it.contains("address"));
+        case.plan.asks_about_objects() && own.is_none_or(|names| !names.contains("address"));
     let all: Vec<&str> = needs_address.then_some("address").into_iter().chain(own).collect();
     (!all.is_empty()).then(|| format!("-fsanitize={}", all.join(",")))
 }
@@ -96,7 +96,7 @@ pub fn compile_flags(case: &TestCase) -> Vec<String> {
 
 pub fn link_flags(case: &TestCase, answers: &[Input]) -> Vec<String> {
     let wraps =
-        harness::failing_allocators(answers).into_iter().map(|it| format!("-Wl,--wrap={it}"));
+        harness::failing_allocators(answers).into_iter().map(|name| format!("-Wl,--wrap={name}"));
     // For CBMC, too, a stub in an earlier file stands in for a function of a later one.
     let first_wins = case.plan.is_needed().then_some("-Wl,--allow-multiple-definition");
     wraps
@@ -130,7 +130,8 @@ pub fn script(
     let quoted = |words: &[String]| {
         shlex::try_join(words.iter().map(String::as_str)).context("a flag or a path has a NUL byte")
     };
-    let originals: Vec<String> = case.sources.iter().flat_map(|it| operands(case, it)).collect();
+    let originals: Vec<String> =
+        case.sources.iter().flat_map(|source| operands(case, source)).collect();
     let copy = |index| format!(r#""$here/{}""#, Test::name_of_copy(index));
     let copies: Vec<String> = (0..case.copies.len()).map(copy).collect();
     let sources = if copies.is_empty() { quoted(&originals)? } else { copies.join(" ") };
@@ -138,8 +139,9 @@ pub fn script(
     flags.extend(sanitizer_flag(case).map(|_| "-fno-sanitize-recover=all".to_owned()));
     let mut debugger = "gdb".to_owned();
     if case.goal.property.agrees_with(&Property::UnreachCall) {
-        debugger
-            .extend(case.interface.error_functions.iter().map(|it| format!(" -ex 'break {it}'")));
+        debugger.extend(
+            case.interface.error_functions.iter().map(|name| format!(" -ex 'break {name}'")),
+        );
     }
     if sanitizer_flag(case).is_some() {
         debugger.insert_str(

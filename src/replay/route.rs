@@ -40,9 +40,11 @@ impl Visit<'_> {
         let words = tokens::split(&self.text);
         let mut lists = words
             .iter()
-            .filter(|it| tokens::is_identifier(it))
-            .filter_map(|it| tokens::arguments(&words, it));
-        lists.any(|arguments| arguments.iter().filter(|it| it.contains(&function)).count() > 1)
+            .filter(|word| tokens::is_identifier(word))
+            .filter_map(|callee| tokens::arguments(&words, callee));
+        lists.any(|arguments| {
+            arguments.iter().filter(|argument| argument.contains(&function)).count() > 1
+        })
     }
 }
 
@@ -99,29 +101,32 @@ impl<'t> Router<'t> {
 
     fn go_to(&mut self, function: FunctionId, line: u32, step: &Step<'_>) -> usize {
         let body = self.files.program.body(function);
-        let open = self.frames.iter().rposition(|it| self.visits[*it].function == Some(function));
+        let open =
+            self.frames.iter().rposition(|frame| self.visits[*frame].function == Some(function));
         self.frames.truncate(open.map_or(self.frames.len(), |frame| frame + 1));
         let mut goals: Vec<u32> = body.statements_at(line).collect();
-        let is_condition = |it: &u32| body.statement(*it).kind == StatementKind::Condition;
+        let is_condition =
+            |statement: &u32| body.statement(*statement).kind == StatementKind::Condition;
         if step.branch.is_some() && goals.iter().any(is_condition) {
             goals.retain(is_condition);
         }
-        let has_call = |it: &u32| !self.files.program.linked(function, *it).calls.is_empty();
+        let has_call =
+            |statement: &u32| !self.files.program.linked(function, *statement).calls.is_empty();
         let subject = step.assumption.as_deref().and_then(Assumption::first_subject);
-        let gives_result =
-            subject.is_some_and(|it| it.starts_with(RESULT) || it.starts_with("return_value_"));
+        let gives_result = subject
+            .is_some_and(|name| name.starts_with(RESULT) || name.starts_with("return_value_"));
         if gives_result && goals.iter().any(has_call) {
             goals.retain(has_call);
         }
         // Of several statements on a line, a step is on the last one whose target it gives a value.
-        if let Some(assumption) = step
-            .assumption
-            .as_ref()
-            .filter(|_| goals.len() > 1 && !step.assumes_before && step.branch.is_none())
+        if let Some(assumption) = &step.assumption
+            && goals.len() > 1
+            && !step.assumes_before
+            && step.branch.is_none()
         {
             let facts = facts::of_assumption(assumption);
             let is_assigned = |goal: &u32| {
-                let target = body.statement(*goal).text.split_once(" = ").map(|it| it.0);
+                let target = body.statement(*goal).text.split_once(" = ").map(|(target, _)| target);
                 facts.iter().any(|fact| Some(&*fact.subject) == target)
             };
             goals = goals.iter().copied().rfind(is_assigned).map_or(goals, |goal| vec![goal]);
@@ -129,7 +134,8 @@ impl<'t> Router<'t> {
         if let Some(latest) = open.map(|frame| self.frames[frame]) {
             let visit = &self.visits[latest];
             let is_again = step.branch.is_some() && visit.outcome.is_some()
-                || step.assumes_before && visit.assumptions.iter().any(|it| it.assumes_before);
+                || step.assumes_before
+                    && visit.assumptions.iter().any(|assumption| assumption.assumes_before);
             if goals.contains(&visit.statement) && !is_again {
                 return latest;
             }
@@ -141,8 +147,9 @@ impl<'t> Router<'t> {
         }
         self.frames.push(self.visits.len());
         self.add(function, 0);
-        let path = shortest_path(body, 0, None, &goals, None).filter(|_| !goals.contains(&0));
-        let path = path.unwrap_or_else(|| goals.iter().copied().filter(|it| *it > 0).collect());
+        let path =
+            if goals.contains(&0) { None } else { shortest_path(body, 0, None, &goals, None) };
+        let path = path.unwrap_or_else(|| goals.iter().copied().filter(|goal| *goal > 0).collect());
         self.follow(function, &path, &goals)
     }
 
@@ -154,7 +161,8 @@ impl<'t> Router<'t> {
             let visit = &mut self.visits[self.frames[frame]];
             if visit.is_condition {
                 let from = visit.statement;
-                let leads = |it| shortest_path(body, from, Some(it), goals, Some(from)).is_some();
+                let leads =
+                    |target| shortest_path(body, from, Some(target), goals, Some(from)).is_some();
                 if let [if_true, if_false] = [true, false].map(leads)
                     && if_true != if_false
                 {
@@ -173,9 +181,9 @@ impl<'t> Router<'t> {
         let calls = &program.linked(function, index).calls;
         let external = calls.iter().filter(|call| call.target == Target::External);
         let label = statement.text.strip_prefix("case ");
-        let is_switch = |it: &&Visit<'_>| {
-            it.function == Some(function)
-                && !program.body(function).statement(it.statement).text.starts_with("case ")
+        let is_switch = |visit: &&Visit<'_>| {
+            visit.function == Some(function)
+                && !program.body(function).statement(visit.statement).text.starts_with("case ")
         };
         let case = label.and_then(|label| Some((self.visits.iter().rfind(is_switch)?, label)));
         let text = case.map_or_else(
@@ -192,7 +200,7 @@ impl<'t> Router<'t> {
             external_calls: external.map(|call| call.name.clone()).collect(),
             is_call: calls
                 .iter()
-                .any(|it| matches!(it.target, Target::Function(_) | Target::Pointer)),
+                .any(|call| matches!(call.target, Target::Function(_) | Target::Pointer)),
             has_macro: calls.iter().any(|call| call.target == Target::Macro),
             is_condition: statement.kind == StatementKind::Condition,
             outcome: None,

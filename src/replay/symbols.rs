@@ -27,14 +27,18 @@ impl<'a> Symbols<'a> {
     pub fn read(executable: &'a [u8], root: &Path, scratch: &Path) -> Result<Self> {
         let file = object::File::parse(executable)?;
         let section = |id: SectionId| {
-            let bytes = file.section_by_name(id.name()).map_or(Ok(&[][..]), |it| it.data());
+            let bytes =
+                file.section_by_name(id.name()).map_or(Ok(&[][..]), |section| section.data());
             bytes.map(|bytes| EndianSlice::new(bytes, NativeEndian))
         };
-        let functions =
-            file.symbols().filter(|it| it.is_definition() && it.kind() == SymbolKind::Text);
+        let functions = file
+            .symbols()
+            .filter(|symbol| symbol.is_definition() && symbol.kind() == SymbolKind::Text);
         Ok(Self {
             lines: Context::from_dwarf(Dwarf::load(section)?)?,
-            functions: functions.filter_map(|it| Some((it.name().ok()?, it.address()))).collect(),
+            functions: functions
+                .filter_map(|symbol| Some((symbol.name().ok()?, symbol.address())))
+                .collect(),
             root: format!("{}/", root.display()),
             scratch: format!("{}/", scratch.display()),
         })
@@ -67,7 +71,7 @@ impl<'a> Symbols<'a> {
             let (file, line) = (location.file?, location.line?);
             let foreign = ["/compiler-rt/", "/libsanitizer/", "/sysdeps/", &self.scratch];
             let file = paths::normalize(
-                Some(file).filter(|it| !foreign.iter().any(|part| it.contains(part)))?,
+                Some(file).filter(|path| !foreign.iter().any(|part| path.contains(part)))?,
             );
             Some(Frame {
                 function: frame.function?.raw_name().ok()?.into_owned(),

@@ -42,14 +42,15 @@ struct Search<'a> {
 pub fn reads(files: &ResolvedFiles<'_>, trace: &Trace<'_>, program: &Program) -> Vec<String> {
     let visited: BTreeSet<FunctionId> =
         trace.steps.iter().filter_map(|step| files.position(step).function).collect();
-    let names: BTreeSet<&str> = visited.into_iter().map(|it| files.program.name(it)).collect();
+    let names: BTreeSet<&str> = visited.into_iter().map(|id| files.program.name(id)).collect();
     let mut search = Search { program, parameters: FxHashMap::default() };
     let mut found = Vec::new();
     for name in names {
         let Some(function) = program.function_named(name, None) else { continue };
         let variables = search.variables(function).into_iter();
         found.extend(variables.map(|variable| format!("{variable} in {name}")));
-        let blocks = search.blocks(function, 0).into_iter().filter(|it| it.1 == Use::Read);
+        let blocks =
+            search.blocks(function, 0).into_iter().filter(|(_, usage)| *usage == Use::Read);
         found.extend(blocks.map(|(pointer, _)| format!("the block of {pointer} in {name}")));
     }
     found
@@ -59,16 +60,18 @@ impl<'a> Search<'a> {
     /// The local variables whose first use reads them.
     fn variables(&mut self, function: FunctionId) -> Vec<&'a str> {
         let (body, file) = (self.program.body(function), self.program.file_of(function));
-        let last_line = body.statements.iter().map(|it| it.last_line).max().unwrap_or(0);
-        let lines = (body.statement(0).first_line..=last_line).filter_map(|it| file.line(it));
+        let last_line =
+            body.statements.iter().map(|statement| statement.last_line).max().unwrap_or(0);
+        let lines =
+            (body.statement(0).first_line..=last_line).filter_map(|number| file.line(number));
         let text = lines.collect::<Vec<_>>().join("\n");
         let words = tokens::split(&text);
         let is_read = |name: &&str| {
             let Some(at) = words.iter().position(|word| word == name) else { return false };
-            let mut specifiers = words[..at].iter().rev().take_while(|it| **it != ";");
+            let mut specifiers = words[..at].iter().rev().take_while(|word| **word != ";");
             let holder = Holder { function, name, is_pointer: words.get(at + 1) == Some(&"[") };
             words.get(at + 1) != Some(&"(")
-                && !specifiers.any(|it| matches!(*it, "static" | "extern"))
+                && !specifiers.any(|word| matches!(*word, "static" | "extern"))
                 && self.first_use(holder, 1, 0) == Some(Use::Read)
         };
         body.locals.iter().skip(body.parameters).map(String::as_str).filter(is_read).collect()
@@ -80,7 +83,7 @@ impl<'a> Search<'a> {
         for (index, statement) in (0..).zip(&self.program.body(function).statements) {
             for call in &self.program.linked(function, index).calls {
                 let name = receiver(&statement.text, &call.name);
-                let Some(name) = name.filter(|it| !it.contains(' ')) else { continue };
+                let Some(name) = name.filter(|name| !name.contains(' ')) else { continue };
                 if self.allocates(&call.name, function, depth) {
                     let holder = Holder { function, name: &name, is_pointer: true };
                     let first = self.first_use(holder, index as usize + 1, 0);
@@ -98,14 +101,14 @@ impl<'a> Search<'a> {
         };
         let mut statements = self.program.body(wrapper).statements.iter();
         depth == 0
-            && (statements
-                .any(|it| it.kind == StatementKind::Return && it.text.contains(" malloc ("))
-                || self.blocks(wrapper, 1).iter().any(|it| it.1 == Use::Return))
+            && (statements.any(|statement| {
+                statement.kind == StatementKind::Return && statement.text.contains(" malloc (")
+            }) || self.blocks(wrapper, 1).iter().any(|(_, usage)| *usage == Use::Return))
     }
 
     fn first_use(&mut self, holder: Holder<'_>, from: usize, depth: usize) -> Option<Use> {
         let statements = self.program.body(holder.function).statements.iter().skip(from);
-        statements.filter(|it| it.text.contains(holder.name)).find_map(|statement| {
+        statements.filter(|statement| statement.text.contains(holder.name)).find_map(|statement| {
             let words = tokens::split(&statement.text);
             let mut mentions = (0..words.len())
                 .filter(|at| words[*at] == holder.name && !tokens::is_member(&words, *at));
@@ -122,18 +125,18 @@ impl<'a> Search<'a> {
         at: usize,
         depth: usize,
     ) -> Option<Use> {
-        let stars = words[..at].iter().rev().take_while(|it| **it == "*").count();
+        let stars = words[..at].iter().rev().take_while(|word| **word == "*").count();
         let (before, end) = (&words[..at - stars], end_of_access(words, at));
         let call = enclosing_call(words, at);
         if before.last() == Some(&"sizeof")
-            || call.is_some_and(|it| matches!(it.0, "sizeof" | "free"))
+            || call.is_some_and(|(callee, ..)| matches!(callee, "sizeof" | "free"))
         {
             return None;
         }
         let is_whole = stars == 0 && end == at + 1;
         let is_address = before.last() == Some(&"&") || holder.is_pointer && is_whole;
-        let is_test = before.last().is_some_and(|it| matches!(*it, "!" | "==" | "!="))
-            || words.get(end).is_some_and(|it| matches!(*it, "==" | "!=" | "&&" | "||" | "?"))
+        let is_test = before.last().is_some_and(|word| matches!(*word, "!" | "==" | "!="))
+            || words.get(end).is_some_and(|word| matches!(*word, "==" | "!=" | "&&" | "||" | "?"))
             || words.len() == 1;
         if words.get(end) == Some(&"=") {
             return Some(Use::MayWrite);
@@ -144,7 +147,7 @@ impl<'a> Search<'a> {
                 (!is_address).then_some(Use::Read)
             }
             Some((callee, position)) => {
-                let may_be_array = words[at..end].iter().any(|it| matches!(*it, "." | "->"));
+                let may_be_array = words[at..end].iter().any(|word| matches!(*word, "." | "->"));
                 // A macro may assign to its argument, but hardly one whose value is used.
                 let is_statement = kind == StatementKind::Plain && words[0] == callee;
                 match self.program.function_named(callee, Some(holder.function)) {
@@ -171,7 +174,7 @@ impl<'a> Search<'a> {
         }
         let holder = Holder { function, name: &body.locals[position], is_pointer: true };
         let first = self.first_use(holder, 1, depth + 1);
-        let first = first.map(|it| if it == Use::Return { Use::MayWrite } else { it });
+        let first = first.map(|usage| if usage == Use::Return { Use::MayWrite } else { usage });
         self.parameters.insert((function, position), first);
         first
     }

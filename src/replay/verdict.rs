@@ -69,15 +69,16 @@ pub fn obstacle(case: &TestCase) -> Option<Blocked> {
 /// `answers` are what the harness returned in the execution.
 pub fn judge(case: &TestCase, answers: &[Input], execution: &Execution, limits: Limits) -> Replay {
     let with = |origins: &[Origin]| {
-        let is_decided = |it: &&Input| !is_allocator(&it.function) || it.is_failed_allocation();
-        answers.iter().filter(is_decided).filter(|it| origins.contains(&it.origin)).count()
+        let is_decided =
+            |input: &&Input| !is_allocator(&input.function) || input.is_failed_allocation();
+        answers.iter().filter(is_decided).filter(|input| origins.contains(&input.origin)).count()
     };
     let missing = with(&[Origin::Missing]);
     let chosen_values = with(&[Origin::Missing, Origin::Allowed, Origin::Undecided]);
     let replay =
         |outcome, reason, detail| Replay { outcome, reason, detail, chosen_values, test: None };
     if let Some(fault) = execution.faults.iter().find(|fault| is_the_violation(case, fault)) {
-        let failed = answers.iter().filter(|it| it.is_failed_allocation()).count();
+        let failed = answers.iter().filter(|input| input.is_failed_allocation()).count();
         let after = (failed > 0).then(|| format!(", after {}", count(failed, "failed allocation")));
         let detail =
             format!("The test ran into {}{}.", described(case, fault), after.unwrap_or_default());
@@ -133,13 +134,14 @@ fn is_the_violation(case: &TestCase, fault: &Fault) -> bool {
     };
     let (inner, outer) = fault.stack.split_at(depth);
     // A leak's site may be the call of a function that wraps the allocator.
-    let is_at_site = fault.property.is_leak() || inner.iter().all(|it| is_helper(case, fault, it));
+    let is_at_site =
+        fault.property.is_leak() || inner.iter().all(|frame| is_helper(case, fault, frame));
     let mut calls = outer.iter().rev();
     let is_cut_short =
-        outer.last().is_some_and(|it| it.function != "main" && it.function != case.entry);
+        outer.last().is_some_and(|frame| frame.function != "main" && frame.function != case.entry);
     let has_same_callers = goal.callers.iter().all(|caller| {
         let has_place =
-            |frame: &Frame| caller.lines.as_ref().is_some_and(|it| it.covers(&frame.place));
+            |frame: &Frame| caller.lines.as_ref().is_some_and(|lines| lines.covers(&frame.place));
         calls.any(|frame| frame.function == caller.name || has_place(frame))
     });
     is_same_kind && is_at_site && (has_same_callers || is_cut_short)
@@ -153,7 +155,7 @@ fn is_helper(case: &TestCase, fault: &Fault, frame: &Frame) -> bool {
 fn described(case: &TestCase, fault: &Fault) -> String {
     let mut frames = fault.stack.iter().skip_while(|frame| is_helper(case, fault, frame));
     let Some(frame) = frames.next().or(fault.stack.last()) else { return fault.what.to_owned() };
-    let caller = frames.next().map(|it| format!(", called from {}", it.function));
+    let caller = frames.next().map(|frame| format!(", called from {}", frame.function));
     let (function, position) = (&frame.function, frame.place.position());
     format!("{} in {function} at {position}{}", fault.what, caller.unwrap_or_default())
 }
@@ -163,8 +165,9 @@ fn what_happened(case: &TestCase, execution: &Execution, limits: Limits) -> Stri
         return format!("The test ran into something else: {}.", described(case, fault));
     }
     if let Some(stack) = &execution.failed_assumption {
-        let place =
-            stack.first().map(|it| format!(" in {} at {}", it.function, it.place.position()));
+        let place = stack
+            .first()
+            .map(|frame| format!(" in {} at {}", frame.function, frame.place.position()));
         return format!(
             "The test stopped at an assumption that does not hold{}.",
             place.unwrap_or_default()

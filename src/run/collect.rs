@@ -208,8 +208,8 @@ impl Collector<'_> {
 /// indicatif draws nothing unless standard error is a terminal.
 fn progress_bar(files: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("reading {wide_bar} {human_pos}/{human_len} files");
-    match style.ok().filter(|_| files >= MANY_FILES) {
-        Some(style) => ProgressBar::new(files as u64).with_style(style),
-        None => ProgressBar::hidden(),
+    match style {
+        Ok(style) if files >= MANY_FILES => ProgressBar::new(files as u64).with_style(style),
+        _ => ProgressBar::hidden(),
     }
 }

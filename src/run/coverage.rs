@@ -37,18 +37,24 @@ fn by_original_file<'s>(
     record: &FileRecord<'_>,
     source: Option<&'s SourceFile>,
 ) -> BTreeMap<Option<&'s str>, FileCoverage> {
-    let original = |line| source.and_then(|it| it.original_position(line)).unwrap_or((None, line));
+    let original =
+        |line| source.and_then(|source| source.original_position(line)).unwrap_or((None, line));
     let mut lines: BTreeMap<_, Vec<(u32, bool)>> = BTreeMap::new();
     for &(line, is_reached) in &record.lines {
         let (file, line) = original(line);
         lines.entry(file).or_default().push((line, is_reached));
     }
     let summed = |lines: Vec<(u32, bool)>| FileCoverage {
-        code: lines.iter().map(|it| it.0).collect(),
-        reached: lines.iter().filter(|it| it.1).map(|it| it.0).collect(),
+        code: lines.iter().map(|(line, _)| *line).collect(),
+        reached: lines
+            .iter()
+            .filter(|(_, is_reached)| *is_reached)
+            .map(|(line, _)| *line)
+            .collect(),
         ..FileCoverage::default()
     };
-    let mut files: BTreeMap<_, _> = lines.into_iter().map(|it| (it.0, summed(it.1))).collect();
+    let mut files: BTreeMap<_, _> =
+        lines.into_iter().map(|(file, lines)| (file, summed(lines))).collect();
     for (name, &(line, reached)) in &record.functions {
         if let Some((file, line)) = line.map(original) {
             let function = FunctionCoverage { line, reached };

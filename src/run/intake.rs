@@ -62,7 +62,7 @@ impl<'a> Intake<'a> {
     ) {
         for (number, output) in outputs.into_iter().enumerate() {
             let owner = runs.map(|runs| runs.owner_of_output(file, &output.header));
-            let detail = output.detail.filter(|_| !matches!(owner, Some(Owner::Task(_))));
+            let detail = if matches!(owner, Some(Owner::Task(_))) { None } else { output.detail };
             let (task, inputs) = match owner.unwrap_or(Owner::Nobody) {
                 Owner::Superseded => continue,
                 Owner::Task(task) => (task.clone(), self.inputs_of(task)),

@@ -36,7 +36,7 @@ impl Validations {
             finding.validation = self.of(&finding.witnesses, Verdict::False);
         }
         task.run.validation =
-            task.proof.as_ref().and_then(|it| self.of(&it.witnesses, Verdict::True));
+            task.proof.as_ref().and_then(|proof| self.of(&proof.witnesses, Verdict::True));
         task.drop_refuted_proof();
     }
 

@@ -54,21 +54,21 @@ pub fn validate(
 ) -> Result<Checked, String> {
     let is_reachability = |property: &Property| property.agrees_with(&Property::UnreachCall);
     if !is_reachability(specification)
-        || !witness.traces.iter().all(|it| is_reachability(&it.property))
+        || !witness.traces.iter().all(|trace| is_reachability(&trace.property))
     {
         return Err(
             "only the reachability of an error or a failed assertion can be checked".to_owned()
         );
     }
-    if witness.traces.iter().any(|it| it.thread_count() > 1)
-        || file.function_bodies().any(|it| file.text[it.clone()].contains("pthread_create"))
+    if witness.traces.iter().any(|trace| trace.thread_count() > 1)
+        || file.function_bodies().any(|body| file.text[body.clone()].contains("pthread_create"))
     {
         return Err("programs with threads are not supported".to_owned());
     }
     let session = Session {
         validator,
         program: file,
-        is_32_bit: witness.header.architecture.as_ref().is_some_and(|it| it.contains("32")),
+        is_32_bit: witness.header.architecture.as_ref().is_some_and(|name| name.contains("32")),
         states_property: *specification == Property::UnreachCall,
         folder: Scratch::new(Some(MAX_MEMORY_BYTES))?,
         deadline,
@@ -83,10 +83,9 @@ pub fn validate(
 
 impl Session<'_> {
     fn violation(&self, located: &LocatedOutput<'_>) -> Result<Checked, String> {
-        let trace = located
-            .trace(0)
-            .filter(|_| located.output.traces.len() == 1)
-            .ok_or("the witness must have exactly one path")?;
+        let (Some(trace), 1) = (located.trace(0), located.output.traces.len()) else {
+            return Err("the witness must have exactly one path".to_owned());
+        };
         let site = trace
             .site()
             .filter(|site| trace.trace.states_site() && !site.inferred)
@@ -105,8 +104,8 @@ impl Session<'_> {
                 .description
                 .anchors
                 .iter()
-                .map(|it| it.line)
-                .chain(failure.steps.iter().rev().take(3).filter_map(|it| it.line));
+                .map(|step| step.line)
+                .chain(failure.steps.iter().rev().take(3).filter_map(|step| step.line));
             failure.message.as_deref() == Some(VIOLATION)
                 && site.is_none_or(|site| lines.collect::<Vec<_>>().contains(&site))
         };
@@ -115,8 +114,10 @@ impl Session<'_> {
         for bound in EXTRA_ROUNDS.map(|extra| guide::rounds(trace.trace) + extra) {
             for leash in leashes.clone() {
                 let answer = self.search(&guide.program(leash), bound)?;
-                let execution = answer.failures.iter().find(|it| is_at_site(it)).cloned();
-                if let Some(execution) = execution.filter(|_| leash != Leash::None) {
+                let execution = answer.failures.iter().find(|failure| is_at_site(failure)).cloned();
+                if let Some(execution) = execution
+                    && leash != Leash::None
+                {
                     let reason = format!(
                         "CBMC reaches the violation through the witness's {} waypoints",
                         guide.waypoints()
@@ -138,9 +139,11 @@ impl Session<'_> {
                         "an error can be reached, but CBMC found no way there along the witness"
                             .to_owned();
                 }
-                leashes.retain(|it| {
-                    *it != leash || answer.is_cut_off && (leash != Leash::None || reason.is_empty())
-                });
+                let may_need_higher_bound =
+                    answer.is_cut_off && (leash != Leash::None || reason.is_empty());
+                if !may_need_higher_bound {
+                    leashes.retain(|other| *other != leash);
+                }
             }
         }
         Err(if reason.is_empty() {
@@ -242,16 +245,19 @@ impl Session<'_> {
                 Ok(outputs.first().map(|output| {
                     let inputs = [self.program.path.clone()];
                     let located = locate(output, reading.task(name, &inputs, Property::CbmcChecks));
-                    let is_cut_off =
-                        output.status.as_ref().is_some_and(|it| it.starts_with("bound too small"));
+                    let is_cut_off = output
+                        .status
+                        .as_ref()
+                        .is_some_and(|status| status.starts_with("bound too small"));
                     let failures = located.traces().map(|trace| trace.finding()).collect();
                     let answer =
                         Answer { is_proved: output.verdict == Verdict::True, failures, is_cut_off };
-                    output
-                        .status
-                        .clone()
-                        .filter(|_| !is_cut_off && output.traces.is_empty())
-                        .map_or(Ok(answer), Err)
+                    match &output.status {
+                        Some(status) if !is_cut_off && output.traces.is_empty() => {
+                            Err(status.clone())
+                        }
+                        _ => Ok(answer),
+                    }
                 }))
             },
         );
@@ -275,7 +281,10 @@ impl Session<'_> {
 
 fn failed_step(answer: &Answer) -> &'static str {
     let says = |words: &str| {
-        answer.failures.iter().any(|it| it.message.as_ref().is_some_and(|it| it.contains(words)))
+        answer
+            .failures
+            .iter()
+            .any(|failure| failure.message.as_ref().is_some_and(|message| message.contains(words)))
     };
     if says("before entry") {
         "an invariant could not be shown to hold on entry"

@@ -23,8 +23,9 @@ pub fn validate(
         .canonicalize()
         .map_err(|_| "a validator cannot open a witness inside an archive")?;
     let fill = |word: &String| {
-        let parts =
-            word.split("{witness}").map(|it| it.replace("{program}", &program.to_string_lossy()));
+        let parts = word
+            .split("{witness}")
+            .map(|part| part.replace("{program}", &program.to_string_lossy()));
         parts.collect::<Vec<_>>().join(&witness.to_string_lossy())
     };
     let scratch = Scratch::new(None)?;

@@ -144,7 +144,8 @@ fn set_variable(code: &mut Rewrite<'_>, body: Range<usize>, variable: &str, swit
 
 /// Whether the `statement` is such as `int *p, variable[4]`.
 fn declares(statement: &[&str], variable: &str) -> bool {
-    let is_word = |word: &&str| word.starts_with(|it: char| it.is_alphabetic() || it == '_');
+    let is_word =
+        |word: &&str| word.starts_with(|first: char| first.is_alphabetic() || first == '_');
     let is_other = |word: &&str| {
         matches!(
             *word,

@@ -63,7 +63,7 @@ impl Plan {
     pub fn asks_about_objects(&self) -> bool {
         let questions =
             ["_ok", "_same_object", "_POINTER_OBJECT", "_POINTER_OFFSET", "_OBJECT_SIZE"];
-        self.names.iter().any(|name| questions.iter().any(|it| name.ends_with(it)))
+        self.names.iter().any(|name| questions.iter().any(|question| name.ends_with(question)))
     }
 
     /// The copy of the file at `path`, and what in it could not be given the trace's value.

@@ -22,13 +22,13 @@ impl<'a> Rewrite<'a> {
 
     /// The tokens that start within these bytes.
     pub fn tokens_in(&self, bytes: &Range<usize>) -> Range<usize> {
-        let index = |offset| self.offsets.partition_point(|it| *it < offset);
+        let index = |offset| self.offsets.partition_point(|start| *start < offset);
         index(bytes.start)..index(bytes.end)
     }
 
     /// The parenthesis that closes the arguments after the token at `callee`.
     pub fn end_of_call(&self, callee: usize) -> Option<usize> {
-        self.words.get(callee + 1).filter(|it| **it == "(")?;
+        self.words.get(callee + 1).filter(|word| **word == "(")?;
         tokens::closing_bracket(&self.words, callee + 1)
     }
 
