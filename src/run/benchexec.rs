@@ -24,8 +24,9 @@ const BAD_DEFINITION: &str = "These task definitions are not valid YAML in Bench
 
 /// What a file is to BenchExec, by its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Free,
+pub enum FileKind {
+    /// It can be read without BenchExec's results.
+    Independent,
     /// Written by the verifier, under `<benchmark>.files`.
     Output,
     Log,
@@ -120,15 +121,15 @@ fn repeated_later<'a>(same_task: &[Resolved<'a>]) -> Vec<Execution<'a>> {
     same_task.iter().filter(is_repeated).map(Resolved::execution).collect()
 }
 
-impl Role {
+impl FileKind {
     /// The innermost folder decides, since the results may lie below a folder of any name.
     pub fn of(name: &str) -> Self {
         let (path, file) = (unpacked(name), paths::file_name(name));
         let (output, log) =
             (path.rfind(".files/"), path.rfind(".logfiles/").max(path.rfind(".logfiles.zip")));
         match output.max(log) {
-            _ if file.contains(".results.") && file.contains(".xml") => Self::Free,
-            None => Self::Free,
+            _ if file.contains(".results.") && file.contains(".xml") => Self::Independent,
+            None => Self::Independent,
             innermost if innermost == output => Self::Output,
             _ => Self::Log,
         }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::residual;
-use super::sides::{self, Side};
+use super::sides::{self, SideFile};
 use super::task_builder::TaskBuilder;
 use crate::locate::CompiledCriteria;
 use crate::model::coverage::Coverage;
@@ -27,7 +27,7 @@ pub struct RunBuilder {
     warnings: Mutex<BTreeMap<&'static str, BTreeSet<String>>>,
     coverage: Mutex<Coverage>,
     /// By their file, and their number in it.
-    sides: Mutex<BTreeMap<(String, usize), Side>>,
+    sides: Mutex<BTreeMap<(String, usize), SideFile>>,
 }
 
 impl RunBuilder {
@@ -56,7 +56,7 @@ impl RunBuilder {
         self.coverage.lock().add(coverage);
     }
 
-    pub fn add_side(&self, file: &str, number: usize, side: Side) {
+    pub fn add_side(&self, file: &str, number: usize, side: SideFile) {
         self.sides.lock().insert((file.to_owned(), number), side);
     }
 

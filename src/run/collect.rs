@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::ReadOptions;
-use super::benchexec::{BenchExecRuns, Role};
+use super::benchexec::{BenchExecRuns, FileKind};
 use super::builder::RunBuilder;
 use super::intake::Intake;
 use super::validations::Validations;
@@ -108,7 +108,8 @@ impl Collector<'_> {
     /// BenchExec's results tell which task a log belongs to, and a log may tell where a trace ends.
     /// So they are read in this order.
     fn read_all(&self, files: &[InputFile]) -> Validations {
-        let attachments: Vec<_> = files.par_iter().map(|file| self.read_free(file)).collect();
+        let attachments: Vec<_> =
+            files.par_iter().map(|file| self.read_independent(file)).collect();
         let benchmarks = std::mem::take(&mut *self.benchmarks.lock());
         let runs = BenchExecRuns::register(benchmarks, self.options, self.builder);
         let files = || files.par_iter().zip(&attachments);
@@ -117,9 +118,9 @@ impl Collector<'_> {
             self.progress.inc(u64::from(!held.has_outputs));
         });
         files().filter(|(_, held)| held.has_outputs).for_each(|(file, _)| {
-            self.each_entry(file, |entry| match Role::of(entry.name()) {
-                Role::Output => self.read_document(entry, Some(&runs)),
-                Role::Free | Role::Log => Ok(()),
+            self.each_entry(file, |entry| match FileKind::of(entry.name()) {
+                FileKind::Output => self.read_document(entry, Some(&runs)),
+                FileKind::Independent | FileKind::Log => Ok(()),
             });
             self.progress.inc(1);
         });
@@ -128,17 +129,17 @@ impl Collector<'_> {
     }
 
     /// Reads what needs no BenchExec results, and tells what else the file holds.
-    fn read_free(&self, file: &InputFile) -> Attachments {
+    fn read_independent(&self, file: &InputFile) -> Attachments {
         let mut held = Attachments::default();
-        match Role::of(&file.name) {
-            Role::Output => held.has_outputs = true,
+        match FileKind::of(&file.name) {
+            FileKind::Output => held.has_outputs = true,
             // Old versions of BenchExec keep the outputs among the logs.
-            Role::Log => held = Attachments { has_logs: true, has_outputs: true },
-            Role::Free => self.each_entry(file, |entry| {
-                match Role::of(entry.name()) {
-                    Role::Free => self.read_document(entry, None)?,
-                    Role::Output => held.has_outputs = true,
-                    Role::Log => held.has_logs = true,
+            FileKind::Log => held = Attachments { has_logs: true, has_outputs: true },
+            FileKind::Independent => self.each_entry(file, |entry| {
+                match FileKind::of(entry.name()) {
+                    FileKind::Independent => self.read_document(entry, None)?,
+                    FileKind::Output => held.has_outputs = true,
+                    FileKind::Log => held.has_logs = true,
                 }
                 Ok(())
             }),
@@ -149,7 +150,7 @@ impl Collector<'_> {
 
     fn read_log(&self, entry: Entry<'_>, runs: &BenchExecRuns) -> Result<()> {
         let name = entry.name();
-        if Role::of(name) != Role::Log {
+        if FileKind::of(name) != FileKind::Log {
             return Ok(());
         }
         if let Some(task) = runs.task_of_log(name) {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::benchexec::{self, BenchExecRuns, Owner};
 use super::builder::RunBuilder;
 use super::naming::{Naming, own_name};
-use super::sides::{self, Side};
+use super::outputs::Outputs;
+use super::sides::{self, SideFile};
 use super::task_builder::TaskBuilder;
 use super::traces::Violation;
 use super::{ReadOptions, coverage};
@@ -33,7 +34,7 @@ pub struct Intake<'a> {
 }
 
 /// Where an output was read, and the task that it belongs to.
-struct Arrival<'a> {
+struct OutputOrigin<'a> {
     file: &'a str,
     /// Which of the file's outputs it is.
     number: usize,
@@ -81,7 +82,7 @@ impl<'a> Intake<'a> {
                     (task, Vec::from_iter(program))
                 }
             };
-            self.add_output(&Arrival { file, number, task, inputs, detail }, output);
+            self.add_output(&OutputOrigin { file, number, task, inputs, detail }, output);
         }
     }
 
@@ -95,7 +96,7 @@ impl<'a> Intake<'a> {
             output.reach = output.reach.into_iter().filter_map(located).collect();
             let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
             output.missed = output.missed.into_iter().filter_map(located).collect();
-            self.builder.add_side(file, number, Side { task, in_sources, output });
+            self.builder.add_side(file, number, SideFile { task, in_sources, output });
         }
     }
 
@@ -108,20 +109,25 @@ impl<'a> Intake<'a> {
     pub fn add_log(&self, file: &str, task: &TaskKey, text: &str) {
         let log = Log::read(text);
         let is_only_result = self.builder.update(task, |task| {
-            task.verdicts.add_log(file, log);
+            task.outputs.verdicts.add_log(file, log);
             task.benchmark.as_ref().is_some_and(benchexec::writes_only_a_log)
         });
         if is_only_result && let Some(output) = Log::vvt_result(text) {
-            let arrival =
-                Arrival { file, number: 0, task: task.clone(), inputs: Vec::new(), detail: None };
-            self.add_output(&arrival, output);
+            let origin = OutputOrigin {
+                file,
+                number: 0,
+                task: task.clone(),
+                inputs: Vec::new(),
+                detail: None,
+            };
+            self.add_output(&origin, output);
         } else if let Some(output) =
             read::verifier_output_in(text, file, &self.options.tree, &self.options.limits)
             && !output.traces.is_empty()
         {
             let (task, inputs, detail) =
                 (task.clone(), self.inputs_of(task), Some(Detail::Salvaged));
-            self.add_output(&Arrival { file, number: 0, task, inputs, detail }, output);
+            self.add_output(&OutputOrigin { file, number: 0, task, inputs, detail }, output);
         }
     }
 
@@ -143,7 +149,7 @@ impl<'a> Intake<'a> {
                 };
                 let reach = records.iter().filter_map(located).collect();
                 let side = SideOutput { reach, ..SideOutput::default() };
-                self.builder.update(key, |task| task.scope.add_side(&side));
+                self.builder.update(key, |task| task.outputs.scope.add_side(&side));
                 &key.property
             }
             _ => &self.options.property,
@@ -178,9 +184,10 @@ impl<'a> Intake<'a> {
             self.own_task(file, &header)
         });
         self.builder.update(&key, |task| {
-            task.result_folders.insert(paths::folder(file).to_owned());
+            task.result_files.folders.insert(paths::folder(file).to_owned());
             if owner.is_none() && unverified.extent != Extent::Nothing {
-                task.verdicts
+                task.outputs
+                    .verdicts
                     .add(VerifierRun { verdict: Verdict::Unknown, ..VerifierRun::default() });
             }
             task.handover.add_unverified(Some(unverified));
@@ -188,66 +195,66 @@ impl<'a> Intake<'a> {
         });
     }
 
-    fn add_output(&self, arrival: &Arrival<'_>, output: VerifierOutput<'_>) {
-        let proof = (output.verdict == Verdict::True).then(|| self.proof(arrival, &output));
+    fn add_output(&self, origin: &OutputOrigin<'_>, output: VerifierOutput<'_>) {
+        let proof = (output.verdict == Verdict::True).then(|| self.proof(origin, &output));
         let names = output
             .files
             .iter()
             .chain(&output.header.program_file)
             .chain(&output.header.compiled_files);
         let paths: Vec<_> =
-            names.map(|name| self.find(name, arrival.file, &arrival.inputs)).collect();
-        let explored = self.explored(arrival, &output);
-        let folder = paths::folder(arrival.file).to_owned();
-        self.builder.update(&arrival.task, |task| task.result_folders.insert(folder));
-        let reported = self.update(arrival, |task| {
-            task.scope.add_output(&output, &paths);
-            task.scope.add_side(&explored);
-            if output.is_unconfirmed {
-                task.verdicts.unconfirmed = Some(stated_run(&output));
-            } else {
-                task.verdicts.add(stated_run(&output));
-            }
-            task.verdicts.is_inconclusive |=
-                output.traces.iter().any(|trace| trace.is_inconclusive);
-            task.add_proof(proof.unwrap_or_default());
-            Reported::for_first_trace(task)
+            names.map(|name| self.find(name, origin.file, &origin.inputs)).collect();
+        let explored = self.explored(origin, &output);
+        let folder = paths::folder(origin.file).to_owned();
+        let reported = self.builder.update(&origin.task, |task| {
+            task.result_files.folders.insert(folder);
+            if origin.detail.is_none() { Reported::for_first_trace(task) } else { None }
         });
-        for caveat in &output.caveats {
-            self.update(arrival, |task| task.caveats.insert((caveat, None)));
-        }
+        self.update(origin, |outputs| {
+            outputs.scope.add_output(&output, &paths);
+            outputs.scope.add_side(&explored);
+            if output.is_unconfirmed {
+                outputs.verdicts.unconfirmed = Some(stated_run(&output));
+            } else {
+                outputs.verdicts.add(stated_run(&output));
+            }
+            outputs.verdicts.is_inconclusive |=
+                output.traces.iter().any(|trace| trace.is_inconclusive);
+            outputs.proof.add(proof.unwrap_or_default());
+            outputs.caveats.extend(output.caveats.iter().map(|caveat| (*caveat, None)));
+        });
         if output.verdict != Verdict::False || output.traces.is_empty() {
             return;
         }
-        let specification = self.options.specification(&arrival.task.property, &output);
-        let context = self.options.task(arrival.file, &arrival.inputs, specification.clone());
-        self.group(arrival, &locate(&output, context));
+        let specification = self.options.specification(&origin.task.property, &output);
+        let context = self.options.task(origin.file, &origin.inputs, specification.clone());
+        self.group(origin, &locate(&output, context));
         if let Some(reported) = reported {
-            self.group_as_reported(arrival, output, &specification, reported);
+            self.group_as_reported(origin, output, &specification, reported);
         }
     }
 
-    fn group(&self, arrival: &Arrival<'_>, located: &LocatedOutput<'_>) {
+    fn group(&self, origin: &OutputOrigin<'_>, located: &LocatedOutput<'_>) {
         let output = located.output;
         // An SV-LIB script is not meant to be C.
         let is_script = output.header.specification == Property::CorrectAnnotations;
         for (fallback, file) in &located.files.fallbacks {
             if !(is_script && *fallback == Fallback::NotC) {
-                self.update(arrival, |task| {
-                    task.caveats.insert((explanation(*fallback), Some(file.clone())))
+                self.update(origin, |outputs| {
+                    outputs.caveats.insert((explanation(*fallback), Some(file.clone())))
                 });
             }
         }
         let conclusive =
             located.traces().enumerate().filter(|(_, located)| !located.trace.is_inconclusive);
         for (index, trace) in conclusive {
-            self.update(arrival, |task| {
+            self.update(origin, |outputs| {
                 let classes =
-                    task.traces.classes_for(Violation::of(output, trace.trace), output.is_log);
-                classes.add(&trace, TraceAddress::new(arrival.file, arrival.number, index));
+                    outputs.traces.classes_for(Violation::of(output, trace.trace), output.is_log);
+                classes.add(&trace, TraceAddress::new(origin.file, origin.number, index));
                 for file in located.files.program.files() {
-                    if !task.sources.contains(&file.path) {
-                        task.sources.insert(file.path.clone());
+                    if !outputs.sources.contains(&file.path) {
+                        outputs.sources.insert(file.path.clone());
                     }
                 }
             });
@@ -257,7 +264,7 @@ impl<'a> Intake<'a> {
     /// Locates an output's only trace once more, if BenchExec knows more about it than it says.
     fn group_as_reported(
         &self,
-        arrival: &Arrival<'_>,
+        origin: &OutputOrigin<'_>,
         output: VerifierOutput<'_>,
         specification: &Property,
         reported: Reported,
@@ -269,28 +276,28 @@ impl<'a> Intake<'a> {
         if adds_nothing || matches!(property, Property::Other(_)) {
             return;
         }
-        let address = TraceAddress::new(arrival.file, arrival.number, 0);
+        let address = TraceAddress::new(origin.file, origin.number, 0);
         let address = TraceAddress { logged_site: reported.site, ..address };
         let output = output.with_logged_site(&address);
-        let located = locate(&output, self.options.task(arrival.file, &arrival.inputs, property));
+        let located = locate(&output, self.options.task(origin.file, &origin.inputs, property));
         let mut classes = Classes::default();
         located.traces().for_each(|trace| classes.add(&trace, address.clone()));
-        self.update(arrival, |task| task.traces.only_trace = Some(classes));
+        self.update(origin, |outputs| outputs.traces.only_trace = Some(classes));
     }
 
     /// What a correctness witness's branches tell of the lines that its proof reaches.
-    fn explored(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> SideOutput {
+    fn explored(&self, origin: &OutputOrigin<'_>, output: &VerifierOutput<'_>) -> SideOutput {
         if !output.explored.iter().any(|step| step.branch.is_some()) {
             return SideOutput::default();
         }
-        let task = self.options.task(arrival.file, &arrival.inputs, arrival.task.property.clone());
+        let task = self.options.task(origin.file, &origin.inputs, origin.task.property.clone());
         let reach = reach::by_line(&locate(output, task).files, &output.explored);
         SideOutput { reach, ..SideOutput::default() }
     }
 
-    fn proof(&self, arrival: &Arrival<'_>, output: &VerifierOutput<'_>) -> Proof {
+    fn proof(&self, origin: &OutputOrigin<'_>, output: &VerifierOutput<'_>) -> Proof {
         let resolve = |file: &String| {
-            let found = self.options.tree.resolve(file, &arrival.inputs);
+            let found = self.options.tree.resolve(file, &origin.inputs);
             found.unwrap_or_else(|| paths::file_name(file).to_owned())
         };
         let stored = |invariant: &Invariant| Invariant {
@@ -300,15 +307,15 @@ impl<'a> Intake<'a> {
             text: shorten(&invariant.text, MAX_INVARIANT_CHARS),
         };
         Proof {
-            witnesses: vec![arrival.file.to_owned()],
+            witnesses: vec![origin.file.to_owned()],
             invariants: output.invariants.iter().chain(&output.annotations).map(stored).collect(),
         }
     }
 
-    fn update<T>(&self, arrival: &Arrival<'_>, change: impl FnOnce(&mut TaskBuilder) -> T) -> T {
-        self.builder.update(&arrival.task, |task| match arrival.detail {
+    fn update<T>(&self, origin: &OutputOrigin<'_>, change: impl FnOnce(&mut Outputs) -> T) -> T {
+        self.builder.update(&origin.task, |task| match origin.detail {
             Some(detail) => change(task.forms.entry(detail).or_default()),
-            None => change(task),
+            None => change(&mut task.outputs),
         })
     }
 
@@ -346,13 +353,7 @@ impl<'a> Intake<'a> {
 
     /// `log.json` and `run.json` may be two proofs, and then one would stand in for the other.
     fn warn_of_namesakes(&self, task: &TaskKey, file: &str) {
-        let file = paths::uncompressed(file);
-        let kind = (paths::folder(file).to_owned(), file.rsplit('.').next().map(str::to_owned));
-        let stem = paths::stem(file);
-        let has_namesake = self.builder.update(task, |task| {
-            task.first_stems.entry(kind).or_insert_with(|| stem.to_owned()) != stem
-        });
-        if has_namesake {
+        if self.builder.update(task, |task| task.result_files.has_other_like(file)) {
             self.builder.warn(NAMESAKES, task.name.clone());
         }
     }
@@ -364,7 +365,7 @@ impl Reported {
             return None;
         }
         let logged =
-            task.verdicts.log().map(|log| &log.violations).filter(|sites| sites.len() == 1);
+            task.outputs.verdicts.log().map(|log| &log.violations).filter(|sites| sites.len() == 1);
         let site = logged.and_then(|sites| sites.first()).cloned();
         Some(Self { property: task.benchmark.as_ref()?.violated(), site })
     }

@@ -7,6 +7,7 @@ mod coverage;
 mod intake;
 mod naming;
 mod options;
+mod outputs;
 mod residual;
 mod scope;
 mod shards;

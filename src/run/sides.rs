@@ -12,7 +12,9 @@ use crate::model::task::{CUT_SHORT, TaskKey};
 /// Words in the names of such files that are no part of their task's name.
 const SIDE_WORDS: [&str; 5] = ["coverage", "cover", "cov", "err-log", "stderr"];
 
-pub struct Side {
+/// Coverage, standard error or the record of a job.
+pub struct SideFile {
+    /// The name that a result in its place would give its task.
     pub task: String,
     pub in_sources: bool,
     pub output: SideOutput,
@@ -29,7 +31,10 @@ pub fn result_name(file: &str) -> String {
 }
 
 /// Gives each side to its tasks, and returns the files of those that have none but should.
-pub fn attach(sides: BTreeMap<(String, usize), Side>, tasks: &mut Vec<TaskBuilder>) -> Vec<String> {
+pub fn attach(
+    sides: BTreeMap<(String, usize), SideFile>,
+    tasks: &mut Vec<TaskBuilder>,
+) -> Vec<String> {
     let mut owners = Owners::new(sides.values(), tasks);
     let mut strays = Vec::new();
     // A job may have left nothing but its record, and its task must be there for the other sides.
@@ -42,7 +47,7 @@ pub fn attach(sides: BTreeMap<(String, usize), Side>, tasks: &mut Vec<TaskBuilde
         }
         let job = side.output.job.take();
         for index in &found {
-            tasks[*index].scope.add_side(&side.output);
+            tasks[*index].outputs.scope.add_side(&side.output);
         }
         let Some(job) = job else { continue };
         if let Some(job) = give_job(job, &found, tasks) {
@@ -61,7 +66,7 @@ fn give_job(mut job: Job, owners: &[usize], tasks: &mut [TaskBuilder]) -> Option
         owners.iter().any(|index| tasks[*index].key.property == Property::KaniChecks);
     if !has_harnesses {
         for index in owners {
-            tasks[*index].verdicts.job = Some(job.clone());
+            tasks[*index].outputs.verdicts.job = Some(job.clone());
         }
         // A helper that succeeds need not be a verifier.
         let is_missed = job.failure.is_some()
@@ -77,13 +82,13 @@ fn give_job(mut job: Job, owners: &[usize], tasks: &mut [TaskBuilder]) -> Option
         is_shown |= is_struck || job.failure.is_none() && task.has_traces();
         let failure = if is_struck { job.failure.clone() } else { None };
         let (options, is_stale) = (job.options.clone(), job.is_stale);
-        task.verdicts.job = Some(Job { options, failure, is_stale, ..Job::default() });
+        task.outputs.verdicts.job = Some(Job { options, failure, is_stale, ..Job::default() });
     }
     job.tool = Some(Tool::Kani);
     (!is_shown && (job.failure.is_some() || job.exit_error.is_some())).then_some(job)
 }
 
-fn task_without_result(side: Side, mut job: Job) -> TaskBuilder {
+fn task_without_result(side: SideFile, mut job: Job) -> TaskBuilder {
     let property = match job.tool {
         Some(Tool::Kani) => Property::KaniChecks,
         Some(Tool::Esbmc) => Property::EsbmcChecks,
@@ -92,7 +97,7 @@ fn task_without_result(side: Side, mut job: Job) -> TaskBuilder {
     job.failure = job.failure.take().or(job.exit_error.take()).or(Some(CUT_SHORT.to_owned()));
     let mut task = TaskBuilder::new(TaskKey { name: side.task, property, variant: String::new() });
     task.in_sources = side.in_sources;
-    task.verdicts.job = Some(job);
+    task.outputs.verdicts.job = Some(job);
     task
 }
 
@@ -108,7 +113,7 @@ struct Owners {
 }
 
 impl Owners {
-    fn new<'a>(sides: impl Iterator<Item = &'a Side>, tasks: &[TaskBuilder]) -> Self {
+    fn new<'a>(sides: impl Iterator<Item = &'a SideFile>, tasks: &[TaskBuilder]) -> Self {
         let mut owners = Self::default();
         for side in sides {
             match side.output.job.as_ref().map(|job| &job.folder) {
@@ -130,7 +135,7 @@ impl Owners {
                 around.find(|folder| owners.by_folder.contains_key(*folder)).map(str::to_owned)
             };
             let folders: BTreeSet<String> =
-                task.result_folders.iter().filter_map(recorded).collect();
+                task.result_files.folders.iter().filter_map(recorded).collect();
             for folder in folders {
                 owners.by_folder.entry(folder).or_default().push(index);
             }
@@ -138,7 +143,7 @@ impl Owners {
         owners
     }
 
-    fn of(&self, side: &Side, tasks: &[TaskBuilder]) -> Vec<usize> {
+    fn of(&self, side: &SideFile, tasks: &[TaskBuilder]) -> Vec<usize> {
         let job = side.output.job.as_ref();
         let in_folder = job.and_then(|job| self.by_folder.get(job.folder.as_ref()?));
         if let Some(found) =

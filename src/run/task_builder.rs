@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::builder::RunBuilder;
+use super::outputs::Outputs;
 use super::residual::{FirstRun, Handover};
 use super::scope::ScopeBuilder;
 use super::traces::Traces;
-use super::verdicts::Verdicts;
 use crate::group::Classes;
 use crate::locate::CompiledCriteria;
 use crate::model::finding::Finding;
-use crate::model::output::MAX_INVARIANTS;
-use crate::model::output::{Detail, Invariant};
+use crate::model::output::Detail;
+use crate::model::paths;
 use crate::model::run::TaskResult;
 use crate::model::scope::Scope;
-use crate::model::task::{Proof, TaskKey, Thoroughness, Verdict, VerifierRun};
+use crate::model::task::{TaskKey, Thoroughness, Verdict, VerifierRun};
 use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
 
@@ -25,25 +25,33 @@ pub struct TaskBuilder {
     pub key: TaskKey,
     pub in_sources: bool,
     pub inputs: Vec<String>,
-    pub sources: BTreeSet<String>,
-    /// The folders that its results lie in.
-    pub result_folders: BTreeSet<String>,
-    /// For each folder and extension, the name of one of its result files.
-    pub first_stems: BTreeMap<(String, Option<String>), String>,
-    /// What each form of its result says, from a verifier that writes several.
-    pub forms: BTreeMap<Detail, TaskBuilder>,
-    /// What makes its result less exact, each with the source file that it is about, if any.
-    pub caveats: BTreeSet<(&'static str, Option<String>)>,
-    pub verdicts: Verdicts,
+    pub outputs: Outputs,
+    /// A verifier may write one result in several forms. Only the fullest of them counts.
+    pub forms: BTreeMap<Detail, Outputs>,
     /// What BenchExec says.
     pub benchmark: Option<VerifierRun>,
-    pub traces: Traces,
-    pub scope: ScopeBuilder,
+    pub handover: Handover,
+    pub result_files: ResultFiles,
     /// The scope that a shard made.
     finished_scope: Option<Scope>,
-    proof_witnesses: BTreeSet<String>,
-    invariants: BTreeSet<Invariant>,
-    pub handover: Handover,
+}
+
+/// Where a task's results lie.
+#[derive(Default)]
+pub struct ResultFiles {
+    pub folders: BTreeSet<String>,
+    /// For each folder and extension, the name of one file.
+    first_stems: BTreeMap<(String, Option<String>), String>,
+}
+
+impl ResultFiles {
+    /// Notes `file`, and tells whether its folder has another result with the same extension.
+    pub fn has_other_like(&mut self, file: &str) -> bool {
+        let file = paths::uncompressed(file);
+        let kind = (paths::folder(file).to_owned(), file.rsplit('.').next().map(str::to_owned));
+        let stem = paths::stem(file);
+        self.first_stems.entry(kind).or_insert_with(|| stem.to_owned()) != stem
+    }
 }
 
 impl TaskBuilder {
@@ -52,17 +60,21 @@ impl TaskBuilder {
     }
 
     pub fn has_traces(&self) -> bool {
-        !self.traces.is_empty()
+        !self.outputs.traces.is_empty()
     }
 
-    pub fn add_proof(&mut self, proof: Proof) {
-        self.proof_witnesses.extend(proof.witnesses);
-        for invariant in proof.invariants {
-            self.invariants.insert(invariant);
-            if self.invariants.len() > MAX_INVARIANTS {
-                self.invariants.pop_last();
-            }
-        }
+    pub fn has_verdict(&self) -> bool {
+        self.benchmark.as_ref().is_some_and(|run| run.verdict != Verdict::Unknown)
+            || self.all_outputs().any(Outputs::has_verdict)
+    }
+
+    /// The files of the sources that its results name.
+    pub fn named_files(&self) -> impl Iterator<Item = &String> {
+        self.all_outputs().flat_map(|outputs| &outputs.scope.files).chain(&self.inputs)
+    }
+
+    fn all_outputs(&self) -> impl Iterator<Item = &Outputs> {
+        self.forms.values().chain([&self.outputs])
     }
 
     /// Adds what a shard made of its own files.
@@ -71,47 +83,19 @@ impl TaskBuilder {
         if self.inputs.is_empty() {
             self.inputs = result.inputs;
         }
-        self.sources.extend(result.sources);
         self.finished_scope = self.finished_scope.take().or(result.scope);
-        self.verdicts.add(result.run);
-        self.traces.absorb(Classes::of_findings(result.findings));
-        self.add_proof(result.proof.unwrap_or_default());
         self.handover.add_unverified(result.unverified);
+        self.outputs.sources.extend(result.sources);
+        self.outputs.verdicts.add(result.run);
+        self.outputs.traces.absorb(Classes::of_findings(result.findings));
+        self.outputs.proof.add(result.proof.unwrap_or_default());
     }
 
     /// Adds the task of those witnesses of the same program that name no specification.
     pub fn absorb_unspecified(&mut self, mut other: Self) {
-        self.traces.add_logged();
-        other.traces.add_logged();
-        // A verifier that lists its checks may also write one witness, with no producer, for a
-        // failure on its list. The list names the site, where the witness only lets us guess it.
-        let repeats_the_list = self.verdicts.stated.iter().any(|run| run.checks.is_some())
-            && self.traces.has_own()
-            && other.traces.has_one()
-            && other.verdicts.stated.iter().all(|run| run.verifier.name.is_empty());
-        self.add_proof(other.take_proof());
-        self.caveats.append(&mut other.caveats);
+        self.outputs.absorb(other.outputs);
         self.handover.absorb(other.handover);
-        self.sources.append(&mut other.sources);
-        self.result_folders.append(&mut other.result_folders);
-        self.scope.files.append(&mut other.scope.files);
-        self.verdicts.unconfirmed = self.verdicts.unconfirmed.take().or(other.verdicts.unconfirmed);
-        other.verdicts.stated.into_iter().for_each(|run| self.verdicts.add(run));
-        if !repeats_the_list {
-            self.traces.absorb(other.traces.into_plain_classes());
-        }
-    }
-
-    /// The files of the sources that its results name.
-    pub fn named_files(&self) -> impl Iterator<Item = &String> {
-        let scopes = self.forms.values().chain([self]).map(|form| &form.scope);
-        scopes.flat_map(|scope| &scope.files).chain(&self.inputs)
-    }
-
-    pub fn has_verdict(&self) -> bool {
-        let mut runs = self.verdicts.stated.iter().chain(&self.benchmark);
-        runs.any(|run| run.verdict != Verdict::Unknown)
-            || self.forms.values().any(Self::has_verdict)
+        self.result_files.folders.append(&mut other.result_files.folders);
     }
 
     /// Makes this result of a residual that of the `unfinished` task, or else of its own.
@@ -121,7 +105,7 @@ impl TaskBuilder {
             self.handover.unverified = task.handover.unverified;
         }
         // An automaton's own run only says that there is no verdict yet.
-        self.verdicts.stated.retain(|run| *run != VerifierRun::default());
+        self.outputs.verdicts.stated.retain(|run| *run != VerifierRun::default());
         self.inputs = vec![first_run.program.clone()];
         self.handover.first_run = Some(first_run);
     }
@@ -132,68 +116,72 @@ impl TaskBuilder {
         tree: Option<&SourceTree>,
         builder: &RunBuilder,
     ) -> TaskResult {
-        self.traces.add_logged();
-        self.take_fullest_form();
-        for (caveat, file) in std::mem::take(&mut self.caveats) {
+        let Outputs { verdicts, mut traces, proof, mut scope, mut sources, caveats } =
+            self.take_outputs();
+        for (caveat, file) in caveats {
             builder.warn(caveat, file.unwrap_or_else(|| self.key.name.clone()));
         }
-        let mut traces = std::mem::take(&mut self.traces);
-        if self.verdicts.is_stale() {
+        if verdicts.is_stale() {
             traces = Traces::default();
         }
-        let verdicts = std::mem::take(&mut self.verdicts);
         let mut run = verdicts.settle(self.benchmark.take(), &self.key, builder);
         if let Some(first_run) = &self.handover.first_run {
             run = first_run.with(run, &self.key.property);
-            self.scope.forget_files();
+            scope.forget_files();
         }
-        let has_many_traces = traces.has_many();
+        if traces.has_many() {
+            run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
+        }
         let findings = traces.into_classes().into_findings(criteria);
-        let scope =
-            (run.verdict != Verdict::Unknown).then(|| self.take_scope(&findings, tree)).flatten();
-        if run.verdict == Verdict::Unknown {
+        let scope = if run.verdict == Verdict::Unknown {
             // Without a scope, only these tell a later run what the task is about.
-            self.sources.extend(self.scope.files.iter().cloned());
-        }
+            sources.extend(scope.files);
+            None
+        } else {
+            self.handover.unverified = None;
+            scope.files.extend(sources.iter().cloned());
+            self.finish_scope(scope, &findings, tree)
+        };
         if let Some((checks, scope)) = run.checks.as_mut().zip(scope.as_ref()) {
             checks.are_bounded |= scope.premises.cuts_paths;
         }
         for warning in scope.iter().flat_map(|scope| &scope.premises.warnings) {
             builder.warn(UNSOUND, format!("{}: {warning}", self.key.name));
         }
-        if has_many_traces {
-            run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
-        }
-        let proof = (run.verdict == Verdict::True).then(|| self.take_proof());
         TaskResult {
             findings: completed(findings, &self.key, &run),
             key: self.key,
             in_sources: self.in_sources,
             inputs: self.inputs,
-            sources: self.sources.into_iter().collect(),
+            sources: sources.into_iter().collect(),
             scope,
-            proof,
-            unverified: if run.verdict == Verdict::Unknown {
-                self.handover.unverified
-            } else {
-                None
-            },
+            proof: (run.verdict == Verdict::True).then(|| proof.finish()),
+            unverified: self.handover.unverified,
             run,
         }
     }
 
-    fn take_fullest_form(&mut self) {
-        let Some((detail, mut form)) = self.forms.pop_last() else { return };
-        if detail > Detail::Salvaged || !self.has_traces() {
-            self.scope.absorb(std::mem::take(&mut form.scope));
-            self.absorb_unspecified(form);
+    /// Its own, together with the fullest form of its result.
+    fn take_outputs(&mut self) -> Outputs {
+        let mut outputs = std::mem::take(&mut self.outputs);
+        outputs.traces.add_logged();
+        if let Some((detail, mut form)) = self.forms.pop_last()
+            && (detail > Detail::Salvaged || outputs.traces.is_empty())
+        {
+            outputs.scope.absorb(std::mem::take(&mut form.scope));
+            outputs.absorb(form);
         }
+        outputs
     }
 
-    fn take_scope(&mut self, findings: &[Finding], tree: Option<&SourceTree>) -> Option<Scope> {
+    fn finish_scope(
+        &mut self,
+        mut scope: ScopeBuilder,
+        findings: &[Finding],
+        tree: Option<&SourceTree>,
+    ) -> Option<Scope> {
         let Some(tree) = tree else { return self.finished_scope.take() };
-        let mut scope = std::mem::take(&mut self.scope);
-        scope.files.extend(self.inputs.iter().chain(&self.sources).cloned());
+        scope.files.extend(self.inputs.iter().cloned());
         findings.iter().for_each(|finding| scope.add_trail(&finding.trail));
         if self.in_sources {
             scope.files.extend(tree.files_of_task(&self.key.name));
@@ -204,13 +192,6 @@ impl TaskBuilder {
             tree.forget(&scope.files);
         }
         finished
-    }
-
-    fn take_proof(&mut self) -> Proof {
-        Proof {
-            witnesses: std::mem::take(&mut self.proof_witnesses).into_iter().collect(),
-            invariants: std::mem::take(&mut self.invariants).into_iter().collect(),
-        }
     }
 }
 
