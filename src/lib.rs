@@ -5,6 +5,7 @@ mod cli;
 mod compare;
 mod cooperate;
 mod forge;
+mod gather;
 mod group;
 mod locate;
 mod model;
@@ -16,7 +17,6 @@ mod process;
 mod read;
 mod record;
 mod replay;
-mod run;
 mod source;
 mod store;
 

@@ -7,7 +7,7 @@ mod group;
 mod locate;
 #[path = "../../src/model/mod.rs"]
 mod model;
-#[path = "../../src/run/options.rs"]
+#[path = "../../src/gather/options.rs"]
 mod options;
 #[path = "../../src/read/mod.rs"]
 mod read;

@@ -10,9 +10,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::config::{Config, CriteriaSettings};
+use crate::gather::ReadOptions;
 use crate::locate::CompiledCriteria;
 use crate::model::property::Property;
-use crate::run::ReadOptions;
 use crate::source::SourceTree;
 
 #[derive(Args)]

@@ -13,13 +13,13 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::MutateOptions;
 use super::plan::{self, Proof};
+use crate::gather::{self, ReadOptions};
 use crate::model::paths;
 use crate::model::run::TaskResult;
 use crate::model::task::Verdict;
 use crate::model::text::log_tail;
 use crate::process::{self, End, Isolation};
 use crate::record::Only;
-use crate::run::{self, ReadOptions};
 use crate::store::record::{FILE_NAME, Record, WORK_FOLDER};
 
 /// The command runs the pull request's code, so it gets no variable with one of these in its name.
@@ -160,7 +160,7 @@ impl<'a> CheckoutCopy<'a> {
     /// A result is also known by its harness, since the user may have chosen the task's name.
     fn answer(&self, proof: &Proof, results: &Path) -> Result<Answer> {
         let reading = self.reading.for_copy_at(&self.root())?;
-        let Ok(run) = run::from_results(&[results.to_owned()], Path::new(""), &reading) else {
+        let Ok(run) = gather::from_results(&[results.to_owned()], Path::new(""), &reading) else {
             return Ok(Answer::NoVerdict(NO_SUCH_PROOF.to_owned()));
         };
         let has_harness = |task: &&TaskResult| {

@@ -16,11 +16,11 @@ use sha2::{Digest, Sha256};
 use self::copy::{Answer, Attempt, CheckoutCopy};
 use self::plan::{Candidate, Proof};
 pub use self::plan::{Selection, candidates};
+use crate::gather::ReadOptions;
 use crate::model::code::Place;
 use crate::model::mutant::{Mutant, MutantOutcome};
 use crate::output::{json, write_atomically};
 use crate::process::interrupt::{self, Deferral};
-use crate::run::ReadOptions;
 use crate::store::Convert;
 use crate::store::mutants::{self, Mutants};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::gather::ReadOptions;
 use crate::locate::{LocatedTrace, locate};
 use crate::model::diff::{Diff, FindingChange, Presence, ProofChange, TaskChange};
 use crate::model::finding::{Finding, TraceAddress};
@@ -17,7 +18,6 @@ use crate::model::trace::MAX_SHOWN_STEPS;
 use crate::output::Report;
 use crate::output::html::{self, Detail, Details};
 use crate::read::{self, Document, InputFile};
-use crate::run::ReadOptions;
 
 /// Besides the representatives, this many traces can be opened: of one finding, and in all.
 const MAX_OTHER_TRACES: usize = 9;

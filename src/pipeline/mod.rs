@@ -15,12 +15,12 @@ use self::replay::ReplayOptions;
 use self::validate::{ValidateOptions, Validator};
 use crate::compare::marks::Marks;
 use crate::compare::{self, FailOn, Omissions, Policy};
+use crate::gather::{self, ReadOptions};
 use crate::model::diff::Diff;
 use crate::model::gate::GateSettings;
 use crate::model::mark::Mark;
 use crate::model::run::{Run, TaskResult};
 use crate::output::{self, Presentation, Report};
-use crate::run::{self, ReadOptions};
 use crate::source::SourceTree;
 
 /// How a run is compared and reported.
@@ -60,7 +60,7 @@ pub fn check(
         results.iter().filter(|path| !may_be_empty || path.exists()).cloned().collect();
     let results = &results[..];
     // A run may have gigabytes of traces, so each is read, located and grouped before the next.
-    let read = if may_be_empty { run::from_results_if_any } else { run::from_results };
+    let read = if may_be_empty { gather::from_results_if_any } else { gather::from_results };
     let run = read(results, &options.out, reading)?;
     let mut diff = compare(run, &options, reading);
     if let Some(validate) = &validate {
@@ -83,7 +83,7 @@ pub fn compare_only(
     baseline: Option<&Diff>,
     reading: &ReadOptions,
 ) -> Result<Diff> {
-    let run = run::from_results(&[results.to_owned()], std::path::Path::new(""), reading)?;
+    let run = gather::from_results(&[results.to_owned()], std::path::Path::new(""), reading)?;
     let policy = Policy {
         omissions: Omissions::Unexpected,
         marks: Marks { all: &[], today: Date::default() },
@@ -100,7 +100,7 @@ pub fn merge(
     reading: &ReadOptions,
     options: CompareOptions,
 ) -> Result<Report> {
-    let run = run::from_shards(shards, &options.out, expected, options.commit.as_deref())?;
+    let run = gather::from_shards(shards, &options.out, expected, options.commit.as_deref())?;
     let diff = compare(run, &options, reading);
     render(diff, options, &[], reading)
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+use crate::gather::ReadOptions;
 use crate::locate::{ResolvedFiles, TaskContext, locate};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
@@ -23,7 +24,6 @@ use crate::read::{self, TaskDefinition};
 use crate::replay::{
     Analysed, Blocked, Build, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
 };
-use crate::run::ReadOptions;
 use crate::source::SourceTree;
 
 /// How many of a finding's witnesses are tried. One may lack values that another has.

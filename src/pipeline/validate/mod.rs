@@ -7,6 +7,7 @@ mod scratch;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::gather::ReadOptions;
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::finding::{TraceAddress, TraceStep};
 use crate::model::output::VerifierOutput;
@@ -14,7 +15,6 @@ use crate::model::property::Property;
 use crate::model::state::State;
 use crate::model::task::Verdict;
 use crate::model::validation::Validation;
-use crate::run::ReadOptions;
 
 /// In a check, one hard witness must leave time for the others.
 pub const SECONDS_FOR_A_WITNESS: u32 = 90;

@@ -1,4 +1,4 @@
-//! From the input files to a run: which task each belongs to, and what they add up to.
+//! Gathers the input files into a run: which task each belongs to, and what they add up to.
 
 mod benchexec;
 mod builder;
