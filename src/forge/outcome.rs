@@ -60,6 +60,31 @@ pub struct Outcome {
     pub causes: Vec<Cause>,
     #[serde(default)]
     pub proofs: Vec<Proof>,
+    #[serde(default)]
+    pub change: Change,
+    #[serde(default)]
+    pub mutants: Vec<Mutant>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Change {
+    pub unreached: Vec<Unreached>,
+}
+
+#[derive(Deserialize)]
+pub struct Unreached {
+    #[serde(flatten)]
+    pub location: Location,
+    pub function: String,
+    pub highlight: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Mutant {
+    pub location: Location,
+    pub original: String,
+    pub replacement: String,
+    pub outcome: String,
 }
 
 #[derive(Deserialize)]

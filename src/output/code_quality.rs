@@ -3,7 +3,9 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Report, alert, json, text, words};
+use super::{Report, alert, json, questions, text, words};
+use crate::model::code::Place;
+use crate::model::digest;
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let open = report
@@ -20,5 +22,16 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
             "location": { "path": path, "lines": { "begin": line } },
         })
     });
-    json::pretty(&items.collect::<Vec<_>>())
+    let questions = questions::all(&report.diff, str::to_owned).into_iter().map(|question| {
+        let Place { file, line } = question.place;
+        let digest = digest::sha256_of([file.as_str(), &line.to_string(), &question.text]);
+        json!({
+            "description": text::one_line(&question.text),
+            "check_name": question.topic.id(),
+            "fingerprint": format!("{}:{}", report.presentation.category, &digest[..12]),
+            "severity": "info",
+            "location": { "path": file, "lines": { "begin": line } },
+        })
+    });
+    json::pretty(&items.chain(questions).collect::<Vec<_>>())
 }

@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::changes::{Cause, Changes, Entry, Kind, Row, Tone, gate};
 use super::terminal::{BLUE, BOLD, DIM, GREEN, RED, Screen, YELLOW};
-use super::{Report, marks, replay, scope, unverified, words};
+use super::{Report, marks, mutants, questions, replay, scope, unverified, words};
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::state::State;
 
@@ -91,6 +91,16 @@ fn row(screen: &mut Screen, kind: Kind, row: &Row<'_>) {
         }
         Row::Verifiers { before, after } => {
             screen.row(style, label, &words::verifier_change(before, after, quoted))
+        }
+        Row::Reach(statements) => screen.row(
+            style,
+            label,
+            &questions::reach(statements, str::to_owned).unwrap_or_default(),
+        ),
+        Row::Mutant(mutant) => {
+            let (place, consequence) =
+                (questions::short_position(&mutant.place), mutants::consequence(mutant, quoted));
+            screen.row(style, label, &format!("at {place}, if {consequence}"));
         }
         Row::Phrase(phrase) => screen.row(style, label, phrase),
     }

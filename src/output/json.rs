@@ -87,6 +87,8 @@ struct FindingRow<'a> {
     reason: Option<&'static str>,
     /// The commit at which it turned undecided.
     since: Option<&'a str>,
+    /// Why its task needs verifying again, if a partial run left that out.
+    affected: Option<String>,
     task: &'a str,
     variant: &'a str,
     property: &'a str,
@@ -138,6 +140,8 @@ struct ProofRow<'a> {
     state: &'static str,
     reason: Option<&'static str>,
     since: Option<&'a str>,
+    /// Why its task needs verifying again, if a partial run left that out.
+    affected: Option<String>,
     witnesses: &'a [String],
     /// It cuts paths off at a bound, and does not test whether they go on.
     bounded: bool,
@@ -290,6 +294,7 @@ fn finding_row<'a>((task, finding): (&'a TaskChange, &'a FindingChange)) -> Find
         state: finding.state.name(),
         reason: finding.state.reason(),
         since: since(&finding.state),
+        affected: why_affected(task),
         task: &task.key.name,
         variant: &task.key.variant,
         property: finding.property.name(),
@@ -337,12 +342,17 @@ fn proof_row<'a>((task, proof): (&'a TaskChange, &'a ProofChange)) -> ProofRow<'
         state: proof.state.name(),
         reason: proof.state.reason(),
         since: since(&proof.state),
+        affected: why_affected(task),
         witnesses: &proof.witnesses,
         bounded: task.is_proved_up_to_bound(),
         weakened: rows(Direction::Weaker),
         edited: rows(Direction::Edited),
         strengthened: rows(Direction::Stronger),
     }
+}
+
+fn why_affected(task: &TaskChange) -> Option<String> {
+    task.affected.as_ref().map(|reason| super::affected::reason(reason, str::to_owned))
 }
 
 fn cause_rows(diff: &Diff) -> Vec<CauseRow<'_>> {

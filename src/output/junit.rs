@@ -66,6 +66,13 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
             Some(Some((doubt, vec![words::no_verdict(task, run, str::to_owned)])))
         }
         None if task.is_weakened() => Some(shortfall(task)),
+        None if let Some(reason) = &task.affected => {
+            let reason = super::affected::reason(reason, str::to_owned);
+            Some(Some(("skipped", vec![format!("the task was not verified, although {reason}")])))
+        }
+        None if is_open_proof && task.is_left_out() => {
+            Some(Some((doubt, vec!["the task was left out, and is not affected".to_owned()])))
+        }
         None if is_open_proof => Some(Some((doubt, vec!["the task left no result".to_owned()]))),
         _ => None,
     };

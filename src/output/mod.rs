@@ -17,6 +17,7 @@ mod junit;
 pub mod marks;
 pub mod mutants;
 mod ownership;
+mod questions;
 pub mod replay;
 mod sarif;
 mod scope;

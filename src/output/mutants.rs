@@ -1,12 +1,26 @@
 //! The words for mutants.
 
 use crate::model::mutant::{Mutant, MutantOutcome};
+use crate::model::text::shorten;
 
 const MAX_TASKS: usize = 3;
+const MAX_CODE_CHARS: usize = 160;
+/// What stands in for a statement that is dropped.
+const NOTHING: &str = "{}";
 
 /// As in ``src/buf.c:21: `len < cap` becomes `len <= cap`, and get and put still pass``.
 pub fn question(mutant: &Mutant) -> String {
     format!("{}, and {}", change(mutant), still_pass(mutant, str::to_owned))
+}
+
+/// What follows "if", as in ``` `len < cap` becomes `len <= cap`, `get` still passes ```.
+pub fn consequence(mutant: &Mutant, quote: fn(&str) -> String) -> String {
+    let code = |text: &str| quote(&shorten(text, MAX_CODE_CHARS));
+    let fate = match &*mutant.replacement {
+        NOTHING => "is dropped".to_owned(),
+        replacement => format!("becomes {}", code(replacement)),
+    };
+    format!("{} {fate}, {}", code(&mutant.original), still_pass(mutant, quote))
 }
 
 pub fn in_words(mutant: &Mutant) -> String {
@@ -19,7 +33,7 @@ pub fn in_words(mutant: &Mutant) -> String {
 }
 
 /// As in `get and put still pass`, with each name passed through `quote`.
-pub fn still_pass(mutant: &Mutant, quote: impl Fn(&str) -> String) -> String {
+fn still_pass(mutant: &Mutant, quote: impl Fn(&str) -> String) -> String {
     let mut names: Vec<String> =
         mutant.tasks.iter().take(MAX_TASKS).map(|task| quote(task)).collect();
     if mutant.tasks.len() > MAX_TASKS {

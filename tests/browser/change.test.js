@@ -1,7 +1,7 @@
 // What a change did, from CBMC's real output: its cause, the account of its bug, and a weaker proof.
 import assert from "node:assert/strict";
 import { follow, leave, says } from "./browser.js";
-import { frame, frameWith } from "./projects.js";
+import { example, frame, frameWith } from "./projects.js";
 import { pageTest } from "./suite.js";
 
 const FRAME = frame().report;
@@ -101,3 +101,16 @@ pageTest("Back returns to the same place", FRAME, async (page) => {
   assert.ok(top > 0);
   assert.equal(await page.evaluate(() => scrollY), top);
 });
+
+pageTest(
+  "an unreached statement and a missed mutant are on their source",
+  example().report,
+  async (page) => {
+    await leave(page, () =>
+      page.locator(".rows li", { hasText: "Proofs reach" }).getByRole("link").click(),
+    );
+    await says(page.locator(".line[aria-current=true]"), /no proof reaches it$/);
+    await page.locator(".notes li", { hasText: "still pass" }).getByRole("button").click();
+    await says(page.locator(".line[aria-current=true]"), /goes unnoticed$/);
+  },
+);

@@ -181,6 +181,12 @@ export function frameWith(statement) {
   );
 }
 
+/** A change with a statement that no proof reaches, and a mutant that none notices. */
+export function example() {
+  const command = "check results --baseline ../baseline.json --html --out ../proofwatch-out";
+  return new Project("example").run(`${command} --fail-on none`, 0, "head");
+}
+
 /** Logs of CBMC, Kani and ESBMC that end without a verdict. */
 export function unfinished() {
   const message = (/** @type {string} */ text) => ({ messageText: text, messageType: "ERROR" });

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{PAGE, Page, items};
-use crate::support::Folder;
+use crate::support::{Folder, fixture};
 
 const PROOFS: usize = 60;
 const CHECK: &str = "check results --baseline before/snapshot.json --html";
@@ -108,4 +108,35 @@ fn the_messages_in_cbmcs_xml_are_its_log() {
     let page = Page::of(&folder.read(PAGE));
     let task = items(&page.the("index")["tasks"]).next().unwrap();
     assert_eq!(task["run"]["log_tail"], "converting SSA\nno model");
+}
+
+#[test]
+fn an_unreached_statement_and_a_missed_mutant_are_in_every_output() {
+    let folder = Folder::copy_of(&fixture("example/head"));
+    folder.write("before/snapshot.json", std::fs::read(fixture("example/baseline.json")).unwrap());
+    let printed = folder.run(&format!("{CHECK} --fail-on unreached")).exits(1).stdout;
+    let read = |file: &str| folder.read(&format!("proofwatch-out/{file}"));
+    for text in [printed, read("summary.md")] {
+        for phrase in [
+            "1 unreached statement, 1 missed mutant",
+            "statements, but not",
+            "still pass",
+            "gate fails",
+        ] {
+            assert!(text.contains(phrase), "no {phrase} in {text}");
+        }
+    }
+    for file in ["results.sarif", "code-scanning.sarif"] {
+        let run = &folder.json(&format!("proofwatch-out/{file}"))["runs"][0];
+        let notes = items(&run["results"]).filter(|result| result["level"] == "note");
+        let rule = |note: &serde_json::Value| {
+            run["tool"]["driver"]["rules"][note["ruleIndex"].as_u64().unwrap() as usize]["id"]
+                .clone()
+        };
+        assert_eq!(notes.map(rule).collect::<Vec<_>>(), ["unreached-change", "missed-mutant"]);
+    }
+    assert_eq!(read("gl-code-quality.json").matches(r#""info""#).count(), 2);
+    let page = Page::of(&folder.read(PAGE));
+    let kinds: Vec<_> = items(page.the("change")).take(2).map(|row| &row["kind"]).collect();
+    assert_eq!(kinds, ["unreached", "mutant"]);
 }

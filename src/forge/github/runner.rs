@@ -74,7 +74,7 @@ struct Annotation<'a> {
 }
 
 /// One for each cause, since that line is the one in the diff. Then one for each other faulty line,
-/// however many tasks reach it, and one for each weaker proof.
+/// however many tasks reach it, and one for each weaker proof, unreached change and missed mutant.
 fn annotations(outcome: &Outcome) -> Vec<String> {
     let of_new = if outcome.failed { Level::Error } else { Level::Warning };
     let highlighted = outcome.findings.iter().filter(|finding| finding.highlight);
@@ -112,9 +112,30 @@ fn annotations(outcome: &Outcome) -> Vec<String> {
         title: "proofwatch: weaker proof".to_owned(),
         message: format!("{} {}", proof.task, weakening.message),
     }));
+    let unreached = outcome.change.unreached.iter().filter(|statement| statement.highlight);
+    all.extend(unreached.map(|statement| Annotation {
+        level: Level::Notice,
+        place: statement.location.place(),
+        title: "proofwatch: unreached change".to_owned(),
+        message: format!("No proof reaches this changed line of {}", statement.function),
+    }));
+    let missed = outcome.mutants.iter().filter(|mutant| mutant.outcome == "missed");
+    all.extend(missed.map(|mutant| Annotation {
+        level: Level::Notice,
+        place: mutant.location.place(),
+        title: "proofwatch: missed mutant".to_owned(),
+        message: format!(
+            "No proof notices if `{}` becomes `{}`",
+            mutant.original, mutant.replacement
+        ),
+    }));
     let of_level =
         |level: Level| all.iter().filter(move |it| it.level == level).take(ANNOTATIONS_PER_LEVEL);
-    of_level(Level::Error).chain(of_level(Level::Warning)).map(Annotation::command).collect()
+    [Level::Error, Level::Warning, Level::Notice]
+        .into_iter()
+        .flat_map(of_level)
+        .map(Annotation::command)
+        .collect()
 }
 
 impl Annotation<'_> {

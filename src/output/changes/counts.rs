@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::compare::is_highlighted;
 use crate::model::diff::{FindingChange, TaskChange};
 use crate::model::state::State;
-use crate::output::words::count;
+use crate::output::words::{count, is_or_are};
 
 #[derive(Clone, Copy, Default, Serialize, JsonSchema)]
 pub struct Counts {
@@ -61,21 +61,21 @@ impl Counts {
     /// and `named_bounded` proofs that hold only up to a bound.
     pub(super) fn background(&self, named_unknown: usize, named_bounded: usize) -> String {
         let part = |number: usize, noun: &str| (number > 0).then(|| count(number, noun));
-        let verb = |number: usize| if number == 1 { "is" } else { "are" };
+
         let unchanged: Vec<String> =
             [part(self.unchanged, "known bug"), part(self.proofs_unchanged, "proof")]
                 .into_iter()
                 .flatten()
                 .collect();
         let sentence = |number: usize, noun: &str, rest: &str| {
-            Some(format!("{} {} {rest}.", part(number, noun)?, verb(number)))
+            Some(format!("{} {} {rest}.", part(number, noun)?, is_or_are(number)))
         };
         let sentences = [
             (!unchanged.is_empty()).then(|| {
                 format!(
                     "{} {} unchanged.",
                     unchanged.join(" and "),
-                    verb(self.unchanged + self.proofs_unchanged)
+                    is_or_are(self.unchanged + self.proofs_unchanged)
                 )
             }),
             sentence(
@@ -83,7 +83,6 @@ impl Counts {
                 "result",
                 "still undecided",
             ),
-            sentence(self.left_out, "result", "carried over from tasks that were left out"),
             sentence(
                 if self.unknown_tasks == named_unknown { 0 } else { self.unknown_tasks },
                 "task",

@@ -32,6 +32,11 @@ pub fn loosenings(report: &Report) -> Vec<String> {
 pub fn standing_failures(report: &Report, quote: impl Fn(&str) -> String) -> Vec<String> {
     let sentence = |condition: &FailOn| {
         let (what, advice) = match condition {
+            FailOn::Unreached => {
+                return Some(
+                    "The gate fails for changed statements that no proof reaches.".to_owned(),
+                );
+            }
             FailOn::NoVerdict => {
                 ("without a verdict", " A known-unknown mark excuses a task for good.")
             }

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Cause, Counts, Kind, Row, Section, gate};
+use crate::model::diff::{Diff, TaskChange};
+use crate::model::inventory::Affected;
 use crate::model::mark::{MarkRecord, Standing};
-use crate::output::words::count;
-use crate::output::{Report, unverified};
+use crate::model::mutant::MutantOutcome;
+use crate::output::words::{count, is_or_are};
+use crate::output::{Report, questions, unverified};
 
 fn section<'s, 'a>(
     sections: &'s [Section<'a>],
@@ -57,6 +60,10 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
         of(Kind::OtherProofs, "new proof", " that this job does not run"),
         of(Kind::WrongVerdicts, "wrong verdict", ""),
         of(Kind::Unknown, "task", " without a verdict"),
+        of(Kind::NotVerifiedAgain, "proof", " not verified again"),
+        of(Kind::NotVerifiedYet, "new proof", " not verified yet"),
+        of(Kind::Unreached, "unreached statement", ""),
+        of(Kind::MissedMutants, "missed mutant", ""),
         part(rows(Kind::Unverified).filter(has_changed).count(), "unverified part", " changed"),
         of(Kind::NewButMarked, "new finding", " covered by marks"),
         of(Kind::NewButExpected, "new finding", " in tasks that are expected to fail"),
@@ -69,15 +76,51 @@ pub fn headline(sections: &[Section<'_>], report: &Report) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub fn background(sections: &[Section<'_>], counts: &Counts) -> String {
-    let background =
-        counts.background(number(sections, Kind::Unknown), number(sections, Kind::ProofsBounded));
-    match number(sections, Kind::Touched) {
-        0 => background,
-        touched => {
-            format!("{background} This change edits the path of {}.", count(touched, "known bug"))
+pub fn background(sections: &[Section<'_>], counts: &Counts, diff: &Diff) -> String {
+    let mut sentences = partial_run(diff);
+    sentences.push(
+        counts.background(number(sections, Kind::Unknown), number(sections, Kind::ProofsBounded)),
+    );
+    let touched = number(sections, Kind::Touched);
+    if touched > 0 {
+        sentences.push(format!("This change edits the path of {}.", count(touched, "known bug")));
+    }
+    if let Some((reached, known)) = questions::tally(&diff.change)
+        && number(sections, Kind::Unreached) == 0
+    {
+        sentences.push(format!("Proofs reach {reached} of {}.", count(known, "changed statement")));
+    }
+    for (outcome, word) in
+        [(MutantOutcome::Caught, "caught"), (MutantOutcome::Undecided, "undecided")]
+    {
+        let mutants = diff.mutants.iter().filter(|mutant| mutant.outcome == outcome).count();
+        if mutants > 0 {
+            sentences.push(format!("{} {} {word}.", count(mutants, "mutant"), is_or_are(mutants)));
         }
     }
+    sentences.retain(|sentence| !sentence.is_empty());
+    sentences.join(" ")
+}
+
+/// Such as `14 tasks were verified, and 134 are not affected.`
+fn partial_run(diff: &Diff) -> Vec<String> {
+    let number = |is_wanted: fn(&&TaskChange) -> bool| diff.tasks.iter().filter(is_wanted).count();
+    let verified = number(|task| task.run().is_some());
+    let unaffected = number(|task| task.is_left_out() && task.affected.is_none());
+    let outdated = number(|task| task.affected == Some(Affected::Already));
+    let mut sentences = Vec::new();
+    if unaffected > 0 {
+        let were = if verified == 1 { "was" } else { "were" };
+        let (verified, are) = (count(verified, "task"), is_or_are(unaffected));
+        sentences.push(format!("{verified} {were} verified, and {unaffected} {are} not affected."));
+    }
+    if outdated > 0 {
+        sentences.push(format!(
+            "{} had no current verdict before this change.",
+            count(outdated, "task")
+        ));
+    }
+    sentences
 }
 
 fn newly_expired(report: &Report) -> usize {

@@ -21,6 +21,7 @@ use super::{Report, words};
 use crate::compare::is_highlighted;
 use crate::model::coverage::Tally;
 use crate::model::diff::{Diff, FindingChange, TaskChange};
+use crate::model::inventory::Affected;
 use crate::model::mark::MarkRecord;
 use crate::model::scope_change::Direction;
 use crate::model::state::{AbsentReason, State};
@@ -59,13 +60,15 @@ impl<'a> Changes<'a> {
             resources::section(&diff.tasks),
             other_proofs(report),
         ];
+        sections.extend(left_out_sections(diff));
+        sections.extend(question_sections(diff));
         sections.extend(bug_sections(diff));
         sections.extend(task_sections(&tasks));
         sections.sort_by_key(|section| section.kind);
         let counts = Counts { marks_in_trouble: in_trouble().count(), ..tasks.counts };
         Self {
             headline: headline::headline(&sections, report),
-            background: headline::background(&sections, &counts),
+            background: headline::background(&sections, &counts, diff),
             sections,
             counts,
             proofs_lost: tasks.proofs_lost,
@@ -193,6 +196,32 @@ fn task_sections<'a>(tasks: &SortedTasks<'a>) -> [Section<'a>; 12] {
         ),
         Section::of_names(Kind::ProofsRemoved, tasks.proofs_removed.clone()),
         Section::of_rows(Kind::Verifiers, verifiers),
+    ]
+}
+
+/// The tasks that this change affects, and that a partial run left out.
+fn left_out_sections(diff: &Diff) -> [Section<'_>; 2] {
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for task in &diff.tasks {
+        match task.affected {
+            None | Some(Affected::Already) => {}
+            Some(Affected::NewProof) => new.push(task),
+            Some(_) => old.push(task),
+        }
+    }
+    [
+        Section::of_tasks(Kind::NotVerifiedAgain, &old, |task| &task.affected, || Note::Affected),
+        Section::of_names(Kind::NotVerifiedYet, new),
+    ]
+}
+
+fn question_sections(diff: &Diff) -> [Section<'_>; 2] {
+    let count = diff.change.iter().filter(|statement| statement.is_missed()).count();
+    let rows = if count > 0 { vec![Row::Reach(&diff.change)] } else { Vec::new() };
+    let missed = diff.mutants.iter().filter(|mutant| mutant.is_missed());
+    [
+        Section { kind: Kind::Unreached, count, rows },
+        Section::of_rows(Kind::MissedMutants, missed.map(Row::Mutant)),
     ]
 }
 

@@ -6,11 +6,13 @@ use serde::Serialize;
 
 use super::entry::{Cause, Entry};
 use super::resources::ResourceChange;
+use crate::model::change::ChangedStatement;
 use crate::model::diff::TaskChange;
 use crate::model::mark::MarkRecord;
+use crate::model::mutant::Mutant;
 use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::task::{Verifier, WrongVerdict};
-use crate::output::{scope, words};
+use crate::output::{affected, scope, words};
 
 /// More tasks than this share one row, if the same can be said of all.
 pub const MAX_SINGLE_TASKS: usize = 3;
@@ -38,7 +40,11 @@ pub enum Kind {
     Edited,
     WrongVerdicts,
     Unknown,
+    NotVerifiedAgain,
+    NotVerifiedYet,
     Unverified,
+    Unreached,
+    MissedMutants,
     Fixed,
     Gone,
     Stronger,
@@ -80,6 +86,9 @@ pub enum Row<'a> {
         before: &'a Verifier,
         after: &'a Verifier,
     },
+    /// All statements of a change, some of which no proof reaches.
+    Reach(&'a [ChangedStatement]),
+    Mutant(&'a Mutant),
     Phrase(String),
 }
 
@@ -87,6 +96,7 @@ pub enum Note<'a> {
     Changes(Vec<&'a ScopeChange>),
     ProofLost,
     NoVerdict,
+    Affected,
     WrongVerdict,
     SecondVerifier,
     /// That of the first task, which has the largest.
@@ -122,6 +132,16 @@ impl Kind {
             Self::Edited => ("Edited", "Edited proofs", Neutral),
             Self::WrongVerdicts => ("Wrong verdict", "Wrong verdicts", Doubtful),
             Self::Unknown => ("No verdict", "Tasks without a verdict", Doubtful),
+            Self::NotVerifiedAgain => {
+                ("Not verified again", "Affected, but not verified again", Doubtful)
+            }
+            Self::NotVerifiedYet => ("Not verified yet", "New, but not verified yet", Doubtful),
+            Self::Unreached => {
+                ("This change", "Changed statements that no proof reaches", Doubtful)
+            }
+            Self::MissedMutants => {
+                ("No proof notices", "Small faults that no proof notices", Doubtful)
+            }
             Self::Unverified => ("Unfinished", "Left unverified", Doubtful),
             Self::Fixed => ("Fixed", "Fixed", Good),
             Self::Gone => ("No longer reported", "No longer reported", Neutral),
@@ -200,6 +220,7 @@ impl Note<'_> {
             Self::WrongVerdict => format!(" is {clause}"),
             Self::Resources(_) if tasks.len() == 1 => format!(" now {clause}"),
             Self::Resources(change) => format!(" {}; the first now {clause}", change.trend()),
+            Self::Affected => format!("; {clause}"),
             _ if tasks.len() == 1 => format!("; {clause}"),
             _ => format!("; as in the first, {clause}"),
         }
@@ -232,6 +253,9 @@ impl Note<'_> {
                 }
             }
             Self::NoVerdict => words::why_unknown(task, code),
+            Self::Affected => {
+                task.affected.iter().map(|reason| affected::reason(reason, code)).collect()
+            }
             Self::WrongVerdict => match task.run().and_then(|run| run.wrong_verdict()) {
                 Some(WrongVerdict::MissedBug) => {
                     "a missed bug: the task is expected to fail, but was proved"

@@ -22,7 +22,7 @@ use crate::model::task::{Resources, Verdict, Verifier, VerifierRun, WrongVerdict
 use crate::model::unverified::Unverified;
 use crate::model::validation::Validation;
 use crate::output::changes::{Changes, gate};
-use crate::output::{Report, blind_spots, marks, scope, words};
+use crate::output::{Report, affected, blind_spots, marks, scope, words};
 
 #[derive(Default, Serialize)]
 pub struct Index<'a> {
@@ -96,6 +96,9 @@ struct TaskRow<'a> {
     has_old_scope: bool,
     /// A partial run left it out.
     is_left_out: bool,
+    /// Why it should not have been, as a clause.
+    affected: Option<String>,
+    is_bounded: bool,
     /// What this run did to the scope. Each is a clause, or empty.
     weaker: String,
     edited: String,
@@ -264,6 +267,8 @@ impl<'a> TaskRow<'a> {
             has_old_scope: task.scope.is_some()
                 && task.verdict().is_none_or(|verdict| verdict == Verdict::Unknown),
             is_left_out: task.is_left_out(),
+            affected: task.affected.as_ref().map(|reason| affected::reason(reason, quoted)),
+            is_bounded: task.is_proved_up_to_bound(),
             weaker: scope::clauses(task, Direction::Weaker, quoted),
             edited: scope::clauses(task, Direction::Edited, quoted),
             stronger: scope::clauses(task, Direction::Stronger, quoted),

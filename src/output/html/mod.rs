@@ -2,6 +2,7 @@
 //! that the browser unpacks only when a view needs them.
 
 mod assets;
+mod change;
 mod chunk;
 mod conditions;
 mod coverage;
@@ -50,7 +51,7 @@ pub struct Details {
     pub other_traces: BTreeMap<(String, usize), Detail>,
     /// By the task's position in the snapshot.
     pub proofs: BTreeMap<usize, Detail>,
-    /// Each task's scope and coverage with the chunk's name, those that this run changed first.
+    /// Named chunks: the changed lines, and then each task's scope and coverage, changed ones first.
     pub scopes: Vec<(String, Detail)>,
 }
 
@@ -70,7 +71,11 @@ pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Ve
         Ok(details)
     };
     let scopes: Vec<_> = tasks.into_par_iter().map(of_task).collect::<Result<_>>()?;
-    let details = Details { scopes: scopes.into_iter().flatten().collect(), ..details };
+    let change = change::detail(&report.diff)?.map(|detail| ("change".to_owned(), detail));
+    let details = Details {
+        scopes: change.into_iter().chain(scopes.into_iter().flatten()).collect(),
+        ..details
+    };
     page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
 }
 

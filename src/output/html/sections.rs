@@ -6,7 +6,7 @@ use super::{quoted, task_id};
 use crate::model::diff::TaskChange;
 use crate::model::finding::ChangedLine;
 use crate::output::changes::{Cause, Entry, Kind, Row, Section, Tone};
-use crate::output::words;
+use crate::output::{mutants, questions, words};
 
 #[derive(Serialize)]
 pub struct SectionData<'a> {
@@ -26,6 +26,8 @@ struct RowData<'a> {
     had_no_verdict: bool,
     tasks: Vec<String>,
     mark: Option<&'a str>,
+    /// The changed line that the row is about.
+    place: Option<(&'a str, u32)>,
     /// What is said of the first task, or all that the row says. Backticks enclose code.
     text: String,
 }
@@ -75,6 +77,20 @@ impl<'a> RowData<'a> {
             Row::Mark(record) => Self { mark: Some(&record.says.name), ..empty },
             Row::Verifiers { before, after } => Self {
                 text: words::capitalized(&words::verifier_change(before, after, quoted)),
+                ..empty
+            },
+            Row::Reach(statements) => {
+                let missed = statements.iter().find(|statement| statement.is_missed());
+                let reach = questions::reach(statements, quoted).unwrap_or_default();
+                Self {
+                    place: missed.map(|statement| (&*statement.place.file, statement.place.line)),
+                    text: format!("{}.", words::capitalized(&reach)),
+                    ..empty
+                }
+            }
+            Row::Mutant(mutant) => Self {
+                place: Some((&mutant.place.file, mutant.place.line)),
+                text: format!("If {}.", mutants::consequence(mutant, quoted)),
                 ..empty
             },
             Row::Phrase(phrase) => Self { text: phrase.clone(), ..empty },

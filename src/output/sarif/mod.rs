@@ -19,6 +19,7 @@ use serde_sarif::sarif::{
 };
 
 use self::result::Results;
+use super::questions::{self, Topic};
 use super::{Report, text};
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
@@ -29,6 +30,7 @@ const SCHEMA: &str =
 /// GitHub rejects an upload with more results, or more bytes after gzip.
 const MAX_RESULTS: usize = 25_000;
 const MAX_GZIPPED_BYTES: usize = 10_000_000;
+const MAX_QUESTIONS: usize = 1000;
 /// GitHub rejects none for its length, but GitLab drops a result with a longer message.
 const MAX_MESSAGE_CHARS: usize = 2000;
 
@@ -106,11 +108,23 @@ fn log(
         identity: report.presentation.alert_identity,
         output_link: &report.presentation.output_link,
     };
+    let mut questions = questions::all(&report.diff, str::to_owned);
+    if flavour != Flavour::Everything {
+        questions.truncate(MAX_QUESTIONS.min(MAX_RESULTS - findings.len()));
+    }
+    let topics: Vec<Topic> = Topic::ALL
+        .into_iter()
+        .filter(|topic| questions.iter().any(|question| question.topic == *topic))
+        .collect();
+    let rules = properties
+        .iter()
+        .map(|property| rule::of(property))
+        .chain(topics.iter().copied().map(rule::of_topic));
     let driver = ToolComponent::builder()
         .name("proofwatch")
         .semantic_version(env!("CARGO_PKG_VERSION"))
         .information_uri(env!("CARGO_PKG_REPOSITORY"))
-        .rules(properties.iter().map(|property| rule::of(property)).collect::<Vec<_>>())
+        .rules(rules.collect::<Vec<_>>())
         .build();
     let run = Run::builder()
         .tool(Tool::builder().driver(driver).build())
@@ -126,10 +140,9 @@ fn log(
         .build();
     let frame = Sarif::builder().schema(SCHEMA).version(json!("2.1.0")).runs(vec![run]).build();
     let of_findings = findings.iter().map(|(task, finding)| results.of_finding(task, finding));
-    spliced(
-        &frame,
-        of_findings.chain(proofs.iter().map(|(task, proof)| results.of_proof(task, proof))),
-    )
+    let of_proofs = proofs.iter().map(|(task, proof)| results.of_proof(task, proof));
+    let of_questions = questions.iter().map(|question| results.of_question(question, &topics));
+    spliced(&frame, of_findings.chain(of_proofs).chain(of_questions))
 }
 
 /// Writes the results into the frame one at a time: serde-sarif's types take kilobytes a step.

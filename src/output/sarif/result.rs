@@ -15,6 +15,7 @@ use crate::model::diff::{ProofChange, TaskChange};
 use crate::model::property::Property;
 use crate::model::scope_change::Direction;
 use crate::model::state::State;
+use crate::output::questions::{Question, Topic};
 use crate::output::replay::{self, OutputLink};
 use crate::output::{alert, scope, words};
 use crate::store::v1::fingerprint;
@@ -118,6 +119,23 @@ impl Results<'_> {
             ("primaryLocationLineHash".to_owned(), format!("{}:1", &fingerprint[..16])),
             (fingerprint::VERSION.to_owned(), fingerprint),
         ]));
+        result
+    }
+
+    /// The rules of the `topics` follow those of the properties.
+    pub fn of_question(&self, question: &Question<'_>, topics: &[Topic]) -> sarif::Result {
+        let index = topics.iter().position(|topic| *topic == question.topic).unwrap_or(0);
+        let mut result = sarif::Result::builder()
+            .rule_id(question.topic.id())
+            .rule_index((self.properties.len() + index) as i64)
+            .message(message(&question.text))
+            .level(ResultLevel::Note)
+            .locations(vec![flow::location(&question.place.file, question.place.line)])
+            .build();
+        if self.flavour == Flavour::Everything {
+            result.baseline_state = Some(json!("new"));
+            result.suppressions = Some(Vec::new());
+        }
         result
     }
 

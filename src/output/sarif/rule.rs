@@ -1,4 +1,4 @@
-//! One rule for each property.
+//! One rule for each property, and for each kind of question about a change.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +9,7 @@ use serde_sarif::sarif::{
 
 use crate::model::property::Property;
 use crate::model::text::shorten;
+use crate::output::questions::{self, Topic};
 use crate::output::{text, words};
 
 const ADVICE: &str = "Follow the path from its start: it shows the calls, branches and values that lead there. \
@@ -51,6 +52,22 @@ pub fn of(property: &Property) -> ReportingDescriptor {
         .help(help.build())
         .default_configuration(ReportingConfiguration::builder().level(json!("error")).build())
         .properties(PropertyBag::builder().tags(tags).additional_properties(properties).build())
+        .build()
+}
+
+pub fn of_topic(topic: Topic) -> ReportingDescriptor {
+    let plain = |text: &str| MultiformatMessageString::builder().text(text).build();
+    let help = format!(
+        "Extend a proof so that it covers the line, or write `{}` there.",
+        questions::ADVICE
+    );
+    ReportingDescriptor::builder()
+        .id(topic.id())
+        .name(topic.id().split('-').map(words::capitalized).collect::<String>())
+        .short_description(plain(topic.title()))
+        .full_description(plain(topic.title()))
+        .help(plain(&help))
+        .default_configuration(ReportingConfiguration::builder().level(json!("note")).build())
         .build()
 }
 

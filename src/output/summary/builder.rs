@@ -19,7 +19,9 @@ use crate::model::run::Warning;
 use crate::model::task::Verifier;
 use crate::model::text::shorten;
 use crate::output::changes::{self, Changes, Entry, Kind, Note, Row, gate};
-use crate::output::{Report, benchmark, marks, replay, scope, text, unverified, words};
+use crate::output::{
+    Report, benchmark, marks, mutants, questions, replay, scope, text, unverified, words,
+};
 
 /// How many names one list may have: of call paths, of tasks or of files.
 const MAX_NAMES: usize = 20;
@@ -27,6 +29,7 @@ const MAX_NAMES: usize = 20;
 const MAX_SHARERS: usize = 3;
 /// Tasks that fail the gate are all named, up to this many in a row.
 const MAX_FAILING_TASKS: usize = 200;
+const MAX_MUTANTS: usize = 10;
 const MAX_VERIFIERS: usize = 3;
 const MAX_SCORES: usize = 60;
 const MAX_NAME_CHARS: usize = 200;
@@ -114,12 +117,21 @@ impl<'a> View<'a> {
 fn list_of(section: &Section) -> Value {
     match (section.name, section.rows.first()) {
         (
-            Kind::ProofsNew | Kind::ProofsBounded | Kind::ProofsRemoved | Kind::OtherProofs,
+            Kind::ProofsNew
+            | Kind::ProofsBounded
+            | Kind::ProofsRemoved
+            | Kind::OtherProofs
+            | Kind::NotVerifiedYet,
             Some(names),
         ) => names.clone(),
-        (Kind::ProofsNew | Kind::ProofsBounded | Kind::ProofsRemoved | Kind::OtherProofs, None) => {
-            value(Names::new(std::iter::empty(), 0))
-        }
+        (
+            Kind::ProofsNew
+            | Kind::ProofsBounded
+            | Kind::ProofsRemoved
+            | Kind::OtherProofs
+            | Kind::NotVerifiedYet,
+            None,
+        ) => value(Names::new(std::iter::empty(), 0)),
         _ => section.rows.clone().into(),
     }
 }
@@ -142,6 +154,7 @@ impl<'a> Builder<'a> {
             Kind::MarksAdded => MAX_MARKS,
             Kind::MarksInTrouble => MAX_NAMES,
             Kind::Verifiers => MAX_VERIFIERS,
+            Kind::MissedMutants => MAX_MUTANTS,
             _ => usize::MAX,
         };
         let mut rows = Vec::new();
@@ -166,6 +179,20 @@ impl<'a> Builder<'a> {
                 }),
                 Row::Mark(record) => value(self.mark(record)),
                 Row::Verifiers { before, after } => value(verifier_change(before, after)),
+                Row::Reach(statements) => Value::from_safe_string(
+                    questions::reach(statements, text::code_span).unwrap_or_default(),
+                ),
+                Row::Mutant(mutant) => {
+                    let place = self.link(
+                        &questions::short_position(&mutant.place),
+                        &mutant.place.file,
+                        mutant.place.line,
+                    );
+                    Value::from_safe_string(format!(
+                        "at {place}, if {}",
+                        mutants::consequence(mutant, text::code_span)
+                    ))
+                }
                 Row::Phrase(phrase) => value(phrase),
             });
         }
@@ -189,6 +216,7 @@ impl<'a> Builder<'a> {
     fn note(&self, tasks: &[&TaskChange], note: &Note<'_>) -> TaskNote {
         let named = match note {
             Note::ProofLost | Note::NoVerdict | Note::WrongVerdict => MAX_FAILING_TASKS,
+            Note::Affected => MAX_NAMES,
             Note::Changes(_) | Note::SecondVerifier | Note::Resources(_) => MAX_SHARERS,
         };
         TaskNote {
@@ -255,9 +283,12 @@ impl<'a> Builder<'a> {
     }
 
     fn edit(&self, line: &ChangedLine) -> String {
-        let place = text::code_span(&line.position());
-        let link = self.permalink(&line.file, line.line).map(|url| format!("[{place}]({url})"));
-        scope::edit(line, &link.unwrap_or(place))
+        scope::edit(line, &self.link(&line.position(), &line.file, line.line))
+    }
+
+    fn link(&self, name: &str, file: &str, line: u32) -> String {
+        let name = text::code_span(name);
+        self.permalink(file, line).map_or_else(|| name.clone(), |url| format!("[{name}]({url})"))
     }
 
     fn bug(&mut self, entry: &Entry<'a>, with_details: bool) -> Bug<'a> {

@@ -46,6 +46,7 @@ for (const { name, short_name: short } of report.tasks)
   entry(namesByShortName, short, () => new Set()).add(name);
 for (const task of report.tasks) {
   if (namesByShortName.get(task.short_name)?.size !== 1) task.short_name = shortPath(task.name);
+  if (task.is_bounded && task.run) task.run.status = "proved up to a bound";
 }
 
 /** @type {Map<string, Finding>} */

@@ -62,6 +62,10 @@ export function proofBadge(task) {
   if (!task.proof) return null;
   const { state } = task.proof;
   const [direction] = directionsOf(task);
+  if (task.is_bounded && !direction && state.is !== "undecided")
+    return badge("amber", "alert", "Proved up to a bound");
+  if (task.affected) return badge("amber", "question", "Not verified again");
+  if (task.is_left_out) return badge("grey", "same", "Not affected");
   if (NEW_PROOFS.has(task.id)) return badge("green", "plus", "New proof");
   if (direction) return badge(...DIRECTION_LOOKS[direction]);
   if (state.is === "new") return badge("grey", "same", "Passes");

@@ -1,7 +1,8 @@
 // Shows the view that the URL's fragment names.
 /** @import { View } from "./types.js" */
+import { changeView } from "./change.js";
 import { coverageView } from "./coverage.js";
-import { findingsById, report, tasksById } from "./data.js";
+import { findingsById, hasChunk, report, tasksById } from "./data.js";
 import { fill, html } from "./dom.js";
 import { findingView } from "./finding.js";
 import { hasProofView } from "./labels.js";
@@ -53,6 +54,8 @@ function viewFor({ page, id, query }) {
       return marksView();
     case "plots":
       return plotsView(query);
+    case "change":
+      return hasChunk("change") ? changeView(query) : undefined;
     case "coverage":
       return coverageView(query);
     default:

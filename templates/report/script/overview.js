@@ -4,7 +4,7 @@
 import { countsSection, verifiersSection } from "./counts.js";
 import { findingsById, lookUp, report, rowsOf, tasksById } from "./data.js";
 import { html } from "./dom.js";
-import { capitalized, countText, numberText } from "./format.js";
+import { capitalized, countText, fileName, numberText, positionText } from "./format.js";
 import { withCode } from "./highlight.js";
 import { proofLink, taskLink, taskName, verdictBadge } from "./labels.js";
 import { markCard } from "./marks.js";
@@ -16,12 +16,20 @@ import { hasNoVerdict, unknownRow, unknownsByReason } from "./unknowns.js";
 const FIRST_CARDS = 8;
 const TONE_COLOURS = { bad: "red", doubtful: "amber", good: "green", neutral: "blue" };
 /** The sections whose tasks lead to their proofs. */
-const OF_PROOFS = new Set(["weaker", "edited", "stronger", "proofs_lost", "proofs_new"]);
+const OF_PROOFS = new Set([
+  "weaker",
+  "edited",
+  "stronger",
+  "proofs_lost",
+  "proofs_new",
+  "proofs_bounded",
+]);
 const GATE_WORDS = new Map([
   ["new", "new bugs"],
   ["undecided", "lost verdicts"],
   ["weakened", "weaker proofs"],
   ["edited", "edited proofs"],
+  ["unreached", "unreached statements"],
   ["no-verdict", "tasks without a verdict"],
   ["proof-lost", "lost proofs"],
   ["wrong-verdict", "wrong verdicts"],
@@ -188,6 +196,11 @@ function bugList(bugs) {
  * @returns {Content}
  */
 function tasksRow(kind, row) {
+  if (row.place) {
+    const [file, line] = row.place;
+    const source = link(href("change", { file, line }), positionText(fileName(file), line));
+    return html("p", {}, source, " ", withCode(row.text));
+  }
   const [first, ...others] = lookUp(tasksById, row.tasks);
   if (!first)
     return kind === "coverage_drops" ? link(href("coverage"), row.text) : withCode(row.text);

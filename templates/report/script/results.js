@@ -24,6 +24,7 @@ const EDIT_WORDS = {
   added: " was added: ",
   moved: " was moved: ",
   "deleted-before": " lost the code before it: ",
+  "lacks-body": " calls a function that has no body in the proof: ",
 };
 
 /** @param {Finding} finding */

@@ -100,6 +100,7 @@ function navigationItems() {
   ];
   const items = lists.filter((item) => item[2] > 0);
   if (head.runs.some((run) => Object.keys(run.resources).length)) items.push(["plots", "Plots", 0]);
+  if (hasChunk("change")) items.push(["change", "Change", 0]);
   if (hasChunk("coverage")) items.push(["coverage", "Coverage", 0]);
   return [["", "Overview", 0], ...items];
 }

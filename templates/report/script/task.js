@@ -2,6 +2,7 @@
 /** @import { Run, Task, View } from "./types.js" */
 /** @import { Column } from "./table.js" */
 import { html } from "./dom.js";
+import { withCode } from "./highlight.js";
 import {
   dotted,
   hasProofView,
@@ -40,6 +41,8 @@ export function taskView(task) {
     run?.verdict === "false" &&
       run.thoroughness === "unfinished" &&
       callout("amber", "alert", "The verifier left some checks open, so there may be more bugs."),
+    task.affected &&
+      callout("amber", "alert", withCode(`It was not verified, although ${task.affected}.`)),
     scopeChanges(task),
     section("Runs", null, runsTable(task)),
     run?.log_tail && section("End of the log", null, textBlock(run.log_tail)),

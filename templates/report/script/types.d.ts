@@ -114,7 +114,7 @@ export type Outcome = "confirmed" | "not-reproduced" | "not-replayable";
 export interface ChangedLine {
   file: string;
   line: number;
-  edit: "changed" | "added" | "moved" | "deleted-before";
+  edit: "changed" | "added" | "moved" | "deleted-before" | "lacks-body";
   text: string;
 }
 
@@ -190,6 +190,8 @@ export interface Task {
   scope: ScopeRow[];
   has_old_scope: boolean;
   is_left_out: boolean;
+  affected: string | null;
+  is_bounded: boolean;
   weaker: string;
   edited: string;
   stronger: string;
@@ -208,7 +210,15 @@ export interface SectionRow {
   had_no_verdict: boolean;
   tasks: string[];
   mark: string | null;
+  place: [file: string, line: number] | null;
   text: string;
+}
+
+export interface ChangeLine {
+  file: string;
+  line: number;
+  kind: "unreached" | "mutant" | "outside" | "reached";
+  question: string | null;
 }
 
 export interface Section {
