@@ -37,7 +37,7 @@ pub fn of_goto_cc(words: &[String], checkout: &Checkout) -> Inputs {
         // None of the build's files may be written again.
         if matches!(word.as_str(), "-o" | "-MF" | "-MT" | "-MQ" | "--function") {
             rest.next();
-        } else if !["-o", "-M", "-W"].iter().any(|flag| word.starts_with(flag))
+        } else if !["-o", "-M", "-Wp,-M", "-Werror"].iter().any(|flag| word.starts_with(flag))
             && !matches!(word.as_str(), "-c" | "-S")
             && !super::checkout::is_goto_binary(word)
         {

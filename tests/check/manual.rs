@@ -38,8 +38,8 @@ fn run(folder: &Folder, words: &[String]) -> crate::support::Outcome {
 
 #[test]
 fn the_readme_demo_writes_the_comment_that_the_readme_shows() {
-    let folder = Folder::copy_of(&fixture("frame"));
-    let command = blocks("README.md", "sh")[0].replace("fixtures/frame/", "");
+    let folder = Folder::copy_of(&fixture("example"));
+    let command = blocks("README.md", "sh")[0].replace("fixtures/example/", "");
     run(&folder, &words(command.strip_prefix("cargo run -- ").unwrap())).exits(1);
     assert!(folder.join("proofwatch-out/report.html").exists());
 

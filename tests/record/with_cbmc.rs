@@ -161,11 +161,15 @@ fn changes_of_get(folder: &Folder) -> Vec<String> {
 #[test]
 #[ignore = "needs CBMC"]
 fn a_flag_that_switches_an_assumption_on_and_a_bound_in_a_macro_are_weaker() {
-    assert_eq!(
-        changes_after("-DQUICK", |_| {}),
-        ["weakened: now assumes `i != 5` (`get_harness.c:8`)"]
-    );
-    let changes = changes_after("", |folder| drop(folder.edit("proofs/given.h", "<= 8", "<= 4")));
+    for flags in ["-DQUICK", "-Wall -Wp,-DQUICK"] {
+        assert_eq!(
+            changes_after(flags, |_| {}),
+            ["weakened: now assumes `i != 5` (`get_harness.c:8`)"]
+        );
+    }
+    let changes = changes_after("", |folder| {
+        folder.edit("proofs/given.h", "<= 8", "<= 4");
+    });
     assert!(matches!(&changes[..], [only] if only.starts_with("weakened: ")), "{changes:?}");
 }
 
