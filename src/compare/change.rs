@@ -41,38 +41,27 @@ struct Change<'a> {
     earlier: &'a StatementIndex,
 }
 
-/// `None` if no task's checks or coverage are known, since nothing could be said of a change then.
-pub fn index(
-    tasks: &[TaskChange],
-    baseline: Option<&Diff>,
-    tree: &SourceTree,
-) -> Option<StatementIndex> {
+/// It leaves out tasks whose checks and coverage are unknown, since nothing can be said of their lines.
+pub fn index(tasks: &[TaskChange], baseline: Option<&Diff>, tree: &SourceTree) -> StatementIndex {
     let scopes = tasks.iter().filter_map(|task| task.scope.as_ref());
     let paths: BTreeSet<&str> =
         scopes.filter(|scope| tells_of_lines(scope)).flat_map(files_under_proof).collect();
-    if paths.is_empty() {
-        return None;
-    }
-    let earlier = baseline.and_then(|baseline| baseline.statement_index.as_ref());
     let statements_of = |path: &str| {
         let digest = tree.file(path)?.code().digest?;
-        let same = earlier
-            .and_then(|earlier| earlier.files.get(path))
-            .filter(|file| file.digest == digest);
-        let read = || {
-            let functions = tree.functions_in(path);
-            let texts =
-                functions.iter().flat_map(|code| &code.statements).map(|statement| statement.text);
-            FileStatements { digest, statements: NameSet::of_hashes(texts.collect()) }
+        let file = match baseline.and_then(|baseline| baseline.statement_index.get(path)) {
+            Some(earlier) if earlier.digest == digest => earlier.clone(),
+            _ => {
+                let functions = tree.functions_in(path);
+                let texts = functions
+                    .iter()
+                    .flat_map(|code| &code.statements)
+                    .map(|statement| statement.text);
+                FileStatements { digest, statements: NameSet::of_hashes(texts.collect()) }
+            }
         };
-        Some((path.to_owned(), same.cloned().unwrap_or_else(read)))
+        Some((path.to_owned(), file))
     };
-    let sources =
-        tree.files_named(|name| [".c", ".h", ".rs"].iter().any(|end| name.ends_with(end)));
-    Some(StatementIndex {
-        paths: sources.iter().map(String::as_str).collect(),
-        files: paths.into_par_iter().filter_map(statements_of).collect(),
-    })
+    paths.into_par_iter().filter_map(statements_of).collect()
 }
 
 fn tells_of_lines(scope: &Scope) -> bool {
@@ -91,17 +80,14 @@ pub fn statements(
     code: &CodeChange,
     tree: &SourceTree,
 ) -> Vec<ChangedStatement> {
-    let Some((index, earlier)) =
-        diff.statement_index.as_ref().zip(baseline.statement_index.as_ref())
-    else {
-        return Vec::new();
-    };
-    let is_changed = |path: &str, file: &FileStatements| match earlier.files.get(path) {
+    let Some(inventory) = &baseline.inventory else { return Vec::new() };
+    let earlier = &baseline.statement_index;
+    let is_changed = |path: &str, file: &FileStatements| match earlier.get(path) {
         Some(before) => before.digest != file.digest,
         // Of an old file that no proof compiled, nothing tells what it was like.
-        None => !earlier.paths.contains(path),
+        None => !inventory.source_files.contains(path),
     };
-    let files = index.files.iter().filter(|(path, file)| is_changed(path, file));
+    let files = diff.statement_index.iter().filter(|(path, file)| is_changed(path, file));
     let files: BTreeMap<&str, Vec<Arc<FunctionCode>>> =
         files.map(|(path, _)| (path.as_str(), tree.functions_in(path))).collect();
     if files.is_empty() {
@@ -188,7 +174,7 @@ impl<'a> Change<'a> {
             return Vec::new();
         }
         let old_texts =
-            self.earlier.files.get(&code.file).map_or(&[][..], |file| file.statements.hashes());
+            self.earlier.get(&code.file).map_or(&[][..], |file| file.statements.hashes());
         let is_changed = |index: &usize| match known.alignment {
             Some(alignment) => {
                 !matches!(alignment.backward[*index], Some((_, Fate::Kept | Fate::Moved)))

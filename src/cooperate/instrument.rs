@@ -54,7 +54,7 @@ pub fn spots(file: &SourceFile) -> Vec<Spot> {
         return spots;
     }
     for braces in file.function_bodies() {
-        // The head is left out, since it has most of what the parser does not know.
+        // Only bodies are parsed, since functions' heads have most of the extensions that the parser lacks.
         const HEAD: &str = "void f()";
         let Some(tree) = parser.parse(format!("{HEAD}{}", &file.text[braces.clone()]), None) else {
             continue;
@@ -199,7 +199,7 @@ impl<'a> Copy<'a> {
         Self { file, insertions: Vec::new() }
     }
 
-    /// Of two that are put around one spot, the later is outside.
+    /// If one spot is wrapped twice, the later text goes outside.
     pub fn surround(&mut self, spot: &Spot, before: String, after: String) {
         let (size, number) = (spot.bytes.len() as isize, self.insertions.len() as isize);
         self.insertions.push(Insertion {

@@ -30,7 +30,7 @@ struct Event {
 
 struct Reducer<'a> {
     automaton: &'a Conditions<'a>,
-    /// The number of each test and statement that a monitor can hear wherever it stands.
+    /// A number for each test and statement whose every occurrence reports to the monitor.
     heard: BTreeMap<(String, bool), usize>,
     /// The automaton's states that the monitor has, by their number.
     states: Vec<&'a str>,
@@ -110,7 +110,7 @@ static int __proofwatch_step(int operation, int outcome) {{
     )
 }
 
-/// What a spot reads like, and whether it is a test.
+/// A spot's text, and whether it is a test.
 fn key_of(spot: &Spot) -> Option<(String, bool)> {
     match spot.kind {
         SpotKind::Test => Some((core_of_test(&spot.text).0, true)),
@@ -150,7 +150,7 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    /// A state that knows one statement, and calls all else verified, need not wait for it.
+    /// The next state, if `state` has one statement that leads on and calls all others verified.
     fn only_way_on(&self, state: &str) -> Option<&'a str> {
         let is_plain =
             |transition: &Transition<'_>| !transition.is_guarded && transition.assumption.is_none();
@@ -197,7 +197,7 @@ impl<'a> Reducer<'a> {
             };
             self.awaited_statements.extend(event.outcome.is_none().then_some(number));
             let target = self.target_of(transition);
-            // Two ways on for one operation are more than a monitor can follow.
+            // A monitor has one state at a time, so an operation with two targets keeps the path.
             targets
                 .entry((number, event.outcome.map_or(2, u8::from)))
                 .and_modify(|known| *known = KEPT)
@@ -216,7 +216,7 @@ impl<'a> Reducer<'a> {
                 "if (operation == {number} && outcome == {outcome}) __proofwatch_state = {target}; else "
             );
         }
-        // The automaton may have taken steps that the monitor did not hear, unless all lead one way.
+        // Some statements cannot report to the monitor. If they lead to different states, the path is kept.
         let others = if targets.is_empty() && rest == Some(CUT) { CUT } else { KEPT };
         code + &if waits {
             ";".to_owned()

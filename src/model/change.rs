@@ -25,13 +25,8 @@ pub enum ChangeReach {
 }
 
 /// What tells the next run which code is new, also outside the scopes and without git.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StatementIndex {
-    /// The paths of all C and Rust files in the checkout.
-    pub paths: NameSet,
-    /// By the path of each file of the code under proof that a proof compiles.
-    pub files: BTreeMap<String, FileStatements>,
-}
+/// It has each file of the code under proof that a proof compiles.
+pub type StatementIndex = BTreeMap<String, FileStatements>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileStatements {

@@ -34,7 +34,7 @@ pub struct Diff {
     pub coverage: Coverage,
     /// The statements that were added or edited since the baseline; sorted.
     pub change: Vec<ChangedStatement>,
-    pub statement_index: Option<StatementIndex>,
+    pub statement_index: StatementIndex,
     pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
     pub marks: Vec<MarkRecord>,

@@ -10,9 +10,9 @@ use super::number::Number;
 use super::verdict::{self, Blocked};
 use crate::model::replay::{Obstacle, Outcome, Replay};
 
-/// Each round settles at least one more call that the witness skips.
+/// A witness may skip calls, so a test is run again with its values moved to the right calls.
 const MAX_ROUNDS: usize = 12;
-/// The probe writes down no more than these.
+/// A test records at most this many of its calls.
 const MAX_CALLS: usize = 50_000;
 const MAX_UNDECIDED_ALLOCATIONS: usize = 6;
 
@@ -61,7 +61,7 @@ fn settle(case: &TestCase, inputs: &[Input], build_dir: &mut BuildDir<'_>) -> Re
             let is_whole = replay.outcome == Outcome::Confirmed && dealt.len() < MAX_CALLS;
             return Ok(Attempt { replay, answers: if is_whole { dealt } else { answers } });
         }
-        // The calls that come once the earlier ones are right are likely these.
+        // The values that no call has taken yet go last, for calls that the next round may reach.
         dealt.extend(undealt);
         answers = dealt;
     }

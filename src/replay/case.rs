@@ -31,7 +31,7 @@ pub struct TestCase {
     /// The project's own flags for its sources.
     pub(super) flags: Vec<String>,
     pub(super) plan: Plan,
-    /// One for each source, once they are made, and if the plan needs them.
+    /// The rewritten copy of each source. It is empty until they are made, or if none is needed.
     pub(super) copies: Vec<String>,
     pub(super) has_line_directives: bool,
     pub(super) entry: String,
@@ -219,7 +219,7 @@ fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<
     if !is_stated || body.statements_at(site.line).any(has_calls) {
         return Some(place(index));
     }
-    // A witness may end where a leak is noticed, or on the test that guards the error call.
+    // A witness's last line need not be the fault's: it may be the `if` before the error call.
     let guards_next =
         body.statements.get(index as usize + 1).and_then(|next| next.guard) == Some((index, true));
     match finding.property {

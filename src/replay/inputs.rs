@@ -84,7 +84,7 @@ impl Recovery<'_> {
     fn inputs_at(&self, index: usize) -> Vec<Input> {
         let visit = &self.visits[index];
         let mut inputs = self.results(visit);
-        // Coming back from a callee is no new execution of the statement.
+        // In `x = f(input())`, the trace comes back to the line after `f`, and calls no input again.
         let is_return = visit.is_call
             && visit.steps.first().is_some_and(|step| self.trace.steps[*step].leaves.is_some());
         for function in visit.external_calls.iter().filter(|name| self.interface.answers(name)) {

@@ -133,7 +133,7 @@ fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// With those in macros.
+/// The identifiers among a file's tokens, with those inside its macros.
 fn names_in(file: &SourceFile) -> impl Iterator<Item = &str> {
     tokens::tokens(&file.text).flat_map(|token| match token.kind {
         TokenKind::Directive if token.text.contains("define") => tokens::split(&token.text[1..]),

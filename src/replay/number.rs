@@ -22,7 +22,7 @@ impl Number {
         loop {
             words = match without_casts(words) {
                 ["+", rest @ ..] => rest,
-                // How the least value of a type is spelled.
+                // A type's least value is spelled as in `-2147483647 - 1`.
                 ["-", magnitude, "-", one] if Self::unsigned(&[one]) == Some(Self::ONE) => {
                     let least = Self::unsigned(&[magnitude])?.negated()?.plus(-1)?;
                     return if is_negative { least.negated() } else { Some(least) };

@@ -34,7 +34,7 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// The others stay with the program: a macro, as in `-Dstatic=`, or a header of the project
+    /// Other flags do not go to the harness: a macro, as in `-Dstatic=`, or a header of the project
     /// would change what the harness means.
     pub(super) fn harness_flags(&self) -> Vec<String> {
         let is_shared = |flag: &&String| MACHINE_FLAGS.iter().any(|start| flag.starts_with(start));

@@ -142,7 +142,7 @@ impl<'t> Router<'t> {
             if let Some(path) = shortest_path(body, visit.statement, visit.outcome, &goals, None) {
                 return self.follow(function, &path, &goals);
             }
-            // No way leads there, so the function was called anew.
+            // No path leads from the last statement to this one, so the function was called again.
             self.frames.pop();
         }
         self.frames.push(self.visits.len());
@@ -153,7 +153,7 @@ impl<'t> Router<'t> {
         self.follow(function, &path, &goals)
     }
 
-    /// Walks on from the innermost frame's statement, and notes each outcome that had to be.
+    /// Walks on from the innermost frame's statement, and notes how each condition on the way came out.
     fn follow(&mut self, function: FunctionId, path: &[u32], goals: &[u32]) -> usize {
         let body = self.files.program.body(function);
         let frame = self.frames.len() - 1;

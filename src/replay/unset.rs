@@ -148,7 +148,7 @@ impl<'a> Search<'a> {
             }
             Some((callee, position)) => {
                 let may_be_array = words[at..end].iter().any(|word| matches!(*word, "." | "->"));
-                // A macro may assign to its argument, but hardly one whose value is used.
+                // `INIT(x);` may assign to `x`, but `y = MAX(x, 1)` hardly does.
                 let is_statement = kind == StatementKind::Plain && words[0] == callee;
                 match self.program.function_named(callee, Some(holder.function)) {
                     Some(callee) if is_address => self.through(callee, position, depth),

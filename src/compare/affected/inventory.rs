@@ -73,8 +73,8 @@ pub fn take(tasks: &[TaskChange], tree: &SourceTree) -> Inventory {
     let mut files = digests(&of_tasks(|_| true), &with_parts, &listing);
     // A file that is missing for no known reason, as in a submodule, cannot be followed.
     files.retain(|_, file| file.text.is_some() || file.is_generated);
-    let c_files = listing.all().filter(|path| Language::of(path) == Some(Language::C));
-    let mut inventory = Inventory { files, c_files: c_files.map(String::as_str).collect() };
+    let sources = listing.all().filter(|path| Language::of(path).is_some());
+    let mut inventory = Inventory { files, source_files: sources.map(String::as_str).collect() };
 
     let sets: BTreeSet<FileSet> =
         tasks.par_iter().flat_map_iter(|task| Footprint::of(task, &inventory, tree).sets).collect();

@@ -49,7 +49,7 @@ impl<'a> Impact<'a> {
         let (mut new_sources, mut new_headers) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         let c_files = listing.all().filter(|path| Language::of(path) == Some(Language::C));
         for path in
-            c_files.filter(|path| !before.c_files.contains(path) && !listing.is_ignored(path))
+            c_files.filter(|path| !before.source_files.contains(path) && !listing.is_ignored(path))
         {
             if path.ends_with(".c") {
                 new_sources.entry(paths::folder(path).to_owned()).or_default().push(path.clone());

@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub struct Scratch {
     folder: TempDir,
-    /// Of address space, which is no measure for a validator in Java.
+    /// The limit on CBMC's address space. Other validators get none, since Java reserves far more than it uses.
     memory_bytes: Option<u64>,
 }
 

@@ -1,7 +1,5 @@
 //! What the proofs say about the statements that a change touched.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,15 +25,7 @@ pub enum ChangeReach {
     Unknown,
 }
 
-/// What tells the next run which code is new.
-#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct StatementIndex {
-    /// The hashes of the paths of all C and Rust files.
-    pub paths: NameSet,
-    /// The files of the code under proof that a proof compiles.
-    pub files: BTreeMap<String, FileStatements>,
-}
-
+/// The digest of a file, and the hashes of its statements.
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileStatements {
     pub digest: u64,
@@ -66,7 +56,6 @@ pub enum MutantOutcome {
 
 same_fields!(ChangedStatement, model::ChangedStatement { place, function, reach });
 same_variants!(ChangeReach, model::ChangeReach { Reached, Missed, OutsideProofs, Unknown });
-same_fields!(StatementIndex, model::StatementIndex { paths, files });
 same_fields!(FileStatements, model::FileStatements { digest, statements });
 same_fields!(Mutant, mutant::Mutant { place, original, replacement, outcome, tasks, reason });
 same_variants!(MutantOutcome, mutant::MutantOutcome { Caught, Missed, Undecided });

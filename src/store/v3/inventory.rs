@@ -14,8 +14,8 @@ use crate::store::is_default;
 pub struct Inventory {
     /// The tasks' sources, and the files that may steer their builds.
     pub files: BTreeMap<String, FileDigest>,
-    /// The paths of all C files in the checkout.
-    pub c_files: NameSet,
+    /// The paths of all C and Rust files in the checkout.
+    pub source_files: NameSet,
 }
 
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -66,7 +66,7 @@ pub enum Affected {
     Already,
 }
 
-same_fields!(Inventory, model::Inventory { files, c_files });
+same_fields!(Inventory, model::Inventory { files, source_files });
 same_fields!(FileDigest, model::FileDigest { text, parts, is_generated });
 same_fields!(FileParts, model::FileParts { bodies, rest });
 same_variants!(

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, Inventory, MarkRecord,
-    Mutant, Names, StatementIndex, Task,
+    ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, FileStatements, Inventory,
+    MarkRecord, Mutant, Names, Task,
 };
 use crate::model::diff::Diff;
 use crate::model::{gate, run};
@@ -36,7 +36,7 @@ pub struct Snapshot {
     #[serde(default, skip_serializing_if = "is_default")]
     pub change: Vec<ChangedStatement>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub statement_index: Option<StatementIndex>,
+    pub statement_index: BTreeMap<String, FileStatements>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub mutants: Vec<Mutant>,
     /// What became of each mark, sorted by name.
