@@ -1,7 +1,8 @@
 //! The files that may steer a task's build: its flags, its list of sources and its verifier.
 //!
 //! No record names them. So they are the scripts and recipes beside or above the task's sources,
-//! the CI jobs that speak of proofs, and all that any of these mentions.
+//! the CI jobs that speak of proofs, and what these include. One that has to do with proofs also
+//! brings in every other file that it mentions, such as a list of flags.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
@@ -125,7 +126,12 @@ impl<'a> BuildFiles<'a> {
                     .read(file)
                     .is_some_and(|bytes| read::is_result(file, &decode(&bytes)))
         };
-        !is_prose(file) && !WRITTEN.contains(&paths::ending(file)) && !is_ours && !is_result()
+        let is_output = !is_build_file(file) && self.listing.is_ignored(file);
+        !is_prose(file)
+            && !is_output
+            && !WRITTEN.contains(&paths::ending(file))
+            && !is_ours
+            && !is_result()
     }
 
     fn mentioned_in(&self, file: &str) -> Arc<[String]> {
@@ -151,9 +157,15 @@ impl<'a> BuildFiles<'a> {
         // A job counts by its own text, and a file in a proof's folder steers that proof.
         let is_job = |path: &str| path.starts_with(".github/workflows/");
         let is_shared = !self.is_of_one_proof(file);
+        let has_to_do_with_proofs = Language::of(file) == Some(Language::Rust)
+            || ABOUT_PROOFS.is_match(file)
+            || ABOUT_PROOFS.is_match(&text)
+            || self.is_of_one_proof(file);
         found.retain(|other| {
             let is_own = is_build_file(other) || other.ends_with("harness.c");
-            !(is_job(other) || is_shared && is_own && self.is_of_one_proof(other))
+            let is_included = matches!(paths::ending(other), "cmake" | "mak" | "mk" | "nix");
+            (has_to_do_with_proofs || is_included)
+                && !(is_job(other) || is_shared && is_own && self.is_of_one_proof(other))
                 && self.may_steer(other)
         });
         found.into_iter().collect()
