@@ -111,7 +111,7 @@ impl Config {
             let real = |path: &Path| path.canonicalize().ok();
             *template = folder.join(&*template);
             let is_inside = |folder: &Path| {
-                real(template).zip(real(folder)).is_none_or(|it| it.0.starts_with(it.1))
+                real(template).zip(real(folder)).is_none_or(|real| real.0.starts_with(real.1))
             };
             ensure!(
                 is_inside(root) || is_inside(&folder),
@@ -148,8 +148,8 @@ impl CriteriaSettings {
     /// Choices replace those below; lists add to them.
     fn over(&self, below: Criteria) -> Criteria {
         Criteria {
-            conversion: self.conversion.map_or(below.conversion, |it| it.convert()),
-            comparison: self.comparison.map_or(below.comparison, |it| it.convert()),
+            conversion: self.conversion.map_or(below.conversion, |conversion| conversion.convert()),
+            comparison: self.comparison.map_or(below.comparison, |comparison| comparison.convert()),
             thread_similarity: self
                 .thread_similarity
                 .map_or(below.thread_similarity, |percent| percent.0),
@@ -168,7 +168,7 @@ impl TryFrom<i64> for Percent {
     fn try_from(number: i64) -> Result<Self, Self::Error> {
         u8::try_from(number)
             .ok()
-            .filter(|it| (1..=100).contains(it))
+            .filter(|percent| (1..=100).contains(percent))
             .map(Self)
             .ok_or(NOT_A_PERCENTAGE)
     }

@@ -24,7 +24,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::Passed);
     }
     let records = triage.records().context("cannot tell which marks are stale")?.into_iter();
-    let dead = records.filter(|it| matches!(it.standing, Standing::Stale | Standing::Expired));
+    let dead =
+        records.filter(|record| matches!(record.standing, Standing::Stale | Standing::Expired));
     match &dead.map(|record| record.says.name).collect::<Vec<_>>()[..] {
         [] => print("No mark is stale or has expired.\n")?,
         names => triage.remove(names)?,

@@ -26,7 +26,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let named = diff
         .tasks
         .iter()
-        .filter(|task| globs.is_empty() || globs.iter().any(|it| it.names(&task.key)));
+        .filter(|task| globs.is_empty() || globs.iter().any(|glob| glob.names(&task.key)));
     let tasks: Vec<_> = named.collect();
     ensure!(
         !tasks.is_empty(),

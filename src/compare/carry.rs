@@ -10,19 +10,19 @@ use crate::model::unverified::Unverified;
 
 /// Carries results of one task of the baseline into the run of `commit`.
 #[derive(Clone, Copy)]
-pub struct Carrier<'a> {
+pub struct CarryOver<'a> {
     pub earlier: &'a TaskChange,
     pub commit: Option<&'a str>,
 }
 
-impl Carrier<'_> {
+impl CarryOver<'_> {
     /// What remains of a task that has no result in this run.
     pub fn task(self, status: Status) -> Option<TaskChange> {
         let earlier = self.earlier;
         let states = earlier.findings.iter().map(|finding| &finding.state);
         let was_decided = states
             .chain(earlier.proof.as_ref().map(|proof| &proof.state))
-            .all(|it| !it.is_undecided());
+            .all(|state| !state.is_undecided());
         let is_left_out = status == Status::LeftOut && (was_decided || earlier.is_left_out());
         let task = TaskChange {
             key: earlier.key.clone(),

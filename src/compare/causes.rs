@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code_change::Fate;
 use super::proofs::{FunctionPair, Versions};
+use crate::model::only;
 use crate::model::check::FailedCheck;
 use crate::model::code::DefinitionKind;
 use crate::model::finding::{ChangedLine, Edit, Finding};
@@ -71,8 +72,7 @@ impl Edits {
         }
         for (used, _) in versions.changed_definitions() {
             let definition = &used.definition;
-            let place =
-                definition.place.as_ref().filter(|_| definition.kind != DefinitionKind::Type);
+            let place = if definition.kind == DefinitionKind::Type { None } else { definition.place.as_ref() };
             edits.constants.extend(
                 place.map(|place| (definition.name.clone(), (place.file.clone(), place.line))),
             );
@@ -130,9 +130,8 @@ impl Edits {
         let statements = self.statements.iter().flat_map(|(file, edits)| {
             edits.iter().map(move |(line, edited)| (file, *line, edited.edit))
         });
-        let mut all = statements
-            .chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
-        let (file, line, edit) = all.next().filter(|_| all.next().is_none())?;
+        let all = statements.chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
+        let (file, line, edit) = only(all)?;
         Some(Suspect { file: file.clone(), line, edit })
     }
 

@@ -63,8 +63,9 @@ impl FailOn {
     }
 
     fn holds_for(self, task: &TaskChange) -> bool {
-        let mut counted = task.findings.iter().filter(|it| it.mark.is_none() && !task.expects(it));
-        let proof = task.proof.as_ref().filter(|_| !task.is_excused()).map(|proof| &proof.state);
+        let mut counted =
+            task.findings.iter().filter(|finding| finding.mark.is_none() && !task.expects(finding));
+        let proof = task.proof.as_ref().map(|proof| &proof.state);
         match self {
             Self::New => {
                 counted.any(|finding| finding.state == State::New) || has_turned_wrong(task)
@@ -72,8 +73,9 @@ impl FailOn {
             Self::Undecided => {
                 has_lost_verdict(task) || task.leaves_change_unverified && !is_accepted(task)
             }
-            Self::ProofLost => proof.is_some_and(|it| {
-                it.turned_undecided() || *it == State::Absent { reason: AbsentReason::Violated }
+            Self::ProofLost => !task.is_excused() && proof.is_some_and(|state| {
+                state.turned_undecided()
+                    || *state == State::Absent { reason: AbsentReason::Violated }
             }),
             Self::WrongVerdict => {
                 !task.is_excused() && task.run().is_some_and(|run| run.wrong_verdict().is_some())
@@ -145,7 +147,8 @@ pub fn has_lost_verdict(task: &TaskChange) -> bool {
     let stops_early = task.run().is_some_and(|run| run.is_incomplete())
         && task.previous.as_ref().is_some_and(VerifierRun::is_whole);
     !is_accepted(task)
-        && (stops_early || task.findings.iter().map(|it| &it.state).chain(proof).any(is_loss))
+        && (stops_early
+            || task.findings.iter().map(|finding| &finding.state).chain(proof).any(is_loss))
 }
 
 /// Whether this run made the finding new or undecided, and nobody has accounted for that.

@@ -53,7 +53,8 @@ impl Ids {
 /// Of the findings on one line, the one that was there first keeps GitHub's own hash.
 pub fn separate_alerts(tasks: &mut [TaskChange]) {
     let findings = tasks.iter_mut().flat_map(|task| &mut task.findings);
-    let mut open: Vec<_> = findings.filter(|it| !it.state.is_absent() && !it.shares_line).collect();
+    let mut open: Vec<_> =
+        findings.filter(|finding| !finding.state.is_absent() && !finding.shares_line).collect();
     open.sort_by_key(|finding| finding.state == State::New);
     let mut taken = FxHashSet::default();
     for finding in open {

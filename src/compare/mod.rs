@@ -17,6 +17,7 @@ mod never_ran;
 mod no_verdict;
 mod partial;
 mod placement;
+mod policy;
 mod proofs;
 mod relation;
 mod rewrite;
@@ -32,25 +33,22 @@ pub use gate::{
     FailOn, failing_tasks, failures, has_lost_verdict, is_highlighted, needs_accepting,
 };
 use rayon::prelude::*;
-pub use without_result::Omissions;
+pub use self::policy::{Omissions, Policy};
 
 use self::checkout::Checkout;
 use self::code_change::CodeChange;
 use self::link::{Link, TaskView};
-use self::marks::Marks;
 use self::never_ran::Unrun;
 use self::partial::Partial;
 use self::proofs::{Runs, ScopeDiff};
 use self::relation::Matcher;
-use self::task::{Circumstances, Earlier, PairedTask};
+use self::task::{RunFacts, Earlier, PairedTask};
 use self::without_result::Unlinked;
 use crate::model::diff::{Diff, TaskChange};
-use crate::model::gate::GateSettings;
 use crate::model::run::{Run, TaskResult};
 use crate::model::scope::Scope;
 use crate::model::state::State;
 use crate::model::task::Verdict;
-use crate::source::SourceTree;
 
 const OTHER_CRITERIA: &str = "The baseline was made with other criteria, so findings were compared by \
     their call paths. Some may show as new or absent until the baseline is recorded again.";
@@ -64,21 +62,13 @@ const MISSED: &str = "`proofwatch affected` would have left these proofs out, an
     So they depend on something that it cannot see, such as a verifier that no file pins or a \
     system header. Pin that in the checkout, or verify everything on pull requests.";
 
-/// What a comparison goes by, besides the two runs.
-pub struct Policy<'a> {
-    pub omissions: Omissions,
-    pub marks: Marks<'a>,
-    pub gate: &'a GateSettings,
-    /// It tells a task that was deleted from one that did not run.
-    pub tree: &'a SourceTree,
-    /// The sources that this change starts from, if they are newer than the baseline's.
-    pub base: Option<&'a SourceTree>,
-}
-
 /// Gives each finding and proof of `run` its state and id, and adds those that only the baseline has.
 pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Diff {
-    let earlier: Vec<&TaskChange> =
-        baseline.iter().flat_map(|it| &it.tasks).filter(|task| is_remembered(task)).collect();
+    let earlier: Vec<&TaskChange> = baseline
+        .iter()
+        .flat_map(|baseline| &baseline.tasks)
+        .filter(|task| task.is_remembered())
+        .collect();
     let old: Vec<TaskView> = earlier.iter().map(|task| TaskView::from(*task)).collect();
     let new: Vec<TaskView> = run.tasks.iter().map(TaskView::from).collect();
     let checkout = Checkout::new(policy.tree, if new.is_empty() { &old } else { &new });
@@ -113,10 +103,11 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     }
 
     let mut warnings = std::mem::take(&mut run.warnings);
-    carry_warning.into_iter().for_each(|it| warnings.add(&it.message, it.subjects));
+    carry_warning.into_iter().for_each(|warning| warnings.add(&warning.message, warning.subjects));
     caveats(&run, baseline, &links).for_each(|message| warnings.add(message, []));
     for (link, task) in links.iter().zip(&new) {
-        let before = link.map(|link| &old[link.earlier]).filter(|it| it.key.name == task.key.name);
+        let before =
+            link.map(|link| &old[link.earlier]).filter(|before| before.key.name == task.key.name);
         if before.is_some_and(|before| checkout.has_lost(before)) {
             warnings.add(OUTLIVED, [task.key.name.clone()]);
         }
@@ -183,9 +174,9 @@ fn compare_tasks(
     let mut results = std::mem::take(&mut run.tasks);
     let scopes: Vec<Option<Scope>> = results.iter_mut().map(|result| result.scope.take()).collect();
     let is_proved = |(result, _): &(&TaskResult, _)| result.run.verdict != Verdict::Unknown;
-    let proved = results.iter().zip(&scopes).filter(is_proved).flat_map(|it| it.1);
+    let proved = results.iter().zip(&scopes).filter(is_proved).flat_map(|result| result.1);
     let proved_contracts: BTreeSet<&str> =
-        proved.flat_map(|it| &it.premises.proved_contracts).map(String::as_str).collect();
+        proved.flat_map(|scope| &scope.premises.proved_contracts).map(String::as_str).collect();
     let (run, tree, no_scope) = (&*run, policy.tree, Scope::default());
     let earlier_of = |link: &Option<Link>| {
         link.map(|link| Earlier { task: earlier[link.earlier], has_moved: link.has_moved })
@@ -200,17 +191,18 @@ fn compare_tasks(
                 .is_some_and(|earlier| earlier.task.open_findings().next().is_none()),
             proved_contracts: &proved_contracts,
         };
-        let old_scope = earlier.and_then(|it| it.task.scope.as_ref()).unwrap_or(&no_scope);
+        let old_scope =
+            earlier.and_then(|earlier| earlier.task.scope.as_ref()).unwrap_or(&no_scope);
         let scopes =
             scopes[index].as_ref().map(|scope| ScopeDiff::new(old_scope, scope, code, runs));
-        let matcher = matcher(&result, earlier.map(|it| it.task).zip(baseline), run);
+        let matcher = matcher(&result, earlier.map(|earlier| earlier.task).zip(baseline), run);
         PairedTask::new(result, earlier, scopes, matcher)
     };
     let paired: Vec<PairedTask> = results.into_par_iter().enumerate().map(pair).collect();
     let suspects = paired.par_iter().flat_map_iter(|task| task.suspects(tree)).collect();
     let mut causes = causes::choose(suspects, tree).into_iter();
     let new_ids = ids::for_new_findings(&paired, earlier);
-    let circumstances = Circumstances {
+    let facts = RunFacts {
         commit: run.commit.as_deref(),
         has_problems: !run.problems.is_empty(),
         has_baseline: baseline.is_some(),
@@ -219,17 +211,17 @@ fn compare_tasks(
     let change = |(task, ids): (PairedTask, Vec<String>)| {
         // A proof that is not trusted fixes nothing, so a task's mark comes before its states.
         let mark = policy.marks.of_result(&task.result, task.earlier_run(), baseline);
-        nearest::record(task.into_change(ids, mark, circumstances))
+        nearest::record(task.into_change(ids, mark, facts))
     };
     let mut tasks: Vec<TaskChange> = paired.into_par_iter().zip(new_ids).map(change).collect();
     for ((task, scope), link) in tasks.iter_mut().zip(scopes).zip(links) {
-        for finding in task.findings.iter_mut().filter(|it| it.state == State::New) {
+        for finding in task.findings.iter_mut().filter(|finding| finding.state == State::New) {
             finding.changed_line = causes.next().flatten();
         }
         // The next run must be held against the last verdict that could be used.
         let last = earlier_of(link).and_then(|earlier| earlier.task.scope.as_ref());
         task.scope =
-            scope.filter(|_| run.problems.is_empty() || last.is_none()).or_else(|| last.cloned());
+            if run.problems.is_empty() { scope.or_else(|| last.cloned()) } else { last.cloned().or(scope) };
     }
     tasks.par_iter_mut().zip(links).for_each(|(task, link)| {
         no_verdict::follow_code(
@@ -240,15 +232,6 @@ fn compare_tasks(
         );
     });
     tasks
-}
-
-/// Whether the next run needs to know of a task.
-fn is_remembered(task: &TaskChange) -> bool {
-    !task.never_ran
-        && (task.run().is_some()
-            || task.is_left_out()
-            || task.open_findings().next().is_some()
-            || task.open_proof().is_some())
 }
 
 fn matcher<'a>(
@@ -277,7 +260,7 @@ fn caveats(
 ) -> impl Iterator<Item = &'static str> + use<> {
     let has_tasks = !run.tasks.is_empty();
     let has_no_verdict = run.tasks.iter().all(|task| task.run.verdict == Verdict::Unknown);
-    let knows_tasks = baseline.is_some_and(|baseline| baseline.tasks.iter().any(is_remembered));
+    let knows_tasks = baseline.is_some_and(|baseline| baseline.tasks.iter().any(TaskChange::is_remembered));
     let signs = [
         // With a baseline the gate tells of lost verdicts. Without one, a broken set-up would pass.
         (NO_VERDICT, baseline.is_none() && has_tasks && has_no_verdict),

@@ -20,7 +20,7 @@ impl MovedTasks {
     pub fn of(earlier: &[TaskView], current: &[TaskView], links: &[Option<Link>]) -> Self {
         let mut folders: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for (task, link) in current.iter().zip(links) {
-            if let Some(link) = link.filter(|it| it.has_moved) {
+            if let Some(link) = link.filter(|link| link.has_moved) {
                 let (from, to) =
                     without_common_end(&earlier[link.earlier].key.name, &task.key.name);
                 folders.entry(from.to_owned()).or_default().insert(to.to_owned());

@@ -13,7 +13,7 @@ pub fn record(mut task: TaskChange) -> TaskChange {
     let new: Vec<&FindingChange> =
         task.findings.iter().filter(is_new).take(MAX_CANDIDATES).collect();
     let old: Vec<&FindingChange> =
-        task.findings.iter().filter(|it| !is_new(it)).take(MAX_CANDIDATES).collect();
+        task.findings.iter().filter(|finding| !is_new(finding)).take(MAX_CANDIDATES).collect();
     let nearest = |finding: &FindingChange| {
         let candidates = match finding.state {
             State::New => &old,
@@ -39,10 +39,10 @@ pub fn record(mut task: TaskChange) -> TaskChange {
 fn closeness(a: &Description, b: &Description) -> (bool, bool, usize) {
     let sites = a.site().zip(b.site());
     let shared_calls =
-        a.call_path().into_iter().zip(b.call_path()).take_while(|it| it.0 == it.1).count();
+        a.call_path().into_iter().zip(b.call_path()).take_while(|names| names.0 == names.1).count();
     (
-        sites.is_some_and(|it| it.0.text == it.1.text),
-        sites.is_some_and(|it| it.0.function == it.1.function),
+        sites.is_some_and(|sites| sites.0.text == sites.1.text),
+        sites.is_some_and(|sites| sites.0.function == sites.1.function),
         shared_calls,
     )
 }
@@ -52,11 +52,12 @@ fn difference(own: &Description, finding: &FindingChange) -> String {
     let Some((site, other_site)) = own.site().zip(other.site()) else {
         return "one of the two has no position".to_owned();
     };
-    let hints = |it: &Description| {
-        it.routes
+    let hints = |description: &Description| {
+        description
+            .routes
             .iter()
             .map(|route| (route.to, route.text.clone()))
-            .filter(|it| it.0 != Goal::Site || !it.1.is_empty())
+            .filter(|route| route.0 != Goal::Site || !route.1.is_empty())
             .collect::<Vec<_>>()
     };
     if !own.property.agrees_with(&other.property) {

@@ -21,10 +21,12 @@ pub fn is_same_literal_twin(old: &Context, new: &Context) -> bool {
 fn is_best_fit(old: &Context, new: &Context, by_text: bool) -> bool {
     let twins = |context: &Context| -> Vec<usize> {
         let own = context.own();
-        positions(context, |it| if by_text { it.text == own.text } else { it.shape == own.shape })
+        positions(context, |statement| {
+            if by_text { statement.text == own.text } else { statement.shape == own.shape }
+        })
     };
     let (old_twins, new_twins) = (twins(old), twins(new));
-    let rank = |twins: &[usize], index| twins.iter().position(|it| *it == index);
+    let rank = |twins: &[usize], index| twins.iter().position(|twin| *twin == index);
     let is_in_step = old_twins.len() == new_twins.len()
         && rank(&old_twins, old.index) == rank(&new_twins, new.index);
     // When a function is too long to keep whole, the same surroundings still mean the same place.
@@ -34,7 +36,9 @@ fn is_best_fit(old: &Context, new: &Context, by_text: bool) -> bool {
 
 /// Whether the statement of `flat` stood where `call` is, and so can be the one in `helper`.
 pub fn gave_way(flat: &Context, call: &Context, helper: &Context) -> bool {
-    let twins = |context: &Context| positions(context, |it| it.text == context.own().text).len();
+    let twins = |context: &Context| {
+        positions(context, |statement| statement.text == context.own().text).len()
+    };
     if twins(helper) == 1 {
         return is_same_twin(flat, call);
     }
@@ -46,7 +50,9 @@ pub fn gave_way(flat: &Context, call: &Context, helper: &Context) -> bool {
 /// Whether the old statement is gone, the new one was not there, and it took the old one's place.
 pub fn replaces(old: &Context, new: &Context) -> bool {
     let changed = |context: &Context, other: &Context| {
-        positions(context, |it| !other.body.0.iter().any(|known| known.text == it.text))
+        positions(context, |statement| {
+            !other.body.0.iter().any(|known| known.text == statement.text)
+        })
     };
     let (removed, added) = (changed(old, new), changed(new, old));
     removed.contains(&old.index)
@@ -58,28 +64,36 @@ pub fn replaces(old: &Context, new: &Context) -> bool {
 pub fn changed_branch(old: &Context, new: &Context) -> bool {
     let mut left = old.guards.iter().filter(|guard| !new.guards.contains(guard));
     let joined = new.guards.iter().any(|guard| !old.guards.contains(guard));
-    let count = |context: &Context, shape| positions(context, |it| it.shape == shape).len();
+    let count =
+        |context: &Context, shape| positions(context, |statement| statement.shape == shape).len();
     joined && left.any(|guard| count(new, guard.0) >= count(old, guard.0))
 }
 
 /// Whether `context`'s own statement occurs less often in `other`.
 pub fn is_rarer_in(context: &Context, other: &Context) -> bool {
-    let count = |within: &Context| positions(within, |it| it.shape == context.own().shape).len();
+    let count = |within: &Context| {
+        positions(within, |statement| statement.shape == context.own().shape).len()
+    };
     count(other) < count(context)
 }
 
 /// The same, where a statement with other variables is another statement.
 pub fn is_rarer_text_in(context: &Context, other: &Context) -> bool {
-    let count = |within: &Context| positions(within, |it| it.text == context.own().text).len();
+    let count = |within: &Context| {
+        positions(within, |statement| statement.text == context.own().text).len()
+    };
     count(other) < count(context)
 }
 
 /// Whether the same unchanged statement comes before both, and the same one after both.
 pub fn is_in_same_gap(old: &Context, new: &Context) -> bool {
     let neighbours = |context: &Context, other: &Context| {
-        let is_kept = |it: &&StatementHash| other.body.0.iter().any(|known| known.text == it.text);
+        let is_kept = |statement: &&StatementHash| {
+            other.body.0.iter().any(|known| known.text == statement.text)
+        };
         let (before, after) = context.body.0.split_at(context.index.min(context.body.0.len()));
-        [before.iter().rfind(is_kept), after.iter().find(is_kept)].map(|it| it.map(|it| it.text))
+        [before.iter().rfind(is_kept), after.iter().find(is_kept)]
+            .map(|neighbour| neighbour.map(|statement| statement.text))
     };
     neighbours(old, new) == neighbours(new, old)
 }
@@ -94,7 +108,14 @@ pub fn statements_in_common(old: &Description, new: &Description) -> usize {
 }
 
 fn positions(context: &Context, wanted: impl Fn(&StatementHash) -> bool) -> Vec<usize> {
-    context.body.0.iter().enumerate().filter(|it| wanted(it.1)).map(|it| it.0).collect()
+    context
+        .body
+        .0
+        .iter()
+        .enumerate()
+        .filter(|numbered| wanted(numbered.1))
+        .map(|numbered| numbered.0)
+        .collect()
 }
 
 fn beats_rivals(
@@ -106,17 +127,21 @@ fn beats_rivals(
 ) -> bool {
     let likeness = |a: usize, b: usize| likeness(&old.body.0, a, &new.body.0, b);
     let own = likeness(old.index, new.index);
-    let for_old =
-        old_rivals.iter().filter(|it| **it != old.index).map(|rival| likeness(*rival, new.index));
-    let for_new =
-        new_rivals.iter().filter(|it| **it != new.index).map(|rival| likeness(old.index, *rival));
+    let for_old = old_rivals
+        .iter()
+        .filter(|rival| **rival != old.index)
+        .map(|rival| likeness(*rival, new.index));
+    let for_new = new_rivals
+        .iter()
+        .filter(|rival| **rival != new.index)
+        .map(|rival| likeness(old.index, *rival));
     for_old.chain(for_new).all(|rival| rival < own || rival == own && wins_ties)
 }
 
 /// How alike the neighbours of two statements are.
 fn likeness(old: &[StatementHash], a: usize, new: &[StatementHash], b: usize) -> usize {
     let shapes = |statements: &mut dyn Iterator<Item = &StatementHash>| -> Vec<u16> {
-        statements.take(NEIGHBOURS).map(|it| it.shape).collect()
+        statements.take(NEIGHBOURS).map(|statement| statement.shape).collect()
     };
     let before = |body: &[StatementHash], index: usize| shapes(&mut body.iter().take(index).rev());
     let after = |body: &[StatementHash], index: usize| shapes(&mut body.iter().skip(index + 1));
@@ -129,7 +154,7 @@ fn shared(old: &[u16], new: &[u16]) -> usize {
     let changes = similar::capture_diff_slices(similar::Algorithm::Myers, old, new);
     let in_common = changes
         .iter()
-        .filter(|it| it.tag() == similar::DiffTag::Equal)
-        .map(|it| it.old_range().len());
+        .filter(|part| part.tag() == similar::DiffTag::Equal)
+        .map(|part| part.old_range().len());
     unbroken + in_common.sum::<usize>()
 }

@@ -31,8 +31,7 @@ fn renames(
         if !is_identifier(a) || !is_identifier(b) {
             return a == b;
         }
-        match place(before, a).filter(|_| !is_member(old, index)) {
-            Some(declared) => {
+        match place(before, a) { Some(declared) if !is_member(old, index) => {
                 let took_its_place =
                     place(after, b) == Some(declared) && before.locals.len() == after.locals.len();
                 let is_fresh = place(after, a).is_none()
@@ -42,7 +41,7 @@ fn renames(
                     *forward.entry(a).or_insert(b) == b && *backward.entry(b).or_insert(a) == a;
                 is_consistent && (a == b || took_its_place || is_fresh)
             }
-            None => a == b || matcher.is_renamed(a, b) && *globals.entry(a).or_insert(b) == b,
+            _ => a == b || matcher.is_renamed(a, b) && *globals.entry(a).or_insert(b) == b,
         }
     };
     old.len() == new.len() && (0..old.len()).all(&mut is_renamed)
@@ -63,10 +62,10 @@ fn is_resized<'t>(old: &[&'t str], new: &[&'t str]) -> bool {
     let around_size = |words: &[&'t str]| {
         let open = words.iter().position(|word| known_functions::allocates(word))? + 1;
         let close = tokens::closing_bracket(words, open)?;
-        let is_number = |word: &&str| word.starts_with(|it: char| it.is_ascii_digit());
+        let is_number = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
         let is_constant = words[open..close]
             .iter()
-            .all(|it| is_number(it) || matches!(*it, "(" | "," | "*" | "+"));
+            .all(|word| is_number(word) || matches!(*word, "(" | "," | "*" | "+"));
         is_constant.then(|| [&words[..open], &words[close..]].concat())
     };
     around_size(old).is_some_and(|rest| Some(rest) == around_size(new))
@@ -138,37 +137,37 @@ impl Template<'_> {
         let (mut index, mut rest) = (0, text);
         while let Some(word) = pattern.get(index) {
             let local = |at: usize| {
-                self.helper
-                    .locals
-                    .iter()
-                    .position(|it| Some(&it.as_str()) == pattern.get(at))
-                    .filter(|_| !is_member(pattern, at))
+                if is_member(pattern, at) { return None; }
+                self.helper.locals.iter().position(|local| Some(&local.as_str()) == pattern.get(at))
             };
             let argument = |at: usize| {
                 local(at)
-                    .filter(|it| *it < self.helper.parameters)
-                    .and_then(|it| self.arguments.get(it).copied())
+                    .filter(|number| *number < self.helper.parameters)
+                    .and_then(|number| self.arguments.get(number).copied())
             };
             // What was passed by address is `*p` and `p->x` in the helper, and `v` and `v.x` outside.
-            let by_address =
-                |at: usize| argument(at)?.strip_prefix(&["&"]).filter(|it| rest.starts_with(it));
-            let (used, length) = if let Some(variable) =
-                by_address(index + 1).filter(|_| *word == "*")
-            {
-                (2, variable.len())
-            } else if let Some(variable) = by_address(index).filter(|it| {
-                pattern.get(index + 1) == Some(&"->") && rest.get(it.len()) == Some(&".")
-            }) {
-                (2, variable.len() + 1)
-            } else if let Some(length) = argument(index).and_then(|it| length_of(it, rest)) {
-                (1, length)
-            } else if local(index).is_some() {
-                let name =
-                    rest.first().filter(|name| self.host_locals.iter().any(|it| it == *name))?;
-                (*bound.entry(*word).or_insert(*name) == *name).then_some((1, 1))?
-            } else {
-                (rest.first() == Some(word)).then_some((1, 1))?
+            let by_address = |at: usize| {
+                argument(at)?.strip_prefix(&["&"]).filter(|variable| rest.starts_with(variable))
             };
+            let (used, length) =
+                if *word == "*" && let Some(variable) = by_address(index + 1) {
+                    (2, variable.len())
+                } else if let Some(variable) = by_address(index).filter(|variable| {
+                    pattern.get(index + 1) == Some(&"->") && rest.get(variable.len()) == Some(&".")
+                }) {
+                    (2, variable.len() + 1)
+                } else if let Some(length) =
+                    argument(index).and_then(|argument| length_of(argument, rest))
+                {
+                    (1, length)
+                } else if local(index).is_some() {
+                    let name = rest
+                        .first()
+                        .filter(|name| self.host_locals.iter().any(|local| local == *name))?;
+                    (*bound.entry(*word).or_insert(*name) == *name).then_some((1, 1))?
+                } else {
+                    (rest.first() == Some(word)).then_some((1, 1))?
+                };
             (index, rest) = (index + used, &rest[length..]);
         }
         Some(text.len() - rest.len())

@@ -1,6 +1,6 @@
 //! One task of this run, compared with the task that it was in the baseline.
 
-use super::carry::Carrier;
+use super::carry::CarryOver;
 use super::causes::{Edits, MissingBodies, Suspect};
 use super::matching::{self, Match};
 use super::proofs::ScopeDiff;
@@ -44,7 +44,7 @@ pub struct Earlier<'a> {
 
 /// What holds for all tasks of a run.
 #[derive(Clone, Copy)]
-pub struct Circumstances<'a> {
+pub struct RunFacts<'a> {
     pub commit: Option<&'a str>,
     /// Some input could not be read.
     pub has_problems: bool,
@@ -59,13 +59,14 @@ impl<'a> PairedTask<'a> {
         scopes: Option<ScopeDiff<'a>>,
         matcher: Matcher<'_>,
     ) -> Self {
-        let with_findings = scopes.as_ref().filter(|_| !result.findings.is_empty());
-        let edits = with_findings.map(|scopes| Edits::new(&scopes.versions)).unwrap_or_default();
-        let knows_edits = earlier
-            .is_some_and(|it| it.task.scope.as_ref().is_some_and(|it| !it.functions.is_empty()));
+        let edits = match &scopes { Some(scopes) if !result.findings.is_empty() => Edits::new(&scopes.versions), _ => Edits::default() };
+        let knows_edits = earlier.is_some_and(|earlier| {
+            earlier.task.scope.as_ref().is_some_and(|scope| !scope.functions.is_empty())
+        });
         let added_calls = if knows_edits { AddedCalls::Known(&edits) } else { AddedCalls::Unknown };
         let matcher = &Matcher { added_calls, ..matcher };
-        let known: Vec<_> = earlier.iter().flat_map(|it| it.task.open_findings()).collect();
+        let known: Vec<_> =
+            earlier.iter().flat_map(|earlier| earlier.task.open_findings()).collect();
         let lacks_traces = result.findings.iter().any(Finding::is_bare);
         // A bare `false` may be about any known bug of its kind, so it is no new one.
         result.findings.retain(|finding| {
@@ -94,8 +95,8 @@ impl<'a> PairedTask<'a> {
         let missing_bodies = MissingBodies::new(&new);
         // A run that stopped at its first bug does not show that the other checks held then.
         let before = self.earlier.and_then(|earlier| earlier.task.latest_run());
-        let may_be_old = before.is_some_and(|it| {
-            it.verdict == Verdict::False && it.thoroughness != Thoroughness::EveryBug
+        let may_be_old = before.is_some_and(|run| {
+            run.verdict == Verdict::False && run.thoroughness != Thoroughness::EveryBug
         });
         let suspects = |finding: &&Finding| match missing_bodies.suspects(finding) {
             calls if may_be_old || !calls.is_empty() => calls,
@@ -109,7 +110,7 @@ impl<'a> PairedTask<'a> {
         self,
         new_ids: Vec<String>,
         mark: Option<AppliedMark>,
-        circumstances: Circumstances<'_>,
+        facts: RunFacts<'_>,
     ) -> TaskChange {
         let Self { result, earlier, matches, parts, merged, scopes, edits, lacks_traces } = self;
         let known: Vec<_> =
@@ -120,29 +121,39 @@ impl<'a> PairedTask<'a> {
         let mut findings = Vec::new();
         for ((finding, found), whole) in result.findings.into_iter().zip(matches).zip(parts) {
             let fingerprint = fingerprint::of_finding(&finding.description, &result.key);
-            findings.push(match found.and_then(|it| Some((unmatched[it.old].take()?, it.tier))) {
-                Some((known, tier)) => FindingChange {
-                    state: State::Unchanged,
-                    matching: Some(Matching::Matched { tier }),
-                    shares_line: known.shares_line,
-                    mark: known.mark.clone(),
-                    changed_line: edits.touch(&finding, circumstances.tree),
-                    ..FindingChange::new(in_rule_of(known, finding), known.id.clone(), fingerprint)
+            findings.push(
+                match found.and_then(|found| Some((unmatched[found.old].take()?, found.tier))) {
+                    Some((known, tier)) => FindingChange {
+                        state: State::Unchanged,
+                        matching: Some(Matching::Matched { tier }),
+                        shares_line: known.shares_line,
+                        mark: known.mark.clone(),
+                        changed_line: edits.touch(&finding, facts.tree),
+                        ..FindingChange::new(
+                            in_rule_of(known, finding),
+                            known.id.clone(),
+                            fingerprint,
+                        )
+                    },
+                    None => FindingChange {
+                        state: if whole.is_some() { State::Unchanged } else { State::New },
+                        matching: whole.map(|_| Matching::Matched { tier: Tier::Sparser }),
+                        mark: whole.and_then(|whole| known[whole].mark.clone()),
+                        ..FindingChange::new(
+                            finding,
+                            new_ids.next().unwrap_or_default(),
+                            fingerprint,
+                        )
+                    },
                 },
-                None => FindingChange {
-                    state: if whole.is_some() { State::Unchanged } else { State::New },
-                    matching: whole.map(|_| Matching::Matched { tier: Tier::Sparser }),
-                    mark: whole.and_then(|whole| known[whole].mark.clone()),
-                    ..FindingChange::new(finding, new_ids.next().unwrap_or_default(), fingerprint)
-                },
-            });
+            );
         }
         let mut run = result.run;
         // A verifier that once went on after its first bug is trusted to have done so again,
         // unless it lists its checks and so says for itself whether it did.
         let before = earlier.and_then(|earlier| earlier.task.latest_run());
         if run.checks.is_none()
-            && before.is_some_and(|it| it.thoroughness == Thoroughness::EveryBug)
+            && before.is_some_and(|run| run.thoroughness == Thoroughness::EveryBug)
         {
             run.thoroughness = run.thoroughness.max(Thoroughness::EveryBug);
         }
@@ -157,7 +168,7 @@ impl<'a> PairedTask<'a> {
                 // A bug that the verifier misses is a wrong verdict, and no proof.
                 State::Undecided { reason: UndecidedReason::NoVerdict, since: None, fresh: false }
             } else {
-                proof_state(is_vacuous, earlier, circumstances)
+                proof_state(is_vacuous, earlier, facts)
             };
             ProofChange { proof, state }
         });
@@ -166,7 +177,7 @@ impl<'a> PairedTask<'a> {
             code_digest: None,
             affected: None,
             leaves_change_unverified: false,
-            scope_changes: scopes.iter().flat_map(|it| &it.changes).cloned().collect(),
+            scope_changes: scopes.iter().flat_map(|scopes| &scopes.changes).cloned().collect(),
             never_ran: false,
             key: result.key,
             in_sources: result.in_sources,
@@ -181,16 +192,16 @@ impl<'a> PairedTask<'a> {
         };
         let Some(earlier) = earlier else { return task };
         let missing: Vec<_> = unmatched.into_iter().flatten().collect();
-        let is_unreadable = circumstances.has_problems || lacks_traces;
+        let is_unreadable = facts.has_problems || lacks_traces;
         let outcome = outcome(&task, is_unreadable, earlier.has_moved);
-        with_history(task, earlier.task, &missing, outcome, scopes.as_ref(), circumstances)
+        with_history(task, earlier.task, &missing, outcome, scopes.as_ref(), facts)
     }
 }
 
 fn proof_state(
     is_vacuous: bool,
     earlier: Option<&TaskChange>,
-    circumstances: Circumstances<'_>,
+    facts: RunFacts<'_>,
 ) -> State {
     let before = earlier.and_then(TaskChange::open_proof).map(|proof| &proof.state);
     let reason = UndecidedReason::Vacuous;
@@ -200,9 +211,9 @@ fn proof_state(
         }
         _ if is_vacuous => {
             // A baseline without a scope may have been just as vacuous.
-            let fresh = before.is_none() && circumstances.has_baseline
-                || earlier.is_some_and(|it| it.scope.is_some());
-            State::Undecided { reason, since: circumstances.commit.map(str::to_owned), fresh }
+            let fresh = before.is_none() && facts.has_baseline
+                || earlier.is_some_and(|earlier| earlier.scope.is_some());
+            State::Undecided { reason, since: facts.commit.map(str::to_owned), fresh }
         }
         Some(_) => State::Unchanged,
         None => State::New,
@@ -233,16 +244,16 @@ fn with_history(
     missing: &[&FindingChange],
     outcome: TaskOutcome,
     scopes: Option<&ScopeDiff<'_>>,
-    circumstances: Circumstances<'_>,
+    facts: RunFacts<'_>,
 ) -> TaskChange {
-    let carrier = Carrier { earlier, commit: circumstances.commit };
+    let carry_over = CarryOver { earlier, commit: facts.commit };
     let has_traces = task.findings.iter().any(|finding| !finding.is_bare());
     let carry = |known: &&FindingChange| {
         let status = if known.is_bare() && has_traces && matches!(outcome, TaskOutcome::Failed(_)) {
             // Nothing tells which bug a bare verdict was about, so it gives way to the traced ones.
             Status::Absent(AbsentReason::NotReported)
         } else {
-            let check = match check_evidence(known, earlier, &task, scopes, circumstances.tree) {
+            let check = match check_evidence(known, earlier, &task, scopes, facts.tree) {
                 CheckEvidence::NotMade
                 | CheckEvidence::SameSources
                 | CheckEvidence::ProofEdited
@@ -254,15 +265,15 @@ fn with_history(
             };
             status::of_missing_finding(outcome, check)
         };
-        carrier.finding(known, status)
+        carry_over.finding(known, status)
     };
     let carried: Vec<_> = missing.iter().map(carry).collect();
     if let Some(known) = earlier.open_proof() {
         let fails = !task.findings.is_empty() || task.verdict() == Some(Verdict::False);
         task.proof = Some(match task.proof {
             Some(proof) => proof,
-            None if fails => carrier.proof(known, Status::Absent(AbsentReason::Violated)),
-            None => carrier.proof(known, Status::Undecided(UndecidedReason::NoVerdict)),
+            None if fails => carry_over.proof(known, Status::Absent(AbsentReason::Violated)),
+            None => carry_over.proof(known, Status::Undecided(UndecidedReason::NoVerdict)),
         });
     }
     let is_avoided = |known: &&FindingChange| {
@@ -275,7 +286,7 @@ fn with_history(
         task.scope_changes.insert(0, ScopeChange::BugAvoided { title: avoided.title() });
     }
     task.findings.extend(carried);
-    task.previous = carrier.latest_run();
+    task.previous = carry_over.latest_run();
     task.unverified =
         task.unverified.map(|now| unverified::compare(now, earlier.unverified.as_ref()));
     task
@@ -294,8 +305,7 @@ fn check_evidence(
     }
     // A verifier that gives some traces and no checks may give other ones each time.
     let is_decided = checks.is_some() || task.verdict() == Some(Verdict::True);
-    let evidence =
-        scopes.filter(|_| is_decided).map_or(CheckEvidence::Sound, |it| it.evidence(finding));
+    let evidence = match scopes { Some(scopes) if is_decided => scopes.evidence(finding), _ => CheckEvidence::Sound };
     let could_miss_it = |checks: &CheckedProperties| {
         // A fix may take the program's last check of a kind with it, but not without an edit.
         let is_unchecked =
@@ -314,7 +324,7 @@ fn check_evidence(
 fn is_behind_another(finding: &FindingChange, earlier: &TaskChange, task: &TaskChange) -> bool {
     let was_beside = |other: &FindingChange| {
         finding.state.is_live()
-            && earlier.findings.iter().any(|it| it.id == other.id && it.state.is_live())
+            && earlier.findings.iter().any(|known| known.id == other.id && known.state.is_live())
     };
     finding.check.is_some()
         && task.findings.iter().any(|other| other.check == finding.check && !was_beside(other))
@@ -327,7 +337,9 @@ fn is_untouched(finding: &FindingChange, earlier: &TaskChange, tree: &SourceTree
     let mut outlined = anchors.iter().filter(|anchor| anchor.context.is_some()).peekable();
     outlined.peek().is_some()
         && outlined.all(|anchor| {
-            let body = program.function_named(&anchor.function, None).map(|it| program.body(it));
-            body.is_some_and(|body| body.statements.iter().any(|it| it.text == anchor.text))
+            let body = program.function_named(&anchor.function, None).map(|id| program.body(id));
+            body.is_some_and(|body| {
+                body.statements.iter().any(|statement| statement.text == anchor.text)
+            })
         })
 }

@@ -4,14 +4,15 @@ use crate::model::unverified::{Change, Unverified, Way};
 use crate::source::c::tokens;
 
 pub fn compare(mut now: Unverified, before: Option<&Unverified>) -> Unverified {
-    let is_same = before.is_some_and(|it| it.extent == now.extent && it.digest == now.digest);
+    let is_same =
+        before.is_some_and(|before| before.extent == now.extent && before.digest == now.digest);
     let earlier: Vec<&Way> =
-        before.iter().flat_map(|it| it.ways.iter().chain(&it.assumptions)).collect();
+        before.iter().flat_map(|before| before.ways.iter().chain(&before.assumptions)).collect();
     let mut gone = earlier.clone();
     for way in now.ways.iter_mut().chain(&mut now.assumptions) {
         way.is_new =
-            before.is_some() && !is_same && earlier.iter().all(|it| words(it) != words(way));
-        gone.retain(|it| words(it) != words(way));
+            before.is_some() && !is_same && earlier.iter().all(|known| words(known) != words(way));
+        gone.retain(|other| words(other) != words(way));
     }
     let gone = gone.into_iter().map(|way| Way { is_new: false, ..way.clone() }).collect();
     now.change = (!is_same).then_some(Change { gone });
@@ -23,6 +24,6 @@ fn words(way: &Way) -> Vec<Vec<&str>> {
         .iter()
         .map(|step| &step.text)
         .chain(&way.assumption)
-        .map(|it| tokens::split(it))
+        .map(|step| tokens::split(step))
         .collect()
 }

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::carry::Carrier;
+use super::carry::CarryOver;
 use super::checkout::Checkout;
 use super::link::{self, Link, TaskKind, TaskView};
 use super::moved_tasks::MovedTasks;
 use super::status::Status;
-use super::{Policy, has_lost_verdict};
+use super::gate::has_lost_verdict;
+use super::policy::{Omissions, Policy};
 use crate::model::diff::TaskChange;
 use crate::model::run::{Run, Warning};
 use crate::model::state::{AbsentReason, UndecidedReason};
@@ -15,17 +16,6 @@ use crate::model::task::Verdict;
 
 const MAY_BE_RENAMED: &str = "These tasks' files are gone, and a new task has no verdict. It may be one \
     of them under another name, so they are undecided. If they were removed, pass --drop-not-run.";
-
-/// What the user says about tasks without a result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Omissions {
-    /// Every task should have run.
-    Unexpected,
-    /// They were left out of this run on purpose.
-    Partial,
-    /// They are no longer run.
-    Dropped,
-}
 
 /// Whether a task without a result is still in the sources.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +43,8 @@ impl Unlinked<'_> {
         old: &[TaskView],
         new: &[TaskView],
     ) -> (Vec<TaskChange>, Option<Warning>) {
-        let linked: FxHashSet<usize> = self.links.iter().flatten().map(|it| it.earlier).collect();
+        let linked: FxHashSet<usize> =
+            self.links.iter().flatten().map(|link| link.earlier).collect();
         let unfinished = self.unfinished_newcomers();
         let mut moves = MovedTasks::of(old, new, self.links);
         let (mut carried, mut subjects) = (Vec::new(), Vec::new());
@@ -69,8 +60,8 @@ impl Unlinked<'_> {
                 Whereabouts::Deleted
             };
             let earlier = moved.as_ref().unwrap_or(task);
-            let carrier = Carrier { earlier, commit: self.run.commit.as_deref() };
-            let Some(task) = carrier.task(self.status(whereabouts)) else { continue };
+            let carry_over = CarryOver { earlier, commit: self.run.commit.as_deref() };
+            let Some(task) = carry_over.task(self.status(whereabouts)) else { continue };
             if whereabouts == Whereabouts::PerhapsRenamed && has_lost_verdict(&task) {
                 subjects.push(task.key.name.clone());
             }

@@ -63,7 +63,8 @@ impl Coverage {
 
     /// The properties whose share of reached lines fell, with the lines before and now.
     pub fn drops_since<'a>(&'a self, earlier: &Self) -> Vec<(&'a Property, Tally, Tally)> {
-        let compared = self.0.keys().map(|it| (it, earlier.lines(it), self.lines(it)));
+        let compared =
+            self.0.keys().map(|property| (property, earlier.lines(property), self.lines(property)));
         compared.filter(|(_, before, now)| before.percent() - now.percent() >= MIN_DROP).collect()
     }
 }

@@ -121,6 +121,11 @@ impl Context {
 
     /// How many statements before it read the same.
     pub fn twins_before(&self) -> usize {
-        self.body.0.iter().take(self.index).filter(|it| it.text == self.own().text).count()
+        self.body
+            .0
+            .iter()
+            .take(self.index)
+            .filter(|statement| statement.text == self.own().text)
+            .count()
     }
 }

@@ -187,6 +187,15 @@ impl TaskChange {
         matches!(self.presence, Presence::LeftOut)
     }
 
+    /// Whether the next run needs to know of it.
+    pub fn is_remembered(&self) -> bool {
+        !self.never_ran
+            && (self.run().is_some()
+                || self.is_left_out()
+                || self.open_findings().next().is_some()
+                || self.open_proof().is_some())
+    }
+
     /// Whether it is gone from the sources, or no longer run on purpose.
     pub fn is_removed(&self) -> bool {
         let of_findings = self.findings.iter().map(|finding| &finding.state);
@@ -271,10 +280,10 @@ impl TaskChange {
             in_sources: self.in_sources,
             inputs: self.inputs,
             sources: self.sources,
-            scope: self.scope.filter(|_| run.verdict != Verdict::Unknown),
+            scope: if run.verdict == Verdict::Unknown { None } else { self.scope },
             run: *run,
             findings: live.map(|change| change.finding).collect(),
-            proof: self.proof.filter(|_| is_proved).map(|change| change.proof),
+            proof: if is_proved { self.proof.map(|change| change.proof) } else { None },
             unverified: self.unverified.map(Unverified::without_change),
         })
     }
@@ -298,7 +307,7 @@ impl FindingChange {
 
     /// The changed line that made it a new finding, if one is known.
     pub fn cause(&self) -> Option<&ChangedLine> {
-        self.changed_line.as_ref().filter(|_| self.state == State::New)
+        if self.state == State::New { self.changed_line.as_ref() } else { None }
     }
 
     pub fn is_confirmed(&self) -> bool {

@@ -44,7 +44,7 @@ impl FindingName {
 impl SiteWords {
     /// Such as `null pointer in p->next in parse`.
     pub fn in_words(&self) -> String {
-        let faults = Some(self.faults.join(" or ")).filter(|it| !it.is_empty());
+        let faults = Some(self.faults.join(" or ")).filter(|faults| !faults.is_empty());
         let parts =
             [faults, self.expression.clone(), self.statement.clone(), self.function.clone()];
         let place = parts.into_iter().flatten().collect::<Vec<_>>().join(" in ");

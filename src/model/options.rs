@@ -238,7 +238,7 @@ impl OptionChanges {
         }
         let (old, new) = (split(old), split(new));
         let only_in = |own: &[String], other: &[String]| {
-            own.iter().filter(|it| !other.contains(it)).cloned().collect()
+            own.iter().filter(|option| !other.contains(option)).cloned().collect()
         };
         Self { dropped: only_in(&old, &new), added: only_in(&new, &old) }
     }

@@ -23,7 +23,8 @@ pub fn without_parents(path: &str) -> String {
 }
 
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\']) || path.get(1..3).is_some_and(|it| it == ":/" || it == ":\\")
+    path.starts_with(['/', '\\'])
+        || path.get(1..3).is_some_and(|start| start == ":/" || start == ":\\")
 }
 
 pub fn join(folder: &str, path: &str) -> String {
@@ -55,7 +56,7 @@ pub fn file_name(path: &str) -> &str {
 /// The file name without its last extension.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').map(|it| it.0).filter(|stem| !stem.is_empty()).unwrap_or(name)
+    name.rsplit_once('.').map(|split| split.0).filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
 /// Whether `path` is `tail`, or ends with a slash and `tail`.

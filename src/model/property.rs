@@ -100,7 +100,8 @@ impl Property {
         let mut found = KNOWN
             .iter()
             .filter(|entry| {
-                entry.1.eq_ignore_ascii_case(name) || entry.2.iter().any(|it| compact.contains(it))
+                entry.1.eq_ignore_ascii_case(name)
+                    || entry.2.iter().any(|word| compact.contains(word))
             })
             .map(|entry| &entry.0);
         let Some(first) = found.next() else {

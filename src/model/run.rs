@@ -77,7 +77,12 @@ pub struct Warnings(Vec<Warning>);
 impl TaskResult {
     /// A refuted proof is no verdict, so it fixes nothing and is checked anew in the next run.
     pub fn drop_refuted_proof(&mut self) {
-        if self.run.validation.as_ref().is_some_and(|it| it.outcome == Outcome::Refuted) {
+        if self
+            .run
+            .validation
+            .as_ref()
+            .is_some_and(|validation| validation.outcome == Outcome::Refuted)
+        {
             (self.run.verdict, self.run.status) = (Verdict::Unknown, REFUTED_PROOF.to_owned());
             (self.proof, self.scope) = (None, None);
         }

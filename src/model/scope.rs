@@ -174,8 +174,8 @@ impl Scope {
             [function.text.behaviour, function.text.syntax.meaning(), Hasher::of(callees)]
         });
         let of_contracts = self.contracts.iter().map(|contract| contract.syntax.meaning());
-        let of_files =
-            self.files.iter().filter(|_| self.functions.is_empty()).filter_map(|file| file.digest);
+        let unread = if self.functions.is_empty() { &self.files[..] } else { &[] };
+let of_files = unread.iter().filter_map(|file| file.digest);
         of_functions.chain(of_contracts).chain(of_files).reduce(u64::wrapping_add)
     }
 

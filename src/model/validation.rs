@@ -40,7 +40,7 @@ impl Validation {
 
     /// One outcome for several validators. Where they contradict each other, nothing is known.
     pub fn join(all: Vec<Self>) -> Option<Self> {
-        let with = |outcome| all.iter().find(|it| it.outcome == outcome);
+        let with = |outcome| all.iter().find(|validation| validation.outcome == outcome);
         match (with(Outcome::Confirmed), with(Outcome::Refuted)) {
             (Some(one), Some(other)) => {
                 Some(Self::unknown(format!("{}, but {}", one.reason, other.reason)))

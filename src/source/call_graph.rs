@@ -34,8 +34,10 @@ impl CallGraph {
         let mut before = ["", ""];
         while let Some(token) = tokens.next() {
             while functions.next_if(|function| function.1.braces.end <= token.offset).is_some() {}
-            let inside =
-                functions.peek().filter(|it| it.1.braces.start <= token.offset).map(|it| it.0);
+            let inside = functions
+                .peek()
+                .filter(|numbered| numbered.1.braces.start <= token.offset)
+                .map(|numbered| numbered.0);
             let is_called = tokens.peek().is_some_and(|next| next.text == "(");
             let is_member = matches!(before[1], "." | "->");
             let is_name = token.kind == TokenKind::Word && !is_member;

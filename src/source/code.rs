@@ -1,7 +1,7 @@
 //! Files and functions as the hashes that a snapshot keeps of them.
 
 use super::c::spelling;
-use super::c::tokens::{self, TokenKind};
+use super::c::tokens;
 use super::file::SourceFile;
 use super::outline::Function;
 use crate::model::code::{FileCode, FunctionCode, Role, StatementCode};
@@ -34,7 +34,7 @@ pub fn of_function(file: &SourceFile, function: &Function) -> FunctionCode {
 /// The tokens of `text`, with those of its directives.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     tokens::tokens(text).flat_map(|token| {
-        let directive = token.text.strip_prefix('#').filter(|_| token.kind == TokenKind::Directive);
+        let directive = token.directive();
         let inner = tokens::tokens(directive.unwrap_or_default()).map(|word| word.text);
         directive.is_none().then_some(token.text).into_iter().chain(inner)
     })

@@ -215,7 +215,11 @@ impl SourceFile {
             [bytes, unix.as_bytes(), windows.as_bytes()].into_iter().flat_map(both).collect()
         };
         self.sha256.get_or_init(|| hex::encode(Sha256::digest(bytes))).eq_ignore_ascii_case(hash)
-            || self.other_hashes.get_or_init(others).iter().any(|it| it.eq_ignore_ascii_case(hash))
+            || self
+                .other_hashes
+                .get_or_init(others)
+                .iter()
+                .any(|other| other.eq_ignore_ascii_case(hash))
     }
 
     /// The functions that `/* MODEL_FUNC name text */` comments declare.
@@ -231,8 +235,7 @@ impl SourceFile {
 
     pub fn names(&self) -> Names {
         let words = tokens::tokens(&self.text).flat_map(|token| {
-            let inner = token.text.strip_prefix('#').filter(|_| token.kind == TokenKind::Directive);
-            std::iter::once(token).chain(tokens::tokens(inner.unwrap_or_default()))
+            std::iter::once(token).chain(tokens::tokens(token.directive().unwrap_or_default()))
         });
         let words = words.filter(|token| token.kind == TokenKind::Word);
         Names {

@@ -89,9 +89,10 @@ impl Outline {
     /// One line may hold several functions, and then a verifier's name for it tells which is meant.
     pub fn function_at(&self, line: u32, name: Option<&str>) -> Option<usize> {
         let first = self.functions.partition_point(|function| function.last_line < line);
-        let on_line =
-            |index: &usize| self.functions.get(*index).is_some_and(|it| it.first_line <= line);
-        let named = || Some(*self.by_name.get(name?)? as usize).filter(|it| *it >= first);
+        let on_line = |index: &usize| {
+            self.functions.get(*index).is_some_and(|function| function.first_line <= line)
+        };
+        let named = || Some(*self.by_name.get(name?)? as usize).filter(|index| *index >= first);
         let is_shared = on_line(&(first + 1));
         is_shared.then(named).flatten().filter(on_line).or(Some(first).filter(on_line))
     }

@@ -99,11 +99,18 @@ impl Program {
             let index = *self.files[file as usize].outline().by_name.get(name)?;
             Some(FunctionId { file, index })
         };
-        caller.map(|it| it.file).into_iter().chain(0..self.files.len() as u32).find_map(in_file)
+        caller
+            .map(|caller| caller.file)
+            .into_iter()
+            .chain(0..self.files.len() as u32)
+            .find_map(in_file)
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().flat_map(|file| &file.outline().functions).map(|it| it.name.as_str())
+        self.files
+            .iter()
+            .flat_map(|file| &file.outline().functions)
+            .map(|function| function.name.as_str())
     }
 
     pub fn names_in(&self, path: &str) -> impl Iterator<Item = &str> {
@@ -159,7 +166,7 @@ impl Program {
         let later = first.flat_map(|id| (id.index..).map(move |index| FunctionId { index, ..id }));
         let functions = &self.files[file].outline().functions;
         later.take_while(move |id| {
-            functions.get(id.index as usize).is_some_and(|it| it.first_line <= line)
+            functions.get(id.index as usize).is_some_and(|function| function.first_line <= line)
         })
     }
 
@@ -188,7 +195,8 @@ impl Program {
     }
 
     pub fn calls_of(&self, id: FunctionId) -> impl Iterator<Item = &Call> {
-        (0..self.body(id).statements.len() as u32).flat_map(move |it| &self.linked(id, it).calls)
+        (0..self.body(id).statements.len() as u32)
+            .flat_map(move |statement| &self.linked(id, statement).calls)
     }
 
     /// The `starts`, and all that they can call by name.
@@ -213,7 +221,7 @@ impl Program {
         let target = if let Some(function) = self.function_named(name, Some(caller)) {
             Target::Function(function)
         } else if let Some(replacement) =
-            self.macro_named(name).filter(|_| depth < MAX_EXPANSION_DEPTH)
+            self.macro_named(name) && depth < MAX_EXPANSION_DEPTH
         {
             let replacement = tokens::split(replacement);
             linked.effects.add(Effects::of_macro(&replacement));
@@ -250,7 +258,7 @@ impl Program {
     /// Whether the global or field `name` is an array or a pointer, if all declarations agree.
     pub fn is_array(&self, name: &str) -> Option<bool> {
         let declared = self.files.iter().filter_map(|file| file.arrays().get(name).copied());
-        declared.reduce(|a, b| a.filter(|_| a == b))?
+        declared.reduce(|a, b| if a == b { a } else { None })?
     }
 
     pub fn has_callers(&self, function: FunctionId) -> bool {

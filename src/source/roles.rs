@@ -32,7 +32,7 @@ impl Roles {
         // A Rust module is a file, and may be named as a folder is.
         let module = path.ends_with(".rs").then(|| stem.trim_end_matches("_proofs").to_owned());
         let is_beside_proofs =
-            folders().chain(module).any(|it| PROOF_FOLDERS.contains(&it.as_str()));
+            folders().chain(module).any(|folder| PROOF_FOLDERS.contains(&folder.as_str()));
         let is_stub = |name: &str| name.split('_').any(|word| matches!(word, "stub" | "stubs"));
         if is_among(&self.code_under_proof) {
             Role::Product

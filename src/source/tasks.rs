@@ -36,7 +36,7 @@ impl SourceTree {
             let files = [name.to_owned(), format!("{name}.c")];
             return files
                 .into_iter()
-                .filter(|it| self.file(it).is_some_and(|it| it.is_c()))
+                .filter(|path| self.file(path).is_some_and(|file| file.is_c()))
                 .collect();
         }
         let entries = self.root().join(name).read_dir().into_iter().flatten().flatten();

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::c::tokens::{self, TokenKind};
 use super::{Program, SourceFile, StatementKind};
+use crate::model::only;
 
 pub struct TextIndex<'p> {
     program: &'p Program,
@@ -15,7 +16,8 @@ pub struct TextIndex<'p> {
 impl<'p> TextIndex<'p> {
     pub fn new(program: &'p Program) -> Self {
         let code = |file: &'p SourceFile| {
-            let code = tokens::tokens(&file.text).filter(|it| it.kind != TokenKind::Directive);
+            let code =
+                tokens::tokens(&file.text).filter(|token| token.kind != TokenKind::Directive);
             code.map(|token| (token.text, token.offset)).unzip()
         };
         let files = program.files().iter().map(|file| code(file)).collect();
@@ -59,10 +61,12 @@ impl<'p> TextIndex<'p> {
                     true => self.is_tested(before, after, file, line),
                     false => is_statement(before, after),
                 };
-                places.extend(Some((file, line)).filter(|it| fits && places.last() != Some(it)));
+                places.extend(
+                    Some((file, line)).filter(|place| fits && places.last() != Some(place)),
+                );
             }
         }
-        places.pop().filter(|_| places.is_empty())
+        only(places)
     }
 
     fn is_tested(&self, before: &[&str], after: &[&str], file: usize, line: u32) -> bool {
@@ -70,10 +74,10 @@ impl<'p> TextIndex<'p> {
         let mut left = outwards.by_ref().skip_while(|word| matches!(*word, "(" | "!"));
         let right = after.iter().copied().find(|word| *word != ")");
         let is_in_condition = || {
-            let body = self.program.function_at(file, line).map(|it| self.program.body(it));
+            let body = self.program.function_at(file, line).map(|id| self.program.body(id));
             body.is_some_and(|body| {
                 body.statements_at(line)
-                    .any(|it| body.statement(it).kind == StatementKind::Condition)
+                    .any(|statement| body.statement(statement).kind == StatementKind::Condition)
             })
         };
         let ends = matches!(after.first(), Some(&(")" | "&&" | "||" | ";" | "?")));

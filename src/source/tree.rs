@@ -17,8 +17,8 @@ use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
 use super::rust::{Crates, Harnesses, ItemKind};
-use crate::model::code::{FunctionCode, Role};
 use crate::model::only;
+use crate::model::code::{FunctionCode, Role};
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -141,8 +141,8 @@ impl SourceTree {
         let beside = |path| {
             folder.map(|folder| paths::join(folder, path)).filter(|file| self.contains(file))
         };
-        let as_written = beside(path)
-            .filter(|_| preferred.is_empty() && !self.contains(&paths::normalize(path)));
+        let is_open = preferred.is_empty() && !self.contains(&paths::normalize(path));
+let as_written = if is_open { beside(path) } else { None };
         as_written
             .or_else(|| self.resolve(path, preferred))
             .or_else(|| beside(paths::file_name(path)))
@@ -239,7 +239,7 @@ impl SourceTree {
         only(
             self.files_defining(function)
                 .iter()
-                .filter(|it| self.roles.of_file(it) == Role::Product),
+                .filter(|path| self.roles.of_file(path) == Role::Product),
         )
     }
 
@@ -252,7 +252,7 @@ impl SourceTree {
         let is_product = |path: &str| self.roles.of_file(path) == Role::Product;
         let find = || {
             // Thousands of proofs may each have a `harness.c`, so each name is searched for once.
-            let search = || only(self.named_like(path).filter(|it| is_product(it))).cloned();
+            let search = || only(self.named_like(path).filter(|other| is_product(other))).cloned();
             let original = self.products.get(paths::file_name(path).to_owned(), search)?;
             is_copy(&*self.file(path)?, &*self.file(&original)?).then_some(original)
         };

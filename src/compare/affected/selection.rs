@@ -39,7 +39,7 @@ pub fn select(baseline: Option<&Diff>, tree: &SourceTree, version: Option<&str>)
         by_change
     };
     let stays = |task: &&TaskChange| {
-        (task.never_ran || crate::compare::is_remembered(task))
+        (task.never_ran || task.is_remembered())
             && (!task.in_sources || tree.has_task(&task.key.name))
     };
     let known: Vec<_> = tasks.par_iter().filter(stays).map(|task| (task, reason(task))).collect();

@@ -38,13 +38,17 @@ impl Alignment {
         let mut alignment =
             Self { forward: vec![None; old.len()], backward: vec![None; new.len()] };
         let whole = ((0..old.len()).collect(), (0..new.len()).collect());
-        let changed = alignment.pair_equal(&whole, (old, new), |it| it.text, Fate::Kept);
+        let changed =
+            alignment.pair_equal(&whole, (old, new), |statement| statement.text, Fate::Kept);
         alignment.pair_moved(old, new);
         for stretch in changed {
             let stretch = alignment.unpaired(stretch);
-            for (from, to) in
-                alignment.pair_equal(&stretch, (old, new), |it| it.skeleton, Fate::Respelled)
-            {
+            for (from, to) in alignment.pair_equal(
+                &stretch,
+                (old, new),
+                |statement| statement.skeleton,
+                Fate::Respelled,
+            ) {
                 from.into_iter()
                     .zip(to)
                     .for_each(|(from, to)| alignment.link(from, to, Fate::Edited));

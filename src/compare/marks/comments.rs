@@ -17,16 +17,19 @@ const VERDICTS: [MarkVerdict; 3] =
 
 /// Marks the findings that the marks file leaves alone, and records each comment like a mark.
 pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
-    let known: FxHashSet<&str> =
-        baseline.iter().flat_map(|it| &it.marks).map(|it| &*it.digest).collect();
+    let known: FxHashSet<&str> = baseline
+        .iter()
+        .flat_map(|baseline| &baseline.marks)
+        .map(|record| &*record.digest)
+        .collect();
     let covered = baseline.iter().flat_map(|baseline| baseline.findings());
     let accepted: FxHashSet<_> = covered
         .filter_map(|(_, finding)| Some((&finding.mark.as_ref()?.name, kind_of(finding))))
         .collect();
     let mut records: BTreeMap<String, MarkRecord> = BTreeMap::new();
     for finding in diff.tasks.iter_mut().flat_map(|task| &mut task.findings) {
-        let site =
-            finding.site.as_ref().filter(|_| finding.mark.is_none() && !finding.state.is_absent());
+        if finding.mark.is_some() || finding.state.is_absent() { continue; }
+let site = finding.site.as_ref();
         let Some((site, (verdict, reason))) = site.zip(site.and_then(comment_at)) else { continue };
         let function = site.function.as_deref().unwrap_or_default();
         let digest = sha256_of([SIGN, function, verdict.name(), &reason])[..16].to_owned();
@@ -67,7 +70,7 @@ fn comment_at(site: &Site) -> Option<(MarkVerdict, String)> {
             .then_some(())?;
         let (word, reason) = rest.split("*/").next()?.split_once(',')?;
         let verdict = VERDICTS.into_iter().find(|verdict| verdict.name() == word.trim())?;
-        Some((verdict, reason.trim().to_owned())).filter(|it| !it.1.is_empty())
+        Some((verdict, reason.trim().to_owned())).filter(|parsed| !parsed.1.is_empty())
     };
     site.snippet.iter().rev().find_map(comment)
 }

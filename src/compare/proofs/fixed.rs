@@ -96,9 +96,8 @@ impl ScopeDiff<'_> {
                 Property::UnreachCall | Property::CorrectAnnotations | Property::Unknown
             ),
         };
-        let Some(Site { function, statement: Some(statement) }) =
-            site.filter(|_| class_of(finding) != Some(CheckClass::Clause))
-        else {
+        let is_clause = class_of(finding) == Some(CheckClass::Clause);
+let (Some(Site { function, statement: Some(statement) }), false) = (site, is_clause) else {
             return is_written && !self.text.edited_assertions.is_empty();
         };
         let code = &self.versions.functions.pairs[function].old.code;

@@ -80,7 +80,7 @@ impl<'a> Functions<'a> {
     }
 
     fn has_changed(&self, pair: &FunctionPair<'_>, is_outline_only: bool) -> bool {
-        let Some(new) = pair.new.filter(|_| !is_outline_only) else {
+        let (Some(new), false) = (pair.new, is_outline_only) else {
             return !pair.alignment().is_some_and(Alignment::is_respelling);
         };
         let in_code = |call: &&Call| !call.is_in_clause;

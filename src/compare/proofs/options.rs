@@ -100,8 +100,8 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
     let options =
         |verifier: &Verifier, scope: &Scope| {
             let mut all = if has_commands { of_command(&verifier.options) } else { Options::new() };
-            let settings = scope.settings.iter().filter(|_| has_settings);
-            all.extend(settings.map(|setting| {
+            let settings = if has_settings { &scope.settings[..] } else { &[] };
+all.extend(settings.iter().map(|setting| {
                 ((setting.name.clone(), setting.value.clone()), setting.place.clone())
             }));
             all

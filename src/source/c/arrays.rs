@@ -9,8 +9,12 @@ use crate::source::file::SourceFile;
 pub type Arrays = FxHashMap<String, Option<bool>>;
 
 pub fn declared_in(file: &SourceFile) -> Arrays {
-    let mut functions =
-        file.outline().functions.iter().map(|it| it.head.start..it.braces.end).peekable();
+    let mut functions = file
+        .outline()
+        .functions
+        .iter()
+        .map(|function| function.head.start..function.braces.end)
+        .peekable();
     let mut arrays = Arrays::default();
     let (mut parentheses, mut before) = (0usize, ["", ""]);
     for token in tokens::tokens(&file.text) {
@@ -25,7 +29,7 @@ pub fn declared_in(file: &SourceFile) -> Arrays {
         };
         if is_array.is_some() && parentheses == 0 && tokens::is_identifier(before[1]) {
             let known = arrays.entry(before[1].to_owned()).or_insert(is_array);
-            *known = known.filter(|_| *known == is_array);
+            if *known != is_array { *known = None; }
         }
         match token.text {
             "(" => parentheses += 1,

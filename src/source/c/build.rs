@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::model::only;
 use crate::model::paths;
 use crate::source::{Program, SourceTree, Target};
 
@@ -37,13 +38,13 @@ impl HarnessBuild {
 /// A harness is named after its file, or just `harness`, or is all that its file does not call.
 fn entry(file: &str, functions: &[&str], program: &Program) -> Option<String> {
     let named =
-        ["main", paths::stem(file), "harness"].into_iter().find(|it| functions.contains(it));
+        ["main", paths::stem(file), "harness"].into_iter().find(|name| functions.contains(name));
     let own = functions.iter().filter_map(|name| program.function_named(name, None));
     let called: BTreeSet<&str> =
         own.flat_map(|function| program.calls_of(function)).map(|call| &*call.name).collect();
-    let uncalled: Vec<&str> = functions.iter().copied().filter(|it| !called.contains(it)).collect();
-    let only = uncalled.first().copied().filter(|_| uncalled.len() == 1);
-    named.or(only).filter(|name| *name != "main").map(str::to_owned)
+    let uncalled: Vec<&str> =
+        functions.iter().copied().filter(|name| !called.contains(name)).collect();
+    named.or(only(uncalled)).filter(|name| *name != "main").map(str::to_owned)
 }
 
 /// The folders in which the compiler must look for the headers that are not beside their users.
@@ -54,13 +55,14 @@ fn include_folders(program: &Program, tree: &SourceTree) -> BTreeSet<String> {
         for include in &file.outline().includes {
             let header = tree.resolve_from(Some(here), include, &[]);
             let is_beside = tree.contains(&paths::join(here, include));
-            let folder = header.as_deref().and_then(|it| it.strip_suffix(include.as_str()));
-            folders.extend(folder.filter(|_| !is_beside).map(
-                |it| match it.trim_end_matches('/') {
+            let folder = header.as_deref().and_then(|header| header.strip_suffix(include.as_str()));
+            if is_beside { continue; }
+folders.extend(folder.map(|folder| {
+                match folder.trim_end_matches('/') {
                     "" => ".".to_owned(),
                     folder => folder.to_owned(),
-                },
-            ));
+                }
+            }));
         }
     }
     folders

@@ -9,8 +9,8 @@ use crate::source::file::SourceFile;
 
 /// The clauses in a file, in order.
 pub fn clauses(file: &SourceFile) -> Vec<Clause> {
-    let mut code = tokens::tokens(&file.text).filter(|it| it.kind != TokenKind::Directive);
-    let mut bodies = file.outline().functions.iter().map(|it| &it.braces).peekable();
+    let mut code = tokens::tokens(&file.text).filter(|token| token.kind != TokenKind::Directive);
+    let mut bodies = file.outline().functions.iter().map(|function| &function.braces).peekable();
     let (mut found, mut function, mut before) = (Vec::new(), "", None::<Token<'_>>);
     let mut parentheses = 0usize;
     while let Some(token) = code.next() {
@@ -19,8 +19,8 @@ pub fn clauses(file: &SourceFile) -> Vec<Clause> {
             (function, before) = ("", None);
             continue;
         }
-        let word = before.replace(token).filter(|it| it.kind == TokenKind::Word);
-        let kind = word.and_then(|word| kind_of(word.text)).filter(|_| !function.is_empty());
+        let word = before.replace(token).filter(|token| token.kind == TokenKind::Word);
+        let kind = if function.is_empty() { None } else { word.and_then(|word| kind_of(word.text)) };
         match (token.text, word, kind) {
             ("(", Some(word), Some(kind)) => {
                 found.push(Clause {

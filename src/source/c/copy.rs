@@ -11,8 +11,8 @@ pub fn is_copy(copy: &SourceFile, original: &SourceFile) -> bool {
     let is_code = |number: u32| {
         let outline = original.outline();
         let function = outline.function_at(number, None).map(|index| &outline.functions[index]);
-        function.is_some_and(|it| original.line_at(it.braces.start) < number)
-            || function.is_some_and(|it| original.line_at(it.braces.end - 1) == number)
+        function.is_some_and(|function| original.line_at(function.braces.start) < number)
+            || function.is_some_and(|function| original.line_at(function.braces.end - 1) == number)
     };
     (1..=copy.line_count().max(original.line_count())).all(|number| {
         let [now, before] = [copy, original].map(|file| file.line(number).unwrap_or_default());

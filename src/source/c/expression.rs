@@ -93,12 +93,12 @@ impl Evaluation {
         let mut effects = Effects::default();
         if node.kind() == "call_expression" {
             let function =
-                node.child_by_field_name("function").filter(|it| it.kind() == "identifier");
+                node.child_by_field_name("function").filter(|callee| callee.kind() == "identifier");
             self.callees.push(function.map(|name| text[name.byte_range()].to_owned()));
         }
         self.inner_updates += u32::from(here.is_operand && is_update(node));
         effects.tests = u32::from(matches!(node.kind(), "?" | "&&" | "||"));
-        let access = access(node, text).filter(|_| !here.is_address);
+        let access = if here.is_address { None } else { access(node, text) };
         if let Some(kind) = access.or(calculates(node, text).then_some(OperationKind::Calculation))
         {
             match kind {
@@ -138,8 +138,9 @@ impl Surroundings {
 impl Effects {
     /// A guess from the tokens alone, since a macro's replacement need not parse.
     pub fn of_macro(replacement: &[&str]) -> Self {
-        let count =
-            |wanted: fn(&str) -> bool| replacement.iter().filter(|it| wanted(it)).count() as u32;
+        let count = |wanted: fn(&str) -> bool| {
+            replacement.iter().filter(|word| wanted(word)).count() as u32
+        };
         Self {
             dereferences: count(|token| matches!(token, "->" | "[")),
             calculations: count(|token| {
@@ -157,7 +158,7 @@ impl Effects {
 }
 
 fn operator(node: Node<'_>) -> &str {
-    node.child_by_field_name("operator").map_or("", |it| it.kind())
+    node.child_by_field_name("operator").map_or("", |operator| operator.kind())
 }
 
 fn is_update(node: Node<'_>) -> bool {
@@ -173,7 +174,7 @@ fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
         _ => return None,
     };
     let source = |field: &str| {
-        let whole = node.child_by_field_name(field).map_or("", |it| &text[it.byte_range()]);
+        let whole = node.child_by_field_name(field).map_or("", |child| &text[child.byte_range()]);
         let start = whole.len().saturating_sub(MAX_ACCESS_BYTES);
         whole.get(start..).unwrap_or_default().split_whitespace().collect()
     };
@@ -185,8 +186,9 @@ fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
 }
 
 fn calculates(node: Node<'_>, text: &str) -> bool {
-    let is_literal =
-        |field| node.child_by_field_name(field).is_some_and(|it| it.kind() == "number_literal");
+    let is_literal = |field| {
+        node.child_by_field_name(field).is_some_and(|operand| operand.kind() == "number_literal")
+    };
     match node.kind() {
         "binary_expression" if matches!(operator(node), "/" | "%") => !is_literal("right"),
         "binary_expression" => {
@@ -205,7 +207,7 @@ fn can_overflow(operator: &str) -> bool {
 
 /// By convention, names in capitals are constants: `-EINVAL` does not overflow.
 pub fn is_constant(expression: &str) -> bool {
-    !tokens::split(expression)
-        .iter()
-        .any(|word| tokens::is_identifier(word) && word.bytes().any(|it| it.is_ascii_lowercase()))
+    !tokens::split(expression).iter().any(|word| {
+        tokens::is_identifier(word) && word.bytes().any(|byte| byte.is_ascii_lowercase())
+    })
 }

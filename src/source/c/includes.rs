@@ -19,9 +19,11 @@ pub fn likely_headers(
     tree: &SourceTree,
 ) -> BTreeSet<String> {
     let outlines = program.files().iter().map(|file| file.outline());
-    let includes = outlines.flat_map(|it| it.includes.iter().chain(&it.system_includes));
+    let includes =
+        outlines.flat_map(|outline| outline.includes.iter().chain(&outline.system_includes));
     let mut found = BTreeSet::new();
-    for include in includes.map(|it| paths::without_parents(it)).collect::<BTreeSet<_>>() {
+    for include in includes.map(|include| paths::without_parents(include)).collect::<BTreeSet<_>>()
+    {
         if program.files().iter().any(|file| paths::ends_with(&file.path, &include)) {
             continue;
         }
@@ -29,12 +31,15 @@ pub fn likely_headers(
             let path = paths::join(folder, &include);
             let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
             let mut tails = [&*path].into_iter().chain(tails);
-            tails.find(|it| paths::ends_with(it, &include) && tree.contains(it)).map(str::to_owned)
+            tails
+                .find(|tail| paths::ends_with(tail, &include) && tree.contains(tail))
+                .map(str::to_owned)
         };
         if let Some(file) = folders.iter().find_map(in_folder) {
             found.insert(file);
         } else if tree.named_like(&include).nth(MAX_TO_RANK).is_none() {
-            let candidates = tree.named_like(&include).filter(|it| paths::ends_with(it, &include));
+            let candidates =
+                tree.named_like(&include).filter(|path| paths::ends_with(path, &include));
             found.extend(nearest(&candidates.collect::<Vec<_>>(), program));
         }
     }
@@ -49,8 +54,11 @@ fn nearest(candidates: &[&String], program: &Program) -> Vec<String> {
         };
         proof_files.map(|file| shared_folders(&file.path)).max()
     };
-    let best = candidates.iter().map(|it| nearness(it)).max();
-    let tied: Vec<String> =
-        candidates.iter().filter(|it| Some(nearness(it)) == best).map(|it| (*it).clone()).collect();
+    let best = candidates.iter().map(|path| nearness(path)).max();
+    let tied: Vec<String> = candidates
+        .iter()
+        .filter(|path| Some(nearness(path)) == best)
+        .map(|path| (*path).clone())
+        .collect();
     if tied.len() <= MAX_CANDIDATES { tied } else { Vec::new() }
 }

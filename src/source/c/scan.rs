@@ -31,7 +31,7 @@ pub fn outline(file: &SourceFile) -> Outline {
 
 /// The names outside the functions' bodies and parameter lists, and those of macros.
 pub fn declared_names(file: &SourceFile) -> impl Iterator<Item = &str> {
-    let mut bodies = file.outline().functions.iter().map(|it| &it.braces).peekable();
+    let mut bodies = file.outline().functions.iter().map(|function| &function.braces).peekable();
     let (mut parentheses, mut before) = (0usize, ["", ""]);
     tokens::tokens(&file.text).filter_map(move |token| {
         while bodies.next_if(|body| body.end <= token.offset).is_some() {}
@@ -50,7 +50,7 @@ pub fn declared_names(file: &SourceFile) -> impl Iterator<Item = &str> {
             _ => {}
         }
         Some(token.text)
-            .filter(|it| tokens::is_identifier(it) && (parentheses == 0 || is_function_pointer))
+            .filter(|word| tokens::is_identifier(word) && (parentheses == 0 || is_function_pointer))
     })
 }
 
@@ -101,9 +101,9 @@ impl<'a> Scanner<'a> {
                 *state = State { earlier_name, previous: state.previous, ..State::default() };
             }
             // The brace of `extern "C" {` opens no scope.
-            "{" if previous.is_some_and(|it| it.kind == TokenKind::Literal) => {}
+            "{" if previous.is_some_and(|token| token.kind == TokenKind::Literal) => {}
             "{" => {
-                let name = match previous.map(|it| it.text) {
+                let name = match previous.map(|token| token.text) {
                     Some(";") => state.earlier_name,
                     Some(")") if !state.has_initializer => state
                         .name
@@ -165,7 +165,7 @@ impl<'a> Scanner<'a> {
                 let Some(name) = words.next() else { return };
                 let rest = &text[name.offset + name.text.len()..];
                 if let Some((_, replacement)) =
-                    rest.strip_prefix('(').and_then(|it| it.split_once(')'))
+                    rest.strip_prefix('(').and_then(|inside| inside.split_once(')'))
                 {
                     let known = self.outline.macros.entry(name.text.to_owned()).or_default();
                     known.push_str(replacement);

@@ -16,6 +16,13 @@ pub struct Token<'a> {
     pub offset: usize,
 }
 
+impl<'a> Token<'a> {
+    /// What follows the `#`, if it is a directive.
+    pub fn directive(&self) -> Option<&'a str> {
+        (self.kind == TokenKind::Directive).then(|| &self.text[1..])
+    }
+}
+
 const OPERATORS: [&str; 22] = [
     "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
     "-=", "*=", "/=", "%=", "&=", "|=", "^=",

@@ -34,7 +34,7 @@ pub fn body(file: &SourceFile, function: &Function) -> Body {
     let item = tree.as_ref().and_then(|tree| tree.root_node().named_child(0));
     let part = |name| item.and_then(|item| item.child_by_field_name(name));
     let mut locals: Vec<String> =
-        part("parameters").map(|it| bound_names(it, &text)).unwrap_or_default();
+        part("parameters").map(|list| bound_names(list, &text)).unwrap_or_default();
     let parameters = locals.len();
     if let Some(block) = part("body") {
         builder.statement(block);
@@ -54,9 +54,10 @@ fn bound_names(node: Node<'_>, text: &str) -> Vec<String> {
         "closure_parameters" => Some(node),
         _ => node.child_by_field_name("pattern"),
     });
+    let names = patterns
+        .flat_map(|pattern| descendants(pattern, |part| !part.kind().ends_with("_expression")));
     let names =
-        patterns.flat_map(|pattern| descendants(pattern, |it| !it.kind().ends_with("_expression")));
-    let names = names.filter(|it| matches!(it.kind(), "identifier" | "shorthand_field_identifier"));
+        names.filter(|name| matches!(name.kind(), "identifier" | "shorthand_field_identifier"));
     let mut seen = rustc_hash::FxHashSet::default();
     let names = names.map(|name| &text[name.byte_range()]);
     names
@@ -68,8 +69,9 @@ fn bound_names(node: Node<'_>, text: &str) -> Vec<String> {
 /// Whether `node` has statements of its own. rustfmt adds and drops the braces of a closure.
 fn is_nested(node: Node<'_>) -> bool {
     let is_closure_body = || {
-        node.parent().is_some_and(|it| {
-            it.kind() == "closure_expression" && it.child_by_field_name("body") == Some(node)
+        node.parent().is_some_and(|parent| {
+            parent.kind() == "closure_expression"
+                && parent.child_by_field_name("body") == Some(node)
         })
     };
     matches!(
@@ -85,9 +87,9 @@ fn is_nested(node: Node<'_>) -> bool {
 
 /// The tokens of `node` outside what is nested in it, the rows that they are on, and the nested.
 pub(super) fn words<'t>(node: Node<'t>, text: &str) -> (String, Vec<usize>, Vec<Node<'t>>) {
-    let is_leaf = |it: Node<'_>| it.child_count() == 0 || it.kind().ends_with("_literal");
+    let is_leaf = |part: Node<'_>| part.child_count() == 0 || part.kind().ends_with("_literal");
     let (mut words, mut rows, mut nested) = (Vec::new(), Vec::new(), Vec::new());
-    for part in descendants(node, |it| !is_leaf(it) && !is_nested(it)) {
+    for part in descendants(node, |part| !is_leaf(part) && !is_nested(part)) {
         if part != node && is_nested(part) {
             words.extend(["{", "}"]);
             nested.push(part);
@@ -121,20 +123,25 @@ impl Builder<'_> {
             }
             "attribute_item" | "use_declaration" | "label" | "empty_statement" => {}
             "if_expression" | "while_expression" => {
-                let test = part("condition").map(|it| self.add(StatementKind::Condition, it));
+                let test = part("condition")
+                    .map(|condition| self.add(StatementKind::Condition, condition));
                 self.guarded(test, true, part("consequence").or(part("body")));
                 self.guarded(test, false, part("alternative"));
             }
             "for_expression" => {
-                let test = part("value").map(|it| self.add(StatementKind::Condition, it));
+                let test = part("value").map(|value| self.add(StatementKind::Condition, value));
                 self.guarded(test, true, part("body"));
             }
             "match_arm" => {
-                let test = part("pattern").map(|it| self.add(StatementKind::Condition, it));
+                let test =
+                    part("pattern").map(|pattern| self.add(StatementKind::Condition, pattern));
                 self.guarded(test, true, part("value"));
             }
             "match_expression" | "loop_expression" => {
-                part("value").into_iter().chain(part("body")).for_each(|it| self.statement(it));
+                part("value")
+                    .into_iter()
+                    .chain(part("body"))
+                    .for_each(|child| self.statement(child));
             }
             "return_expression" => drop(self.add(StatementKind::Return, node)),
             "break_expression" | "continue_expression" => drop(self.add(StatementKind::Jump, node)),
@@ -154,7 +161,7 @@ impl Builder<'_> {
         let (mut text, rows, nested) = words(node, self.text);
         // As in C, a declaration reads as the assignment that it makes.
         let pattern =
-            node.child_by_field_name("pattern").filter(|_| node.kind() == "let_declaration");
+            if node.kind() == "let_declaration" { node.child_by_field_name("pattern") } else { None };
         if let Some((pattern, value)) = pattern.zip(text.split_once(" = ")) {
             text = format!("{} = {}", words(pattern, self.text).0, value.1);
         }

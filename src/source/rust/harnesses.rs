@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{ItemId, Resolver};
+use crate::model::only;
 use crate::model::paths;
 use crate::source::SourceTree;
 use crate::source::c::tokens;
@@ -72,16 +73,20 @@ impl Harnesses {
         files: &BTreeSet<&str>,
     ) -> Option<&Harness> {
         let mut found: Vec<&Harness> = self.with_last_name(name).iter().collect();
-        let has_check = |it: &&Harness| files.iter().any(|file| paths::ends_with(&it.file, file));
-        let is_in_target = |it: &&Harness| self.is_in(it, target);
-        let has_path = |it: &&Harness| it.path == name;
+        let has_check =
+            |harness: &&Harness| files.iter().any(|file| paths::ends_with(&harness.file, file));
+        let is_in_target = |harness: &&Harness| self.is_in(harness, target);
+        let has_path = |harness: &&Harness| harness.path == name;
         let tests: [&dyn Fn(&&Harness) -> bool; 3] = [&is_in_target, &has_path, &has_check];
         for test in tests {
             if found.iter().any(test) {
                 found.retain(test);
             }
         }
-        found.first().copied().filter(|first| found.iter().all(|it| it.package == first.package))
+        found
+            .first()
+            .copied()
+            .filter(|first| found.iter().all(|other| other.package == first.package))
     }
 
     /// Whether `target` is the library of the harness's crate.
@@ -143,16 +148,16 @@ pub fn call_that_fits(tree: &SourceTree, harness: &Harness, callee: &str) -> (St
         let file = program.file_of(function);
         for statement in &program.body(function).statements {
             let has_call = |text: &str| {
-                tokens::split(text).windows(2).any(|it| names.contains(&it[0]) && it[1] == "(")
+                tokens::split(text)
+                    .windows(2)
+                    .any(|pair| names.contains(&pair[0]) && pair[1] == "(")
             };
             let line = (statement.first_line..=statement.last_line)
-                .find(|it| file.line(*it).is_some_and(has_call));
-            calls.extend(
-                line.filter(|_| has_call(&statement.text)).map(|line| (file.path.clone(), line)),
-            );
+                .find(|line| file.line(*line).is_some_and(has_call));
+            if has_call(&statement.text) { calls.extend(line.map(|line| (file.path.clone(), line))); }
         }
     }
-    calls.pop().filter(|_| calls.is_empty()).unwrap_or_else(|| (harness.file.clone(), harness.line))
+    only(calls).unwrap_or_else(|| (harness.file.clone(), harness.line))
 }
 
 /// The variables that a harness gives any value, in order.

@@ -138,9 +138,7 @@ impl Evidence {
             }
             evidence.lists_checks = known.classes.is_some();
         }
-        let harness = task.split_once("::").filter(|_| tree.harnesses().has_task(task));
-        evidence.build.harness =
-            evidence.build.harness.or(harness.map(|(_, path)| path.to_owned()));
+        if let Some((_, path)) = task.split_once("::") && tree.harnesses().has_task(task) { evidence.build.harness.get_or_insert_with(|| path.to_owned()); }
         evidence
     }
 

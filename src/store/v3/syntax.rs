@@ -71,7 +71,8 @@ fn nodes(expression: &Expression) -> Vec<Node> {
 }
 
 fn tree(nodes: &mut std::slice::Iter<'_, Node>, depth: usize) -> Option<Expression> {
-    Some(match nodes.next().filter(|_| depth <= MAX_DEPTH)? {
+    if depth > MAX_DEPTH { return None; }
+Some(match nodes.next()? {
         Node::Number { n } => Expression::Number(n.parse().ok()?),
         Node::Name(name) => Expression::Name(name.clone()),
         Node::Variable(index) => Expression::Variable(*index),

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::direction::{NEW, OLD, Outcome};
-use self::pieces::{Piece, PieceKind, Side, SideNames};
+use self::pieces::{Piece, PieceKind, TaskVersion, VersionNames};
 use self::wording::Wording;
 use super::Versions;
 use crate::model::code::{Place, Syntax};
@@ -55,7 +55,7 @@ pub fn changes(versions: &Versions<'_>) -> TextChanges {
     if trees(versions.old).eq(trees(versions.new)) {
         return found;
     }
-    let sides = [true, false].map(|is_old| Side::new(versions, is_old));
+    let sides = [true, false].map(|is_old| TaskVersion::new(versions, is_old));
     let pieces = pieces::all(versions, &sides);
     for piece in pieces.iter().filter(|piece| !piece.is_same()) {
         found.compare(piece, &sides, &Wording::new(piece, versions, &definitions));
@@ -81,10 +81,10 @@ impl TextChanges {
         self.changes.extend(edits.into_iter().map(|edit| ScopeChange::TextEdited { edit }));
     }
 
-    fn compare(&mut self, piece: &Piece<'_>, sides: &[Side<'_, '_>; 2], wording: &Wording<'_>) {
+    fn compare(&mut self, piece: &Piece<'_>, sides: &[TaskVersion<'_, '_>; 2], wording: &Wording<'_>) {
         let shares_all_variables = piece.kind == PieceKind::Clauses { has_code_changed: false };
         let [old_names, new_names] =
-            sides.each_ref().map(|side| SideNames { side, shares_all_variables });
+            sides.each_ref().map(|side| VersionNames { side, shares_all_variables });
         let forms = normal::forms(piece.versions.each_ref(), [&old_names, &new_names]);
         let mut assumptions = direction::of_assumptions(&forms, piece.kind != PieceKind::Harness);
         let mut assertions = direction::of_assertions(&forms);

@@ -329,7 +329,7 @@ impl<'a> Normalizer<'a, '_> {
                 Hasher::new("declaration").number(own.digest).number(type_).number(start).finish(),
             );
         }
-        self.values[index] = Some(match first.filter(|_| !identity.is_mutable) {
+        self.values[index] = Some(match if identity.is_mutable { None } else { first } {
             Some(first)
                 if is_new
                     && local.value().is_some_and(|value| value.has(Operator::Call))

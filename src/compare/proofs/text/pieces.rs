@@ -7,6 +7,7 @@ use super::inputs;
 use super::normal::Names;
 use super::steps::{Origin, Routine, StepKind, Unfolded};
 use super::unfold::{Surroundings, Unfolder};
+use crate::model::only;
 use crate::compare::proofs::{FunctionPair, Versions};
 use crate::model::code::{ClauseKind, DefinitionKind, Role};
 use crate::model::expression::{Expression, Operator};
@@ -31,19 +32,19 @@ pub enum PieceKind {
 }
 
 /// One version of a task.
-pub struct Side<'a, 'v> {
+pub struct TaskVersion<'a, 'v> {
     versions: &'v Versions<'a>,
     is_old: bool,
     /// By the last part of the name.
     functions: FxHashMap<&'a str, Vec<&'a FunctionScope>>,
 }
 
-pub struct SideNames<'a, 's> {
-    pub side: &'s Side<'a, 's>,
+pub struct VersionNames<'a, 's> {
+    pub side: &'s TaskVersion<'a, 's>,
     pub shares_all_variables: bool,
 }
 
-pub fn all<'a>(versions: &Versions<'a>, sides: &[Side<'a, '_>; 2]) -> Vec<Piece<'a>> {
+pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec<Piece<'a>> {
     let subject = versions.subject;
     let is_used = |function: &FunctionScope| function.usage != Usage::Unused;
     let both = |pair: &FunctionPair<'a>| {
@@ -106,7 +107,7 @@ pub fn all<'a>(versions: &Versions<'a>, sides: &[Side<'a, '_>; 2]) -> Vec<Piece<
     pieces
 }
 
-fn contracts<'a>(versions: &Versions<'a>, sides: &[Side<'a, '_>; 2]) -> Vec<Piece<'a>> {
+fn contracts<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec<Piece<'a>> {
     let by_name: FxHashMap<&str, &Contract> =
         versions.new.contracts.iter().map(|contract| (&*contract.function, contract)).collect();
     let piece = |old: &'a Contract| {
@@ -151,7 +152,7 @@ fn last_name(path: &str) -> &str {
     path.rsplit([':', '.']).next().unwrap_or(path)
 }
 
-impl<'a, 'v> Side<'a, 'v> {
+impl<'a, 'v> TaskVersion<'a, 'v> {
     pub fn new(versions: &'v Versions<'a>, is_old: bool) -> Self {
         let mut side = Self { versions, is_old, functions: FxHashMap::default() };
         for function in
@@ -236,10 +237,9 @@ impl<'a, 'v> Side<'a, 'v> {
     }
 }
 
-impl<'a> Surroundings<'a> for Side<'a, '_> {
+impl<'a> Surroundings<'a> for TaskVersion<'a, '_> {
     fn helper(&self, name: &str) -> Option<Routine<'a>> {
-        let mut meant = self.called_by(name);
-        let only = meant.next().filter(|_| meant.next().is_none())?;
+        let only = only(self.called_by(name))?;
         let is_whole = only.code.role > Role::Product || only.usage == Usage::Assumed;
         (only.is_proof_text(self.versions.subject)
             && is_whole
@@ -257,7 +257,7 @@ impl<'a> Surroundings<'a> for Side<'a, '_> {
     }
 }
 
-impl Names for SideNames<'_, '_> {
+impl Names for VersionNames<'_, '_> {
     fn current<'n>(&'n self, name: &'n str) -> &'n str {
         let meant = self.side.called_by(name).next().map_or(name, |function| &function.code.name);
         if self.side.is_old { self.side.versions.functions.new_name(meant) } else { meant }

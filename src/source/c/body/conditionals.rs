@@ -50,13 +50,13 @@ pub fn simplify(text: String) -> String {
 /// The last of `arms` is the `#endif`.
 fn unwanted_in(arms: &[Arm], code: &[Token<'_>]) -> Vec<Range<usize>> {
     let inside = |pair: &[Arm]| pair[0].directive.end..pair[1].directive.start;
-    let mut unwanted: Vec<_> = arms.windows(2).filter(|it| it[0].is_dead).map(inside).collect();
-    let live: Vec<&[Arm]> = arms.windows(2).filter(|it| !it[0].is_dead).collect();
+    let mut unwanted: Vec<_> = arms.windows(2).filter(|pair| pair[0].is_dead).map(inside).collect();
+    let live: Vec<&[Arm]> = arms.windows(2).filter(|pair| !pair[0].is_dead).collect();
     let Some((_, others)) = live.split_last() else { return unwanted };
     // Whole statements are never dropped: bugs in them would all get one site.
     let is_fragment = |pair: &&[Arm]| {
         let own = &code[pair[0].code.clone()];
-        own.iter().rev().skip(1).all(|it| it.text != ";")
+        own.iter().rev().skip(1).all(|token| token.text != ";")
     };
     if live.iter().any(|pair| cuts_a_statement(&pair[0], code)) && others.iter().all(is_fragment) {
         unwanted.extend(others.iter().map(|pair| inside(pair)));
@@ -67,14 +67,14 @@ fn unwanted_in(arms: &[Arm], code: &[Token<'_>]) -> Vec<Range<usize>> {
 
 fn cuts_a_statement(arm: &Arm, code: &[Token<'_>]) -> bool {
     let is_boundary = |index: usize| {
-        code[..index].last().is_none_or(|it| matches!(it.text, ";" | "{" | "}" | ":"))
+        code[..index].last().is_none_or(|token| matches!(token.text, ";" | "{" | "}" | ":"))
     };
     let own = &code[arm.code.clone()];
-    let count = |text: &str| own.iter().filter(|it| it.text == text).count();
+    let count = |text: &str| own.iter().filter(|token| token.text == text).count();
     !is_boundary(arm.code.start)
         || !is_boundary(arm.code.end)
         || count("{") != count("}")
-        || own.first().is_some_and(|it| matches!(it.text, "else" | "}"))
+        || own.first().is_some_and(|token| matches!(token.text, "else" | "}"))
 }
 
 /// Lines keep their numbers.

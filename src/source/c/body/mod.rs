@@ -57,11 +57,11 @@ pub type Branch = (u32, Option<bool>);
 impl Statement {
     /// In a statement of several lines, the one with the operation that can violate `property`.
     pub fn line_of(&self, property: &Property) -> u32 {
-        let operation = self.evaluation.operations.iter().find(|it| match it.kind {
+        let operation = self.evaluation.operations.iter().find(|operation| match operation.kind {
             OperationKind::Access { .. } => *property == Property::ValidDeref,
             OperationKind::Calculation => *property == Property::NoOverflow,
         });
-        self.first_line + operation.map_or(0, |it| it.row)
+        self.first_line + operation.map_or(0, |operation| operation.row)
     }
 }
 
@@ -110,7 +110,7 @@ fn hash(text: &str, locals: &FxHashSet<&str>) -> StatementHash {
     let mut shape = String::new();
     for (index, word) in words.iter().enumerate() {
         if locals.contains(word) && !tokens::is_member(&words, index) {
-            let number = seen.iter().position(|it| it == word).unwrap_or_else(|| {
+            let number = seen.iter().position(|known| known == word).unwrap_or_else(|| {
                 seen.push(word);
                 seen.len() - 1
             });

@@ -38,9 +38,9 @@ impl Body {
         let mut open = vec![(entry, None)];
         if let Some(tree) = syntax_tree(&text) {
             let root = tree.root_node();
-            let whole = root.child(0).filter(|_| root.child_count() == 1);
+            let whole = if root.child_count() == 1 { root.child(0) } else { None };
             open = builder.sequence(
-                whole.and_then(|it| it.child_by_field_name("body")).unwrap_or(root),
+                whole.and_then(|whole| whole.child_by_field_name("body")).unwrap_or(root),
                 open,
             );
         }
@@ -69,7 +69,7 @@ fn parameter_names(head: &str, name: &str) -> Vec<String> {
     let head = tokens::split(head);
     let name_in = |parameter: &[&str]| {
         let pointer_to_function =
-            parameter.windows(3).find(|it| it[..2] == ["(", "*"]).map(|it| it[2]);
+            parameter.windows(3).find(|words| words[..2] == ["(", "*"]).map(|words| words[2]);
         let before_size = parameter.split(|token| *token == "[").next()?;
         let last = || before_size.iter().copied().rfind(|token| tokens::is_identifier(token));
         pointer_to_function.or_else(last).map(str::to_owned)
@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
                 self.conditional_code(node, open)
             }
             "function_definition" => self.macro_with_block(node, open),
-            "ERROR" if children(node).iter().any(|it| it.kind().ends_with("_statement")) => {
+            "ERROR" if children(node).iter().any(|child| child.kind().ends_with("_statement")) => {
                 self.sequence(node, open)
             }
             _ => self.plain(node, open),
@@ -175,8 +175,7 @@ impl<'a> Builder<'a> {
             let (mut name, mut is_array) = (declarator, false);
             while let Some(child) = name
                 .child_by_field_name("declarator")
-                .or(name.named_child(0))
-                .filter(|_| inner(&name))
+                .or(name.named_child(0)) && inner(&name)
             {
                 is_array = name.kind() == "array_declarator";
                 name = child;
@@ -313,9 +312,10 @@ impl<'a> Builder<'a> {
             "return_statement" => self.returns.push((index, None)),
             "break_statement" => self.breaks.push((index, None)),
             "continue_statement" => self.continues.push((index, None)),
-            _ => self
-                .gotos
-                .push((index, node.child_by_field_name("label").map_or("", |it| self.source(it)))),
+            _ => self.gotos.push((
+                index,
+                node.child_by_field_name("label").map_or("", |label| self.source(label)),
+            )),
         }
     }
 
@@ -327,7 +327,7 @@ impl<'a> Builder<'a> {
         let unmatched = self.switch.unmatched.clone();
         let mut done = own.fold(open.clone(), |open, child| self.statement(child, open));
         // A `case` in there may not have been tested.
-        if let Some(&before) = unmatched.first().filter(|_| self.switch.unmatched != unmatched) {
+        if let Some(&before) = unmatched.first() && self.switch.unmatched != unmatched {
             self.switch.unmatched.insert(0, before);
         }
         if node.kind() != "preproc_else" {
@@ -401,8 +401,9 @@ impl<'a> Builder<'a> {
                 self.connect(vec![(from, None)], to);
             }
         }
-        let spans =
-            (0..).zip(&self.statements).map(|(index, it)| (it.first_line..=it.last_line, index));
+        let spans = (0..)
+            .zip(&self.statements)
+            .map(|(index, statement)| (statement.first_line..=statement.last_line, index));
         let by_line =
             spans.flat_map(|(lines, index)| lines.map(move |line| (line, index))).collect();
         Body { arrays: self.arrays, ..Body::new(self.statements, self.locals, parameters, by_line) }

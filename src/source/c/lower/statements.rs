@@ -85,7 +85,7 @@ impl Lowering<'_> {
             return Expression::Number(1);
         };
         let is_enclosed = condition.kind() == "parenthesized_expression";
-        let inner = condition.named_child(0).filter(|_| is_enclosed).unwrap_or(condition);
+        let inner = if is_enclosed { condition.named_child(0).unwrap_or(condition) } else { condition };
         match self.lower(inner) {
             placed @ Expression::Placed(_) => placed,
             lowered => self.place(lowered, inner),
@@ -168,7 +168,7 @@ impl Lowering<'_> {
             ["static ", "extern "].iter().any(|word| self.source(node).starts_with(word));
         for declarator in declarators {
             let has_value = declarator.kind() == "init_declarator";
-            let inner = declarator.child_by_field_name("declarator").filter(|_| has_value);
+            let inner = if has_value { declarator.child_by_field_name("declarator") } else { None };
             let variable = Expression::Variable(self.declare(node, inner.unwrap_or(declarator)));
             let mut value = has_value.then(|| self.field(declarator, "value"));
             // Such a variable is no input, and keeps what earlier calls left in it.
@@ -208,7 +208,7 @@ impl Lowering<'_> {
             let is_enclosed = node.kind().ends_with("parenthesized_declarator");
             declarator = node
                 .child_by_field_name("declarator")
-                .or(node.named_child(0).filter(|_| is_enclosed));
+                .or(if is_enclosed { node.named_child(0) } else { None });
         }
         (name, if parts.len() == 1 { parts.remove(0) } else { Expression::other("type", parts) })
     }

@@ -80,9 +80,7 @@ impl Lowering<'_> {
     fn parameter_types(&self, callee: &Expression, arguments: &[Node<'_>]) -> Vec<Expression> {
         let Expression::Name(name) = callee else { return Vec::new() };
         let has_input = arguments.iter().any(|argument| self.source(*argument).contains("any"));
-        let Some(Resolved { items, is_certain: true }) =
-            self.resolved.get(name).filter(|_| has_input)
-        else {
+        let (Some(Resolved { items, is_certain: true }), true) = (self.resolved.get(name), has_input) else {
             return Vec::new();
         };
         let mut callee = Lowering::new(self.resolver, items[0]);
@@ -242,6 +240,6 @@ fn parts(call: Node<'_>) -> Option<(Node<'_>, Vec<Node<'_>>, Vec<Node<'_>>)> {
         call.child_by_field_name("function").zip(call.child_by_field_name("arguments"))?;
     let generics = function.child_by_field_name("type_arguments").map(children).unwrap_or_default();
     let plain =
-        function.child_by_field_name("function").filter(|_| function.kind() == "generic_function");
+        if function.kind() == "generic_function" { function.child_by_field_name("function") } else { None };
     Some((plain.unwrap_or(function), generics, children(arguments)))
 }

@@ -30,7 +30,7 @@ impl CReader<'_> {
         let mut seen = FxHashSet::from_iter([name.to_owned()]);
         let mut pending = vec![(file, name.to_owned(), true)];
         while let Some((file, name, may_be_function)) = pending.pop() {
-            if let Some(function) = self.function_named(file, &name).filter(|_| may_be_function) {
+            if may_be_function && let Some(function) = self.function_named(file, &name) {
                 meaning.functions.push(function);
                 continue;
             }
@@ -131,11 +131,7 @@ impl CReader<'_> {
             },
             // Renaming it changes nothing.
             digest: Hasher::of(words().filter(|word| *word != name)).wrapping_add(steps),
-            names: names
-                .iter()
-                .filter(|_| kind == DefinitionKind::Type)
-                .map(String::as_str)
-                .collect(),
+            names: if kind == DefinitionKind::Type { names.iter().map(String::as_str).collect() } else { Default::default() },
         };
         let definitions = [Arc::new(own)].into_iter().chain(expansion.macros).collect();
         self.declared
