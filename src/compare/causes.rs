@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code_change::Fate;
 use super::proofs::{FunctionPair, Versions};
-use crate::model::only;
 use crate::model::check::FailedCheck;
 use crate::model::code::DefinitionKind;
 use crate::model::finding::{ChangedLine, Edit, Finding};
+use crate::model::only;
 use crate::model::text::shorten;
 use crate::source::SourceTree;
 use crate::source::c::tokens;
@@ -72,7 +72,11 @@ impl Edits {
         }
         for (used, _) in versions.changed_definitions() {
             let definition = &used.definition;
-            let place = if definition.kind == DefinitionKind::Type { None } else { definition.place.as_ref() };
+            let place = if definition.kind == DefinitionKind::Type {
+                None
+            } else {
+                definition.place.as_ref()
+            };
             edits.constants.extend(
                 place.map(|place| (definition.name.clone(), (place.file.clone(), place.line))),
             );
@@ -130,7 +134,8 @@ impl Edits {
         let statements = self.statements.iter().flat_map(|(file, edits)| {
             edits.iter().map(move |(line, edited)| (file, *line, edited.edit))
         });
-        let all = statements.chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
+        let all = statements
+            .chain(self.constants.values().map(|(file, line)| (file, *line, Edit::Changed)));
         let (file, line, edit) = only(all)?;
         Some(Suspect { file: file.clone(), line, edit })
     }

@@ -1,6 +1,6 @@
 //! Whether a task without a result is gone from the sources.
 
-use super::link::TaskView;
+use super::task_view::TaskView;
 use crate::source::SourceTree;
 
 #[derive(Clone, Copy)]

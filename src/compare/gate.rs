@@ -73,10 +73,13 @@ impl FailOn {
             Self::Undecided => {
                 has_lost_verdict(task) || task.leaves_change_unverified && !is_accepted(task)
             }
-            Self::ProofLost => !task.is_excused() && proof.is_some_and(|state| {
-                state.turned_undecided()
-                    || *state == State::Absent { reason: AbsentReason::Violated }
-            }),
+            Self::ProofLost => {
+                !task.is_excused()
+                    && proof.is_some_and(|state| {
+                        state.turned_undecided()
+                            || *state == State::Absent { reason: AbsentReason::Violated }
+                    })
+            }
             Self::WrongVerdict => {
                 !task.is_excused() && task.run().is_some_and(|run| run.wrong_verdict().is_some())
             }

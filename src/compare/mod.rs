@@ -16,33 +16,33 @@ mod nearest;
 mod never_ran;
 mod no_verdict;
 mod partial;
-mod placement;
 mod policy;
 mod proofs;
 mod relation;
-mod rewrite;
-mod same_check;
 mod status;
 mod task;
+mod task_view;
+mod unique;
 mod unverified;
 mod without_result;
 
 use std::collections::BTreeSet;
 
+pub use self::policy::{Omissions, Policy};
 pub use gate::{
     FailOn, failing_tasks, failures, has_lost_verdict, is_highlighted, needs_accepting,
 };
 use rayon::prelude::*;
-pub use self::policy::{Omissions, Policy};
 
 use self::checkout::Checkout;
 use self::code_change::CodeChange;
-use self::link::{Link, TaskView};
+use self::link::Link;
 use self::never_ran::Unrun;
 use self::partial::Partial;
 use self::proofs::{Runs, ScopeDiff};
 use self::relation::Matcher;
-use self::task::{RunFacts, Earlier, PairedTask};
+use self::task::{Earlier, PairedTask, RunFacts};
+use self::task_view::TaskView;
 use self::without_result::Unlinked;
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::run::{Run, TaskResult};
@@ -220,8 +220,11 @@ fn compare_tasks(
         }
         // The next run must be held against the last verdict that could be used.
         let last = earlier_of(link).and_then(|earlier| earlier.task.scope.as_ref());
-        task.scope =
-            if run.problems.is_empty() { scope.or_else(|| last.cloned()) } else { last.cloned().or(scope) };
+        task.scope = if run.problems.is_empty() {
+            scope.or_else(|| last.cloned())
+        } else {
+            last.cloned().or(scope)
+        };
     }
     tasks.par_iter_mut().zip(links).for_each(|(task, link)| {
         no_verdict::follow_code(
@@ -260,7 +263,8 @@ fn caveats(
 ) -> impl Iterator<Item = &'static str> + use<> {
     let has_tasks = !run.tasks.is_empty();
     let has_no_verdict = run.tasks.iter().all(|task| task.run.verdict == Verdict::Unknown);
-    let knows_tasks = baseline.is_some_and(|baseline| baseline.tasks.iter().any(TaskChange::is_remembered));
+    let knows_tasks =
+        baseline.is_some_and(|baseline| baseline.tasks.iter().any(TaskChange::is_remembered));
     let signs = [
         // With a baseline the gate tells of lost verdicts. Without one, a broken set-up would pass.
         (NO_VERDICT, baseline.is_none() && has_tasks && has_no_verdict),

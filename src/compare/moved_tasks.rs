@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::link::{Link, TaskView};
+use super::link::Link;
+use super::task_view::TaskView;
 use crate::model::diff::TaskChange;
 use crate::model::paths;
 use crate::model::task::TaskKey;

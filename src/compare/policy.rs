@@ -25,4 +25,3 @@ pub enum Omissions {
     /// They are no longer run.
     Dropped,
 }
-

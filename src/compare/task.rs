@@ -4,8 +4,8 @@ use super::carry::CarryOver;
 use super::causes::{Edits, MissingBodies, Suspect};
 use super::matching::{self, Match};
 use super::proofs::ScopeDiff;
+use super::relation::AddedCalls;
 use super::relation::Matcher;
-use super::same_check::AddedCalls;
 use super::status::{self, CheckEvidence, Status, TaskOutcome};
 use super::unverified;
 use crate::model::description::Tier;
@@ -59,7 +59,10 @@ impl<'a> PairedTask<'a> {
         scopes: Option<ScopeDiff<'a>>,
         matcher: Matcher<'_>,
     ) -> Self {
-        let edits = match &scopes { Some(scopes) if !result.findings.is_empty() => Edits::new(&scopes.versions), _ => Edits::default() };
+        let edits = match &scopes {
+            Some(scopes) if !result.findings.is_empty() => Edits::new(&scopes.versions),
+            _ => Edits::default(),
+        };
         let knows_edits = earlier.is_some_and(|earlier| {
             earlier.task.scope.as_ref().is_some_and(|scope| !scope.functions.is_empty())
         });
@@ -198,11 +201,7 @@ impl<'a> PairedTask<'a> {
     }
 }
 
-fn proof_state(
-    is_vacuous: bool,
-    earlier: Option<&TaskChange>,
-    facts: RunFacts<'_>,
-) -> State {
+fn proof_state(is_vacuous: bool, earlier: Option<&TaskChange>, facts: RunFacts<'_>) -> State {
     let before = earlier.and_then(TaskChange::open_proof).map(|proof| &proof.state);
     let reason = UndecidedReason::Vacuous;
     match before {
@@ -305,7 +304,10 @@ fn check_evidence(
     }
     // A verifier that gives some traces and no checks may give other ones each time.
     let is_decided = checks.is_some() || task.verdict() == Some(Verdict::True);
-    let evidence = match scopes { Some(scopes) if is_decided => scopes.evidence(finding), _ => CheckEvidence::Sound };
+    let evidence = match scopes {
+        Some(scopes) if is_decided => scopes.evidence(finding),
+        _ => CheckEvidence::Sound,
+    };
     let could_miss_it = |checks: &CheckedProperties| {
         // A fix may take the program's last check of a kind with it, but not without an edit.
         let is_unchecked =

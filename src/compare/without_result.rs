@@ -4,11 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::carry::CarryOver;
 use super::checkout::Checkout;
-use super::link::{self, Link, TaskKind, TaskView};
-use super::moved_tasks::MovedTasks;
-use super::status::Status;
 use super::gate::has_lost_verdict;
+use super::link::{self, Link, TaskKind};
+use super::moved_tasks::MovedTasks;
 use super::policy::{Omissions, Policy};
+use super::status::Status;
+use super::task_view::TaskView;
 use crate::model::diff::TaskChange;
 use crate::model::run::{Run, Warning};
 use crate::model::state::{AbsentReason, UndecidedReason};

@@ -235,10 +235,20 @@ impl TaskChange {
         })
     }
 
-    /// How this run changed the task's proof in one direction. A task that fails has no proof.
+    /// How this run changed the task's proof in one direction. Of a task that fails, only a loss in
+    /// the text counts: a failure may itself cut off the statements and checks behind it.
     pub fn proof_changes(&self, direction: Direction) -> impl Iterator<Item = &ScopeChange> {
-        let has_proof = self.verdict().is_none_or(|verdict| verdict == Verdict::True);
-        self.scope_changes.iter().filter(move |change| has_proof && change.direction() == direction)
+        let counts = move |change: &ScopeChange| match self.verdict() {
+            None | Some(Verdict::True) => true,
+            Some(Verdict::False) if direction == Direction::Stronger => false,
+            Some(Verdict::False) => {
+                change.shows_in_sources() || matches!(change, ScopeChange::BugAvoided { .. })
+            }
+            Some(Verdict::Unknown) => false,
+        };
+        self.scope_changes
+            .iter()
+            .filter(move |change| change.direction() == direction && counts(change))
     }
 
     pub fn is_edited(&self) -> bool {

@@ -167,7 +167,10 @@ impl Finding {
     /// Where the property says little, the check's own words say what goes wrong.
     pub fn fault(&self) -> String {
         let named = self.description.check.as_ref().and_then(|check| check.faults.first());
-        match named { Some(fault) if self.property.is_open() => fault.clone(), _ => self.property.fault() }
+        match named {
+            Some(fault) if self.property.is_open() => fault.clone(),
+            _ => self.property.fault(),
+        }
     }
 
     pub fn function(&self) -> Option<&str> {

@@ -175,7 +175,7 @@ impl Scope {
         });
         let of_contracts = self.contracts.iter().map(|contract| contract.syntax.meaning());
         let unread = if self.functions.is_empty() { &self.files[..] } else { &[] };
-let of_files = unread.iter().filter_map(|file| file.digest);
+        let of_files = unread.iter().filter_map(|file| file.digest);
         of_functions.chain(of_contracts).chain(of_files).reduce(u64::wrapping_add)
     }
 

@@ -65,7 +65,7 @@ fn cases(task: &TaskChange) -> Vec<Case<'_>> {
         Some(run) if run.verdict == Verdict::Unknown => {
             Some(Some((doubt, vec![words::no_verdict(task, run, str::to_owned)])))
         }
-        None if task.is_weakened() => Some(shortfall(task)),
+        _ if task.is_weakened() => Some(shortfall(task)),
         None if let Some(reason) = &task.affected => {
             let reason = super::affected::reason(reason, str::to_owned);
             Some(Some(("skipped", vec![format!("the task was not verified, although {reason}")])))

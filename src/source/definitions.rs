@@ -17,7 +17,7 @@ impl Definitions {
         let paths = tree.files_named(|name| name.ends_with(".c"));
         let mut files: FxHashMap<String, Vec<String>> = FxHashMap::default();
         let searched = if paths.len() <= MAX_FILES { &paths[..] } else { &[] };
-for path in searched {
+        for path in searched {
             let Some(bytes) = tree.read(path) else { continue };
             for name in SourceFile::new(path, bytes).outline().by_name.keys() {
                 files.entry(name.clone()).or_default().push(path.clone());

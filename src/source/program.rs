@@ -220,8 +220,8 @@ impl Program {
         };
         let target = if let Some(function) = self.function_named(name, Some(caller)) {
             Target::Function(function)
-        } else if let Some(replacement) =
-            self.macro_named(name) && depth < MAX_EXPANSION_DEPTH
+        } else if let Some(replacement) = self.macro_named(name)
+            && depth < MAX_EXPANSION_DEPTH
         {
             let replacement = tokens::split(replacement);
             linked.effects.add(Effects::of_macro(&replacement));

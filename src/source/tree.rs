@@ -17,8 +17,8 @@ use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
 use super::rust::{Crates, Harnesses, ItemKind};
-use crate::model::only;
 use crate::model::code::{FunctionCode, Role};
+use crate::model::only;
 use crate::model::paths;
 
 /// Files under these belong to the verifier's machine, whatever their names.
@@ -142,7 +142,7 @@ impl SourceTree {
             folder.map(|folder| paths::join(folder, path)).filter(|file| self.contains(file))
         };
         let is_open = preferred.is_empty() && !self.contains(&paths::normalize(path));
-let as_written = if is_open { beside(path) } else { None };
+        let as_written = if is_open { beside(path) } else { None };
         as_written
             .or_else(|| self.resolve(path, preferred))
             .or_else(|| beside(paths::file_name(path)))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FunctionKey, key};
-use crate::compare::matching::unique_on_both_sides;
+use crate::compare::unique::unique_on_both_sides;
 use crate::model::code::FunctionCode;
 
 /// A statement that more functions than this have, such as `return 0`, tells none of them apart.

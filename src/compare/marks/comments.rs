@@ -28,8 +28,10 @@ pub fn apply(diff: &mut Diff, baseline: Option<&Diff>) {
         .collect();
     let mut records: BTreeMap<String, MarkRecord> = BTreeMap::new();
     for finding in diff.tasks.iter_mut().flat_map(|task| &mut task.findings) {
-        if finding.mark.is_some() || finding.state.is_absent() { continue; }
-let site = finding.site.as_ref();
+        if finding.mark.is_some() || finding.state.is_absent() {
+            continue;
+        }
+        let site = finding.site.as_ref();
         let Some((site, (verdict, reason))) = site.zip(site.and_then(comment_at)) else { continue };
         let function = site.function.as_deref().unwrap_or_default();
         let digest = sha256_of([SIGN, function, verdict.name(), &reason])[..16].to_owned();

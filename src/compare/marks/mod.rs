@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::directory::Directory;
 pub use self::named::name_of;
 use super::checkout::Checkout;
-use super::link::TaskView;
+use super::task_view::TaskView;
 use crate::model::diff::Diff;
 use crate::model::diff::TaskChange;
 use crate::model::mark::{

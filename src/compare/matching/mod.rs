@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use self::candidates::Candidates;
 use super::relation::Matcher;
-use super::{placement, same_check};
+use super::relation::{placement, same_check};
+use super::unique::unique_on_both_sides;
 use crate::model::check::CheckClass;
 use crate::model::description::{Description, Tier};
 use crate::model::digest;
@@ -265,18 +266,4 @@ impl<'a> Pairing<'a> {
         self.matches[new] = Some(Match { old, tier });
         self.is_taken[old] = true;
     }
-}
-
-/// The pairs whose members are in no other pair.
-pub fn unique_on_both_sides(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
-    let mut counts: [FxHashMap<usize, usize>; 2] = Default::default();
-    for (left, right) in pairs {
-        *counts[0].entry(*left).or_default() += 1;
-        *counts[1].entry(*right).or_default() += 1;
-    }
-    pairs
-        .iter()
-        .copied()
-        .filter(|(left, right)| counts[0][left] == 1 && counts[1][right] == 1)
-        .collect()
 }

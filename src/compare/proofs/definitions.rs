@@ -18,8 +18,10 @@ impl<'a> Versions<'a> {
         let change = |now: &'a UsedDefinition| {
             let name = &now.definition.name;
             let (namesakes, earlier) = (named(new, name), named(old, name));
-            if is_among(now, earlier) { return None; }
-let before = earlier.iter().find(|before| !is_among(before, namesakes))?;
+            if is_among(now, earlier) {
+                return None;
+            }
+            let before = earlier.iter().find(|before| !is_among(before, namesakes))?;
             let edit = TextEdit {
                 place: now.definition.place.clone(),
                 part: TextPart::Definition { name: name.clone() },

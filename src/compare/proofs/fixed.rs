@@ -97,7 +97,7 @@ impl ScopeDiff<'_> {
             ),
         };
         let is_clause = class_of(finding) == Some(CheckClass::Clause);
-let (Some(Site { function, statement: Some(statement) }), false) = (site, is_clause) else {
+        let (Some(Site { function, statement: Some(statement) }), false) = (site, is_clause) else {
             return is_written && !self.text.edited_assertions.is_empty();
         };
         let code = &self.versions.functions.pairs[function].old.code;

@@ -101,7 +101,7 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
         |verifier: &Verifier, scope: &Scope| {
             let mut all = if has_commands { of_command(&verifier.options) } else { Options::new() };
             let settings = if has_settings { &scope.settings[..] } else { &[] };
-all.extend(settings.iter().map(|setting| {
+            all.extend(settings.iter().map(|setting| {
                 ((setting.name.clone(), setting.value.clone()), setting.place.clone())
             }));
             all

@@ -29,7 +29,9 @@ pub fn declared_in(file: &SourceFile) -> Arrays {
         };
         if is_array.is_some() && parentheses == 0 && tokens::is_identifier(before[1]) {
             let known = arrays.entry(before[1].to_owned()).or_insert(is_array);
-            if *known != is_array { *known = None; }
+            if *known != is_array {
+                *known = None;
+            }
         }
         match token.text {
             "(" => parentheses += 1,

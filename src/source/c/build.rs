@@ -56,12 +56,12 @@ fn include_folders(program: &Program, tree: &SourceTree) -> BTreeSet<String> {
             let header = tree.resolve_from(Some(here), include, &[]);
             let is_beside = tree.contains(&paths::join(here, include));
             let folder = header.as_deref().and_then(|header| header.strip_suffix(include.as_str()));
-            if is_beside { continue; }
-folders.extend(folder.map(|folder| {
-                match folder.trim_end_matches('/') {
-                    "" => ".".to_owned(),
-                    folder => folder.to_owned(),
-                }
+            if is_beside {
+                continue;
+            }
+            folders.extend(folder.map(|folder| match folder.trim_end_matches('/') {
+                "" => ".".to_owned(),
+                folder => folder.to_owned(),
             }));
         }
     }

@@ -20,7 +20,8 @@ pub fn clauses(file: &SourceFile) -> Vec<Clause> {
             continue;
         }
         let word = before.replace(token).filter(|token| token.kind == TokenKind::Word);
-        let kind = if function.is_empty() { None } else { word.and_then(|word| kind_of(word.text)) };
+        let kind =
+            if function.is_empty() { None } else { word.and_then(|word| kind_of(word.text)) };
         match (token.text, word, kind) {
             ("(", Some(word), Some(kind)) => {
                 found.push(Clause {

@@ -160,8 +160,11 @@ impl Builder<'_> {
     fn add(&mut self, kind: StatementKind, node: Node<'_>) -> u32 {
         let (mut text, rows, nested) = words(node, self.text);
         // As in C, a declaration reads as the assignment that it makes.
-        let pattern =
-            if node.kind() == "let_declaration" { node.child_by_field_name("pattern") } else { None };
+        let pattern = if node.kind() == "let_declaration" {
+            node.child_by_field_name("pattern")
+        } else {
+            None
+        };
         if let Some((pattern, value)) = pattern.zip(text.split_once(" = ")) {
             text = format!("{} = {}", words(pattern, self.text).0, value.1);
         }

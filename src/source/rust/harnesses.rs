@@ -154,7 +154,9 @@ pub fn call_that_fits(tree: &SourceTree, harness: &Harness, callee: &str) -> (St
             };
             let line = (statement.first_line..=statement.last_line)
                 .find(|line| file.line(*line).is_some_and(has_call));
-            if has_call(&statement.text) { calls.extend(line.map(|line| (file.path.clone(), line))); }
+            if has_call(&statement.text) {
+                calls.extend(line.map(|line| (file.path.clone(), line)));
+            }
         }
     }
     only(calls).unwrap_or_else(|| (harness.file.clone(), harness.line))

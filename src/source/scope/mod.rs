@@ -138,7 +138,11 @@ impl Evidence {
             }
             evidence.lists_checks = known.classes.is_some();
         }
-        if let Some((_, path)) = task.split_once("::") && tree.harnesses().has_task(task) { evidence.build.harness.get_or_insert_with(|| path.to_owned()); }
+        if let Some((_, path)) = task.split_once("::")
+            && tree.harnesses().has_task(task)
+        {
+            evidence.build.harness.get_or_insert_with(|| path.to_owned());
+        }
         evidence
     }
 

@@ -71,8 +71,10 @@ fn nodes(expression: &Expression) -> Vec<Node> {
 }
 
 fn tree(nodes: &mut std::slice::Iter<'_, Node>, depth: usize) -> Option<Expression> {
-    if depth > MAX_DEPTH { return None; }
-Some(match nodes.next()? {
+    if depth > MAX_DEPTH {
+        return None;
+    }
+    Some(match nodes.next()? {
         Node::Number { n } => Expression::Number(n.parse().ok()?),
         Node::Name(name) => Expression::Name(name.clone()),
         Node::Variable(index) => Expression::Variable(*index),

@@ -186,8 +186,10 @@ impl<'a> Facts<'a> {
         let (mut related, mut terms) = (vec![&opposite], opposite.terms());
         let (mut seen_terms, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some(term) = terms.pop() {
-            if !seen_terms.insert(term) { continue; }
-let choices = self.choices.get(&term);
+            if !seen_terms.insert(term) {
+                continue;
+            }
+            let choices = self.choices.get(&term);
             for choice in choices
                 .into_iter()
                 .flatten()

@@ -81,7 +81,12 @@ impl TextChanges {
         self.changes.extend(edits.into_iter().map(|edit| ScopeChange::TextEdited { edit }));
     }
 
-    fn compare(&mut self, piece: &Piece<'_>, sides: &[TaskVersion<'_, '_>; 2], wording: &Wording<'_>) {
+    fn compare(
+        &mut self,
+        piece: &Piece<'_>,
+        sides: &[TaskVersion<'_, '_>; 2],
+        wording: &Wording<'_>,
+    ) {
         let shares_all_variables = piece.kind == PieceKind::Clauses { has_code_changed: false };
         let [old_names, new_names] =
             sides.each_ref().map(|side| VersionNames { side, shares_all_variables });

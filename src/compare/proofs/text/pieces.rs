@@ -7,10 +7,10 @@ use super::inputs;
 use super::normal::Names;
 use super::steps::{Origin, Routine, StepKind, Unfolded};
 use super::unfold::{Surroundings, Unfolder};
-use crate::model::only;
 use crate::compare::proofs::{FunctionPair, Versions};
 use crate::model::code::{ClauseKind, DefinitionKind, Role};
 use crate::model::expression::{Expression, Operator};
+use crate::model::only;
 use crate::model::scope::{Contract, ContractPurpose, FunctionScope, Scope, Usage};
 
 pub struct Piece<'a> {

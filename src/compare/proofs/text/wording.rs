@@ -149,7 +149,7 @@ impl<'a> Wording<'a> {
             .find(is_named)
             .or_else(|| self.statements.iter().find(is_in_helper));
         let any_definition = if line.is_none() { self.definitions.first() } else { None };
-match (definition.or(any_definition), line) {
+        match (definition.or(any_definition), line) {
             // A limit that the code has too is a part of the code, and the proof follows it.
             (Some((used, edit)), _) if used.is_in_code => {
                 ScopeChange::TextEdited { edit: edit.clone() }

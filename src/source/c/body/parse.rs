@@ -173,9 +173,8 @@ impl<'a> Builder<'a> {
         for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
             let inner = |node: &Node<'_>| node.kind() != "identifier";
             let (mut name, mut is_array) = (declarator, false);
-            while let Some(child) = name
-                .child_by_field_name("declarator")
-                .or(name.named_child(0)) && inner(&name)
+            while let Some(child) = name.child_by_field_name("declarator").or(name.named_child(0))
+                && inner(&name)
             {
                 is_array = name.kind() == "array_declarator";
                 name = child;
@@ -327,7 +326,9 @@ impl<'a> Builder<'a> {
         let unmatched = self.switch.unmatched.clone();
         let mut done = own.fold(open.clone(), |open, child| self.statement(child, open));
         // A `case` in there may not have been tested.
-        if let Some(&before) = unmatched.first() && self.switch.unmatched != unmatched {
+        if let Some(&before) = unmatched.first()
+            && self.switch.unmatched != unmatched
+        {
             self.switch.unmatched.insert(0, before);
         }
         if node.kind() != "preproc_else" {

@@ -59,7 +59,10 @@ pub fn function(parts: &Parts<'_, '_>) -> Syntax {
         }
     }
     let parameters = lowering.locals.count();
-    let body = match whole { Some(whole) if root.child_count() == 1 => whole.child_by_field_name("body"), _ => None };
+    let body = match whole {
+        Some(whole) if root.child_count() == 1 => whole.child_by_field_name("body"),
+        _ => None,
+    };
     let body = lowering.lower(body.unwrap_or(root));
     Syntax::new(lowering.locals.into_variables(), parameters, body)
 }

@@ -85,7 +85,8 @@ impl Lowering<'_> {
             return Expression::Number(1);
         };
         let is_enclosed = condition.kind() == "parenthesized_expression";
-        let inner = if is_enclosed { condition.named_child(0).unwrap_or(condition) } else { condition };
+        let inner =
+            if is_enclosed { condition.named_child(0).unwrap_or(condition) } else { condition };
         match self.lower(inner) {
             placed @ Expression::Placed(_) => placed,
             lowered => self.place(lowered, inner),
@@ -206,9 +207,11 @@ impl Lowering<'_> {
                 kind => parts.push(Expression::other(kind, [])),
             }
             let is_enclosed = node.kind().ends_with("parenthesized_declarator");
-            declarator = node
-                .child_by_field_name("declarator")
-                .or(if is_enclosed { node.named_child(0) } else { None });
+            declarator = node.child_by_field_name("declarator").or(if is_enclosed {
+                node.named_child(0)
+            } else {
+                None
+            });
         }
         (name, if parts.len() == 1 { parts.remove(0) } else { Expression::other("type", parts) })
     }

@@ -80,7 +80,9 @@ impl Lowering<'_> {
     fn parameter_types(&self, callee: &Expression, arguments: &[Node<'_>]) -> Vec<Expression> {
         let Expression::Name(name) = callee else { return Vec::new() };
         let has_input = arguments.iter().any(|argument| self.source(*argument).contains("any"));
-        let (Some(Resolved { items, is_certain: true }), true) = (self.resolved.get(name), has_input) else {
+        let (Some(Resolved { items, is_certain: true }), true) =
+            (self.resolved.get(name), has_input)
+        else {
             return Vec::new();
         };
         let mut callee = Lowering::new(self.resolver, items[0]);
@@ -239,7 +241,10 @@ fn parts(call: Node<'_>) -> Option<(Node<'_>, Vec<Node<'_>>, Vec<Node<'_>>)> {
     let (function, arguments) =
         call.child_by_field_name("function").zip(call.child_by_field_name("arguments"))?;
     let generics = function.child_by_field_name("type_arguments").map(children).unwrap_or_default();
-    let plain =
-        if function.kind() == "generic_function" { function.child_by_field_name("function") } else { None };
+    let plain = if function.kind() == "generic_function" {
+        function.child_by_field_name("function")
+    } else {
+        None
+    };
     Some((plain.unwrap_or(function), generics, children(arguments)))
 }

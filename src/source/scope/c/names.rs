@@ -131,7 +131,11 @@ impl CReader<'_> {
             },
             // Renaming it changes nothing.
             digest: Hasher::of(words().filter(|word| *word != name)).wrapping_add(steps),
-            names: if kind == DefinitionKind::Type { names.iter().map(String::as_str).collect() } else { Default::default() },
+            names: if kind == DefinitionKind::Type {
+                names.iter().map(String::as_str).collect()
+            } else {
+                Default::default()
+            },
         };
         let definitions = [Arc::new(own)].into_iter().chain(expansion.macros).collect();
         self.declared

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Matcher;
 use super::placement;
-use super::relation::Matcher;
 use crate::model::description::{Anchor, Context};
 use crate::source::c::tokens::{self, is_identifier, is_member};
 use crate::source::c::{canonical, known_functions};
@@ -31,7 +31,8 @@ fn renames(
         if !is_identifier(a) || !is_identifier(b) {
             return a == b;
         }
-        match place(before, a) { Some(declared) if !is_member(old, index) => {
+        match place(before, a) {
+            Some(declared) if !is_member(old, index) => {
                 let took_its_place =
                     place(after, b) == Some(declared) && before.locals.len() == after.locals.len();
                 let is_fresh = place(after, a).is_none()
@@ -137,7 +138,9 @@ impl Template<'_> {
         let (mut index, mut rest) = (0, text);
         while let Some(word) = pattern.get(index) {
             let local = |at: usize| {
-                if is_member(pattern, at) { return None; }
+                if is_member(pattern, at) {
+                    return None;
+                }
                 self.helper.locals.iter().position(|local| Some(&local.as_str()) == pattern.get(at))
             };
             let argument = |at: usize| {
@@ -149,25 +152,26 @@ impl Template<'_> {
             let by_address = |at: usize| {
                 argument(at)?.strip_prefix(&["&"]).filter(|variable| rest.starts_with(variable))
             };
-            let (used, length) =
-                if *word == "*" && let Some(variable) = by_address(index + 1) {
-                    (2, variable.len())
-                } else if let Some(variable) = by_address(index).filter(|variable| {
-                    pattern.get(index + 1) == Some(&"->") && rest.get(variable.len()) == Some(&".")
-                }) {
-                    (2, variable.len() + 1)
-                } else if let Some(length) =
-                    argument(index).and_then(|argument| length_of(argument, rest))
-                {
-                    (1, length)
-                } else if local(index).is_some() {
-                    let name = rest
-                        .first()
-                        .filter(|name| self.host_locals.iter().any(|local| local == *name))?;
-                    (*bound.entry(*word).or_insert(*name) == *name).then_some((1, 1))?
-                } else {
-                    (rest.first() == Some(word)).then_some((1, 1))?
-                };
+            let (used, length) = if *word == "*"
+                && let Some(variable) = by_address(index + 1)
+            {
+                (2, variable.len())
+            } else if let Some(variable) = by_address(index).filter(|variable| {
+                pattern.get(index + 1) == Some(&"->") && rest.get(variable.len()) == Some(&".")
+            }) {
+                (2, variable.len() + 1)
+            } else if let Some(length) =
+                argument(index).and_then(|argument| length_of(argument, rest))
+            {
+                (1, length)
+            } else if local(index).is_some() {
+                let name = rest
+                    .first()
+                    .filter(|name| self.host_locals.iter().any(|local| local == *name))?;
+                (*bound.entry(*word).or_insert(*name) == *name).then_some((1, 1))?
+            } else {
+                (rest.first() == Some(word)).then_some((1, 1))?
+            };
             (index, rest) = (index + used, &rest[length..]);
         }
         Some(text.len() - rest.len())

@@ -1,10 +1,13 @@
 //! Whether two descriptions can be one bug, and how much must be forgiven for that.
 
+pub mod placement;
+mod rewrite;
+pub mod same_check;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::same_check::AddedCalls;
-use super::{placement, rewrite};
+pub use self::same_check::AddedCalls;
 use crate::model::criteria::Criteria;
 use crate::model::description::{Anchor, Description, Goal, Route, Tier};
 use crate::model::names::{NameSet, Names};

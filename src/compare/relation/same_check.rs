@@ -1,9 +1,9 @@
 //! Identity by check: the function, the kind of fault and the checked expression. The path to the
 //! check is only evidence, since a solver may take another one each time.
 
-use super::causes::Edits;
 use super::placement;
-use super::relation::{Matcher, is_renumbered};
+use super::{Matcher, is_renumbered};
+use crate::compare::causes::Edits;
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::description::{Anchor, Description};
 use crate::source::c::spelling::{self, bare};
