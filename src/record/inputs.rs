@@ -12,6 +12,7 @@ use super::checkout::{Checkout, sha256_of_file};
 use super::output_of;
 use crate::model::command::{self, Argument};
 use crate::model::lines::Lines;
+use crate::source::SourceTree;
 use crate::store::record::Inputs;
 
 /// The preprocessor then follows `#include` and `#if`, and copies all other text as it is.
@@ -188,6 +189,20 @@ pub fn by_includes(more: Vec<PathBuf>, words: &[String], checkout: &Checkout) ->
         inputs.sources.insert(name, hex::encode(Sha256::digest(bytes)));
     }
     inputs
+}
+
+/// A build may compile a copy of a source, to make its static functions visible. The result is then
+/// about the original too, and is stale once that changes.
+pub fn add_originals(inputs: &mut Inputs, tree: &SourceTree) {
+    let sources = inputs.sources.keys().filter(|name| command::is_source(name));
+    let copies: Vec<(String, String)> =
+        sources.filter_map(|copy| Some((copy.clone(), tree.original_of(copy)?))).collect();
+    for (copy, original) in copies {
+        let Some(hash) = sha256_of_file(tree.root().join(&original)) else { continue };
+        let dropped = inputs.dropped_lines.get(&copy).cloned();
+        inputs.dropped_lines.extend(dropped.map(|lines| (original.clone(), lines)));
+        inputs.sources.entry(original).or_insert(hash);
+    }
 }
 
 /// Adds what went into another part of the program. A line counts if either part has it.

@@ -15,6 +15,7 @@ use crate::model::command::Tool;
 use crate::model::paths;
 use crate::process::Isolation;
 use crate::process::interrupt::{self, Deferral};
+use crate::source::SourceTree;
 use crate::store::record::Record;
 
 const COVERAGE_STDERR: &str = "coverage-stderr.txt";
@@ -46,6 +47,7 @@ pub fn record_task(name: &str, command: &[String], options: &RecordOptions) -> R
         Some((Tool::Kani, _)) => task.kani(command)?,
         _ => task.script(command)?,
     };
+    inputs::add_originals(&mut record.inputs, &SourceTree::open(&options.root)?);
     task.folder.remove_if_empty(STDERR);
     task.folder.remove_if_empty(COVERAGE_STDERR);
     task.folder.save(&mut record)?;

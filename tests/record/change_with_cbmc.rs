@@ -128,6 +128,21 @@ fn a_slack_assertion_is_exposed_and_a_strong_one_catches_the_same_mutants() {
     assert!(all.len() >= 4 && all.iter().all(|mutant| mutant.ends_with(": caught")), "{all:?}");
 }
 
+#[test]
+#[ignore = "needs CBMC"]
+fn a_copy_that_the_build_compiles_stands_for_its_original() {
+    let folder = project();
+    let copying = "proofs/buf.c: src/buf.c\n\tsed 's/^int /extern int /' $< >$@\n%.log:";
+    folder.edit("Makefile", "_harness.c src/buf.c", "_harness.c proofs/buf.c");
+    folder.edit("Makefile", "%.log:", copying).edit("proofs/get_harness.c", SLACK, EXACT);
+    folder.record("-- make").exits(0);
+    mutate(&folder, "--function buf_get -- make").exits(0);
+    let all = mutants(&folder);
+    assert!(!all.is_empty() && all.iter().all(|mutant| mutant.ends_with(": caught")), "{all:?}");
+    folder.edit("src/buf.c", "& 255", "& 511");
+    assert_eq!(folder.verdicts()[0], "proofs/get_harness unknown a result older than src/buf.c");
+}
+
 /// A proof of `int f(int n)` with this body.
 fn single(body: &str) -> Folder {
     let folder = Folder::new();

@@ -28,6 +28,7 @@ use super::folder::{TaskFolder, read_record};
 use super::{OUTPUT_LOG, RecordOptions, inputs, note_end, start, without_variables};
 use crate::process::interrupt::Deferral;
 use crate::process::{End, Isolation};
+use crate::source::SourceTree;
 use crate::store::record::{self, Ending, Record};
 
 /// The task of a failure that belongs to no one proof.
@@ -85,9 +86,11 @@ pub fn record_build(words: &[String], options: &RecordOptions) -> Result<Build> 
 
 /// Our own runs of the verifier need as much memory as the build's, so no more run at a time.
 fn save(proofs: &[Proof], options: &RecordOptions) -> Result<Vec<(String, Record)>> {
+    let tree = SourceTree::open(&options.root)?;
     let save = |proof: &Proof| {
         let folder = TaskFolder::take(&options.results.join(&proof.name))?;
         let mut record = Record { is_from_build: true, ..proof.record() };
+        inputs::add_originals(&mut record.inputs, &tree);
         folder.save(&mut record)?;
         let saved = proof.save_into(&folder, options);
         folder.save(&mut record)?;
