@@ -240,18 +240,20 @@ impl Other { fn len(&self) -> u8 { self.0 + 2 } }
 #[cfg(kani)]
 mod proofs {
     use super::*;
+    struct Model;
+    impl Iterator for Model { type Item = u8; fn next(&mut self) -> Option<u8> { Some(5) } }
     impl kani::Arbitrary for Other { fn any() -> Self { Other(kani::any_where(|n: &u8| *n < 7)) } }
     #[kani::proof]
     fn middle_is_between() {
         let ring: Ring = kani::any();
         kani::assume(ring.is_valid());
         let untyped = kani::any();
-        assert!(untyped);
+        assert!(untyped || Model.take(2).count() == 2);
     }
 }";
     let log = "Checking harness proofs::middle_is_between...\n ** 0 of 2 failed\nVERIFICATION:- SUCCESSFUL\n";
     for (old, new, is_edited) in
-        [("+ 1", "* 2", true), ("+ 2", "* 2", false), ("< 7", "< 3", false)]
+        [("+ 1", "* 2", true), ("+ 2", "* 2", false), ("< 7", "< 3", false), ("Some(5)", "None", true)]
     {
         let folder = project(log);
         folder.write("src/lib.rs", source).check("").exits(0);

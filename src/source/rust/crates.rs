@@ -48,6 +48,8 @@ pub struct Contents {
     pub entries: Vec<Entry>,
     /// By their last name.
     pub by_name: FxHashMap<String, Vec<usize>>,
+    /// The methods that implement a trait, by the name of their type.
+    pub of_traits: FxHashMap<String, Vec<usize>>,
     pub by_path: FxHashMap<Vec<String>, Vec<usize>>,
     pub by_file: FxHashMap<String, std::ops::Range<usize>>,
     /// By the path of their module. Each is a file and a number there.
@@ -196,6 +198,8 @@ impl Contents {
             if item.owner.is_empty() {
                 let path = [&module[..], std::slice::from_ref(&item.name)].concat();
                 self.by_path.entry(path).or_default().push(self.entries.len());
+            } else if item.kind == ItemKind::Function && !item.trait_.is_empty() {
+                self.of_traits.entry(item.owner.clone()).or_default().push(self.entries.len());
             }
             let (code, named, contract, reading, meaning) = Default::default();
             let compiled = item.attributes.compiled;

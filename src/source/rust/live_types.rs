@@ -9,9 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::crates::ItemId;
 use super::items::ItemKind;
 use super::resolve::{Resolver, paths_in};
+use crate::model::code::Role;
 use crate::source::c::tokens;
 
 pub struct LiveTypes<'a> {
+    /// What the proof's own types do for traits. A library may call these, so no name leads to them.
+    pub callbacks: Vec<ItemId>,
     resolver: Resolver<'a>,
     crates: Vec<usize>,
     names: FxHashSet<&'a str>,
@@ -27,9 +30,9 @@ impl<'a> LiveTypes<'a> {
         let own: FxHashSet<usize> = roots.iter().map(|root| root.crate_).collect();
         let around: FxHashSet<usize> =
             own.into_iter().flat_map(|crate_| resolver.crates.around(crate_)).collect();
-        let (names, seen, waiting) = Default::default();
+        let (callbacks, names, seen, waiting) = Default::default();
         let (crates, pending) = (Vec::from_iter(around), roots.to_vec());
-        let mut live = Self { resolver, crates, names, seen, pending, waiting };
+        let mut live = Self { callbacks, resolver, crates, names, seen, pending, waiting };
         while let Some(item) = live.pending.pop() {
             if live.seen.insert(item) {
                 live.visit(item);
@@ -80,6 +83,9 @@ impl<'a> LiveTypes<'a> {
         for &named in resolver.entry(id).named.get_or_init(|| named_by(id, resolver)) {
             self.add_candidate(named);
         }
+        if item.kind == ItemKind::Type && resolver.entry(id).role() > Role::Product {
+            self.add_callbacks(id);
+        }
         if item.kind == ItemKind::Function {
             let readings = [Some(resolver.reading(id)), resolver.contract(id)];
             for (_, meaning) in readings.into_iter().flatten().flat_map(|reading| &reading.uses) {
@@ -88,6 +94,19 @@ impl<'a> LiveTypes<'a> {
                 } else {
                     meaning.functions.iter().for_each(|function| self.add_candidate(*function));
                 }
+            }
+        }
+    }
+
+    fn add_callbacks(&mut self, type_: ItemId) {
+        let (resolver, entry) = (self.resolver, self.resolver.entry(type_));
+        let indices = resolver.contents(type_.crate_).of_traits.get(&entry.item().name);
+        for method in indices.into_iter().flatten().map(|&index| ItemId { index, ..type_ }) {
+            let own = resolver.entry(method);
+            // Only `kani::any` calls `Arbitrary`, and another module may have a type of this name.
+            if !own.item().trait_.ends_with("Arbitrary") && own.module.starts_with(&entry.module) {
+                self.callbacks.push(method);
+                self.pending.push(method);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The scope of a Kani harness.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::assembly::assemble;
@@ -84,6 +85,10 @@ impl Reader for RustReader<'_> {
 
     fn read(&self, function: ItemId) -> Arc<Reading<ItemId>> {
         self.resolver.reading(function).clone()
+    }
+
+    fn linked(&self) -> BTreeMap<ItemId, Option<u64>> {
+        self.live_types.callbacks.iter().map(|callback| (*callback, None)).collect()
     }
 
     fn is_left_out(&self, function: ItemId) -> bool {
