@@ -15,7 +15,7 @@ inputs:
     description: A command that verifies the proofs which this change can affect, with {cbmc}, {kani} or {lines} where it takes their names. On the default branch it gets none, and must verify all. It gets no token
     default: ""
   mutate:
-    description: A command that verifies the proof {task} or {name}, for `proofwatch mutate`. It runs the pull request's code, and gets no token
+    description: The command that runs your proofs, for `proofwatch mutate`. It runs the pull request's code, and gets no token
     default: ""
   category:
     description: A name for this check, if the repository has several. Each has its own baseline, comment and alerts

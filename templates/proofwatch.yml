@@ -7,7 +7,7 @@ spec:
       description: A command that verifies the proofs which this change can affect, with {cbmc}, {kani} or {lines} where it takes their names. On the default branch it gets none, and must verify all. It needs an image with the verifier
       default: ""
     mutate:
-      description: A command that verifies the proof {task} or {name}, for `proofwatch mutate`. It runs the merge request's code, and needs an image with the verifier
+      description: The command that runs your proofs, for `proofwatch mutate`. It runs the merge request's code, and needs an image with the verifier
       default: ""
     job-name:
       description: The job's name. Baselines are looked up by it

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +27,8 @@ pub struct Edits {
     constants: FxHashMap<String, (String, u32)>,
     /// The statements that were added, by their function's name and their first line.
     pub added: FxHashSet<(String, u32)>,
+    /// The lines of the statements that left each function, by its old name.
+    pub removed: FxHashMap<String, Vec<Range<u32>>>,
     /// The new name of each function that has one.
     pub renamed: FxHashMap<String, String>,
 }
@@ -68,6 +71,7 @@ impl Edits {
     pub fn new(versions: &Versions<'_>) -> Self {
         let mut edits = Self::default();
         for pair in &versions.functions.pairs {
+            edits.add_removed(pair);
             edits.add_function(pair, pair.old.code.role > versions.subject);
         }
         for (used, _) in versions.changed_definitions() {
@@ -82,6 +86,14 @@ impl Edits {
             );
         }
         edits
+    }
+
+    fn add_removed(&mut self, pair: &FunctionPair<'_>) {
+        let (code, Some(alignment)) = (&pair.old.code, pair.alignment()) else { return };
+        for index in code.inner_statements().filter(|index| alignment.same(*index).is_none()) {
+            let (first, next) = (code.statements[index].line, code.statements[index + 1].line);
+            self.removed.entry(code.name.clone()).or_default().push(first..next.max(first + 1));
+        }
     }
 
     fn add_function(&mut self, pair: &FunctionPair<'_>, is_in_proof_code: bool) {

@@ -49,18 +49,7 @@ use crate::model::run::{Run, TaskResult};
 use crate::model::scope::Scope;
 use crate::model::state::State;
 use crate::model::task::Verdict;
-
-const OTHER_CRITERIA: &str = "The baseline was made with other criteria, so findings were compared by \
-    their call paths. Some may show as new or absent until the baseline is recorded again.";
-
-const NO_TASK_IN_COMMON: &str = "None of this run's tasks is in the baseline. Check that it is the right \
-    baseline, and that --source-root and the results folder are given as they were for it.";
-const OUTLIVED: &str = "These tasks have results, but their files are gone from the sources. The \
-    results may be left from an earlier run; empty their folder before verifying.";
-const NO_VERDICT: &str = "No task has a verdict. Check that the verifier runs to its end.";
-const MISSED: &str = "`proofwatch affected` would have left these proofs out, and yet they changed. \
-    So they depend on something that it cannot see, such as a verifier that no file pins or a \
-    system header. Pin that in the checkout, or verify everything on pull requests.";
+use crate::model::warning::WarningKind;
 
 /// Gives each finding and proof of `run` its state and id, and adds those that only the baseline has.
 pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Diff {
@@ -103,13 +92,13 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     }
 
     let mut warnings = std::mem::take(&mut run.warnings);
-    carry_warning.into_iter().for_each(|warning| warnings.add(&warning.message, warning.subjects));
-    caveats(&run, baseline, &links).for_each(|message| warnings.add(message, []));
+    warnings.append(carry_warning);
+    caveats(&run, baseline, &links).for_each(|kind| warnings.add(kind, []));
     for (link, task) in links.iter().zip(&new) {
         let before =
             link.map(|link| &old[link.earlier]).filter(|before| before.key.name == task.key.name);
         if before.is_some_and(|before| checkout.has_lost(before)) {
-            warnings.add(OUTLIVED, [task.key.name.clone()]);
+            warnings.add(WarningKind::ResultWithoutSource, [task.key.name.clone()]);
         }
     }
 
@@ -128,7 +117,10 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
         other_proofs.remove(&task.key.name);
     }
     let missed = baseline.map(|baseline| affected::audit::missed(&tasks, baseline, policy.tree));
-    missed.into_iter().flatten().for_each(|task| warnings.add(MISSED, [task]));
+    missed
+        .into_iter()
+        .flatten()
+        .for_each(|task| warnings.add(WarningKind::NotSeenAsAffected, [task]));
     tasks.sort_by(|a, b| a.key.cmp(&b.key));
     ids::separate_alerts(&mut tasks);
 
@@ -260,16 +252,22 @@ fn caveats(
     run: &Run,
     baseline: Option<&Diff>,
     links: &[Option<Link>],
-) -> impl Iterator<Item = &'static str> + use<> {
+) -> impl Iterator<Item = WarningKind> + use<> {
     let has_tasks = !run.tasks.is_empty();
     let has_no_verdict = run.tasks.iter().all(|task| task.run.verdict == Verdict::Unknown);
     let knows_tasks =
         baseline.is_some_and(|baseline| baseline.tasks.iter().any(TaskChange::is_remembered));
     let signs = [
         // With a baseline the gate tells of lost verdicts. Without one, a broken set-up would pass.
-        (NO_VERDICT, baseline.is_none() && has_tasks && has_no_verdict),
-        (NO_TASK_IN_COMMON, knows_tasks && has_tasks && links.iter().all(Option::is_none)),
-        (OTHER_CRITERIA, baseline.is_some_and(|baseline| baseline.criteria != run.criteria)),
+        (WarningKind::NoVerdict, baseline.is_none() && has_tasks && has_no_verdict),
+        (
+            WarningKind::NoTaskInCommon,
+            knows_tasks && has_tasks && links.iter().all(Option::is_none),
+        ),
+        (
+            WarningKind::OtherCriteria,
+            baseline.is_some_and(|baseline| baseline.criteria != run.criteria),
+        ),
     ];
-    signs.into_iter().filter_map(|(message, holds)| holds.then_some(message))
+    signs.into_iter().filter_map(|(kind, holds)| holds.then_some(kind))
 }

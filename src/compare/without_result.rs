@@ -11,12 +11,10 @@ use super::policy::{Omissions, Policy};
 use super::status::Status;
 use super::task_view::TaskView;
 use crate::model::diff::TaskChange;
-use crate::model::run::{Run, Warning};
+use crate::model::run::Run;
 use crate::model::state::{AbsentReason, UndecidedReason};
 use crate::model::task::Verdict;
-
-const MAY_BE_RENAMED: &str = "These tasks' files are gone, and a new task has no verdict. It may be one \
-    of them under another name, so they are undecided. If they were removed, pass --drop-not-run.";
+use crate::model::warning::{WarningKind, Warnings};
 
 /// Whether a task without a result is still in the sources.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,16 +37,12 @@ pub struct Unlinked<'a> {
 impl Unlinked<'_> {
     /// What remains of them, and a warning if some may only have been renamed. `old` and `new` are
     /// the views of the earlier tasks and of the run's.
-    pub fn carry_over(
-        &self,
-        old: &[TaskView],
-        new: &[TaskView],
-    ) -> (Vec<TaskChange>, Option<Warning>) {
+    pub fn carry_over(&self, old: &[TaskView], new: &[TaskView]) -> (Vec<TaskChange>, Warnings) {
         let linked: FxHashSet<usize> =
             self.links.iter().flatten().map(|link| link.earlier).collect();
         let unfinished = self.unfinished_newcomers();
         let mut moves = MovedTasks::of(old, new, self.links);
-        let (mut carried, mut subjects) = (Vec::new(), Vec::new());
+        let (mut carried, mut warnings) = (Vec::new(), Warnings::default());
         for index in (0..old.len()).filter(|index| !linked.contains(index)) {
             let task = self.earlier[index];
             let is_lost = self.checkout.has_lost(&old[index]);
@@ -64,12 +58,11 @@ impl Unlinked<'_> {
             let carry_over = CarryOver { earlier, commit: self.run.commit.as_deref() };
             let Some(task) = carry_over.task(self.status(whereabouts)) else { continue };
             if whereabouts == Whereabouts::PerhapsRenamed && has_lost_verdict(&task) {
-                subjects.push(task.key.name.clone());
+                warnings.add(WarningKind::MayBeRenamed, [task.key.name.clone()]);
             }
             carried.push(task);
         }
-        let warning = Warning { message: MAY_BE_RENAMED.to_owned(), subjects };
-        (carried, Some(warning).filter(|warning| !warning.subjects.is_empty()))
+        (carried, warnings)
     }
 
     fn status(&self, whereabouts: Whereabouts) -> Status {

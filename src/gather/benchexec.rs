@@ -14,13 +14,8 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{TaskKey, Verdict, VerifierRun};
 use crate::model::text::decode;
+use crate::model::warning::WarningKind;
 use crate::read::{BenchRun, Benchmark, TaskDefinition};
-
-const INTERRUPTED: &str =
-    "BenchExec did not finish these runs, so some of their tasks have no verdict.";
-const NO_TASK_FILES: &str = "These tasks' files were not found, so a deleted task cannot be told from one that did not run. Run in the checkout, or pass --source-root.";
-const ONLY_IN_OLD_RUN: &str = "These tasks are only in an older run of their benchmark, which does not count. Empty the results folder before each run.";
-const BAD_DEFINITION: &str = "These task definitions are not valid YAML in BenchExec's format, so their inputs and expected verdicts are unknown.";
 
 /// What a file is to BenchExec, by its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,7 +141,7 @@ impl BenchExecRuns {
         let mut resolved: Vec<Resolved<'_>> = Vec::new();
         for (file, benchmark) in &benchmarks {
             if benchmark.is_incomplete {
-                builder.warn(INTERRUPTED, benchmark.name.clone());
+                builder.warn(WarningKind::BenchmarkInterrupted, benchmark.name.clone());
             }
             let folder = options.folder_in_sources(file);
             let prefix = file.rfind(".results.").map_or(file.as_str(), |end| &file[..end]);
@@ -187,14 +182,14 @@ impl BenchExecRuns {
         let counting: Vec<&Resolved<'_>> =
             same_task.iter().filter(|run| !is_superseded(run)).collect();
         let Some(winner) = counting.iter().rev().max_by_key(|run| run.run.verdict) else {
-            builder.warn(ONLY_IN_OLD_RUN, same_task[0].key.name.clone());
+            builder.warn(WarningKind::OnlyInOldRun, same_task[0].key.name.clone());
             return same_task.iter().for_each(|run| self.pass_over(run));
         };
         if counting.iter().any(|run| run.run.verdict != winner.run.verdict) {
             builder.warn_of_conflict(&winner.key);
         }
         if !winner.in_sources {
-            builder.warn(NO_TASK_FILES, winner.key.name.clone());
+            builder.warn(WarningKind::NoTaskFiles, winner.key.name.clone());
         }
         builder.update(&winner.key, |task| {
             task.in_sources = winner.in_sources;
@@ -345,7 +340,7 @@ impl Resolver<'_> {
     fn complete(&self, resolved: &mut Resolved<'_>, file: &str) {
         let bytes = self.options.tree.read(file).unwrap_or_default();
         let Ok(definition) = TaskDefinition::read(&decode(&bytes), &self.options.limits) else {
-            return self.builder.warn(BAD_DEFINITION, file.to_owned());
+            return self.builder.warn(WarningKind::BadDefinition, file.to_owned());
         };
         if resolved.inputs.is_empty() {
             let inputs = definition

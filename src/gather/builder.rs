@@ -1,6 +1,6 @@
 //! Gathers a run from many threads and in any order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,18 +13,15 @@ use crate::locate::CompiledCriteria;
 use crate::model::coverage::Coverage;
 use crate::model::options;
 use crate::model::property::Property;
-use crate::model::run::{Run, Warning};
+use crate::model::run::Run;
 use crate::model::task::TaskKey;
+use crate::model::warning::{WarningKind, Warnings};
 use crate::source::SourceTree;
-
-const CONFLICT: &str = "These tasks have results that disagree. A violation counts before no verdict, and that before a proof.";
-
-const STRAY_COVERAGE: &str = "These coverage files belong to no task. Keep each beside its result, as coverage.xml or NAME.coverage.json.";
 
 #[derive(Default)]
 pub struct RunBuilder {
     tasks: Mutex<BTreeMap<TaskKey, Arc<Mutex<TaskBuilder>>>>,
-    warnings: Mutex<BTreeMap<&'static str, BTreeSet<String>>>,
+    warnings: Mutex<Warnings>,
     coverage: Mutex<Coverage>,
     /// By their file, and their number in it.
     sides: Mutex<BTreeMap<(String, usize), SideFile>>,
@@ -44,12 +41,12 @@ impl RunBuilder {
         change(&mut task.lock())
     }
 
-    pub fn warn(&self, message: &'static str, subject: String) {
-        self.warnings.lock().entry(message).or_default().insert(subject);
+    pub fn warn(&self, kind: WarningKind, subject: String) {
+        self.warnings.lock().add(kind, [subject]);
     }
 
     pub fn warn_of_conflict(&self, task: &TaskKey) {
-        self.warn(CONFLICT, task.name.clone());
+        self.warn(WarningKind::ResultsDisagree, task.name.clone());
     }
 
     pub fn add_coverage(&self, coverage: Coverage) {
@@ -71,20 +68,16 @@ impl RunBuilder {
         let sides = std::mem::take(&mut *self.sides.lock());
         sides::attach(sides, &mut tasks)
             .into_iter()
-            .for_each(|file| self.warn(STRAY_COVERAGE, file));
+            .for_each(|file| self.warn(WarningKind::StrayCoverage, file));
         if let Some(tree) = tree {
             tasks = residual::join(tasks, tree);
         }
         let tasks = tasks.into_par_iter().map(|task| task.finish(criteria, tree, &self));
-        let warning = |(message, subjects): (&str, BTreeSet<String>)| Warning {
-            message: message.to_owned(),
-            subjects: subjects.into_iter().collect(),
-        };
         Run {
             criteria: criteria.by_property.clone(),
             tasks: tasks.collect(),
             coverage: self.coverage.into_inner(),
-            warnings: self.warnings.into_inner().into_iter().map(warning).collect(),
+            warnings: self.warnings.into_inner(),
             ..Run::default()
         }
     }

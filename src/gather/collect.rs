@@ -19,16 +19,11 @@ use crate::model::mutant::{self, Mutant};
 use crate::model::names::Names;
 use crate::model::run::{Problem, Run};
 use crate::model::text::decode;
+use crate::model::warning::WarningKind;
 use crate::read::{self, Benchmark, Document, Entry, InputFile};
 
 /// Fewer files than this are read too quickly for a progress bar to help.
 const MANY_FILES: usize = 1000;
-
-const DAMAGED_LOGS: &str =
-    "These archives of BenchExec's logs are damaged, so nothing tells why a task has no verdict.";
-
-const OUTDATED_MUTANTS: &str =
-    "These mutants were tried on other sources, and are left out. Run `proofwatch mutate` again.";
 
 struct Collector<'a> {
     options: &'a ReadOptions,
@@ -175,7 +170,9 @@ impl Collector<'_> {
                 }
                 Document::Coverage(records) => self.intake.add_coverage(name, &records, runs),
                 Document::Mutants(Some(mutants)) => self.mutants.lock().extend(mutants),
-                Document::Mutants(None) => self.builder.warn(OUTDATED_MUTANTS, name.to_owned()),
+                Document::Mutants(None) => {
+                    self.builder.warn(WarningKind::OutdatedMutants, name.to_owned())
+                }
                 Document::Benchmark(benchmark) if runs.is_none() => {
                     self.benchmarks.lock().insert(name.to_owned(), benchmark);
                 }
@@ -199,7 +196,7 @@ impl Collector<'_> {
         match file.for_each_entry(&self.options.limits, &mut visit) {
             // The verdicts are in the results, so the logs only add reasons.
             Err(_) if file.name.ends_with(".logfiles.zip") => {
-                self.builder.warn(DAMAGED_LOGS, file.name.clone());
+                self.builder.warn(WarningKind::DamagedLogs, file.name.clone());
             }
             result => report(&file.name, result),
         }

@@ -20,12 +20,12 @@ use crate::model::property::Property;
 use crate::model::task::{CheckedProperties, Proof, TaskKey, Verdict, Verifier, VerifierRun};
 use crate::model::text::shorten;
 use crate::model::unverified::Extent;
+use crate::model::warning::WarningKind;
 use crate::read::conditions::Conditions;
 use crate::read::{self, FileRecord, Log};
 use crate::source::c::residual;
 
 const MAX_INVARIANT_CHARS: usize = 300;
-const NAMESAKES: &str = "These tasks have several result files whose names do not tell them apart, so a missing one goes unseen. If they are different proofs, give each a folder of its own.";
 
 pub struct Intake<'a> {
     options: &'a ReadOptions,
@@ -221,7 +221,7 @@ impl<'a> Intake<'a> {
             outputs.verdicts.is_inconclusive |=
                 output.traces.iter().any(|trace| trace.is_inconclusive);
             outputs.proof.add(proof.unwrap_or_default());
-            outputs.caveats.extend(output.caveats.iter().map(|caveat| (*caveat, None)));
+            outputs.caveats.extend(output.caveats.iter().map(|caveat| (caveat.clone(), None)));
         });
         if output.verdict != Verdict::False || output.traces.is_empty() {
             return;
@@ -241,7 +241,7 @@ impl<'a> Intake<'a> {
         for (fallback, file) in &located.files.fallbacks {
             if !(is_script && *fallback == Fallback::NotC) {
                 self.update(origin, |outputs| {
-                    outputs.caveats.insert((explanation(*fallback), Some(file.clone())))
+                    outputs.caveats.insert((warning_of(*fallback), Some(file.clone())))
                 });
             }
         }
@@ -354,7 +354,7 @@ impl<'a> Intake<'a> {
     /// `log.json` and `run.json` may be two proofs, and then one would stand in for the other.
     fn warn_of_namesakes(&self, task: &TaskKey, file: &str) {
         if self.builder.update(task, |task| task.result_files.has_other_like(file)) {
-            self.builder.warn(NAMESAKES, task.name.clone());
+            self.builder.warn(WarningKind::NamesakeResults, task.name.clone());
         }
     }
 }
@@ -393,16 +393,10 @@ fn stated_run(output: &VerifierOutput<'_>) -> VerifierRun {
     }
 }
 
-fn explanation(fallback: Fallback) -> &'static str {
+fn warning_of(fallback: Fallback) -> WarningKind {
     match fallback {
-        Fallback::Missing => {
-            "These source files were not found, so their findings rest on the witnesses alone and may look new after an edit. Run in the checkout, or pass --source-root."
-        }
-        Fallback::Stale => {
-            "These source files are not the ones that were verified, so their findings rest on the witnesses alone. Check out the commit that the verifier saw."
-        }
-        Fallback::NotC => {
-            "These source files are neither C nor Rust, so their findings rest on the witnesses and the text of single lines."
-        }
+        Fallback::Missing => WarningKind::SourceMissing,
+        Fallback::Stale => WarningKind::SourceStale,
+        Fallback::NotC => WarningKind::SourceNotParsed,
     }
 }

@@ -7,6 +7,7 @@ use super::traces::Traces;
 use super::verdicts::Verdicts;
 use crate::model::output::{Invariant, MAX_INVARIANTS};
 use crate::model::task::{Proof, Verdict};
+use crate::model::warning::WarningKind;
 
 #[derive(Default)]
 pub struct Outputs {
@@ -17,7 +18,7 @@ pub struct Outputs {
     /// The files of the program that its traces run through.
     pub sources: BTreeSet<String>,
     /// What makes its result less exact, each with the source file that it is about, if any.
-    pub caveats: BTreeSet<(&'static str, Option<String>)>,
+    pub caveats: BTreeSet<(WarningKind, Option<String>)>,
 }
 
 #[derive(Default)]

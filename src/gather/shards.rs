@@ -98,9 +98,7 @@ fn joined(mut shards: Vec<Run>) -> Result<Run> {
         run.mutants.append(&mut shard.mutants);
         run.problems.append(&mut shard.problems);
         run.unrelated_files += shard.unrelated_files;
-        for warning in shard.warnings.iter() {
-            run.warnings.add(&warning.message, warning.subjects.iter().cloned());
-        }
+        run.warnings.append(shard.warnings.clone());
     }
     Ok(Run { mutants: mutant::joined(run.mutants), ..run })
 }

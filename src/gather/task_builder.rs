@@ -15,10 +15,9 @@ use crate::model::paths;
 use crate::model::run::TaskResult;
 use crate::model::scope::Scope;
 use crate::model::task::{TaskKey, Thoroughness, Verdict, VerifierRun};
+use crate::model::warning::WarningKind;
 use crate::source::SourceTree;
 use crate::store::v1::fingerprint;
-
-const UNSOUND: &str = "The verifier warns that its verdicts on these tasks may be unsound. An ignored quantifier needs constant bounds or an SMT solver.";
 
 #[derive(Default)]
 pub struct TaskBuilder {
@@ -146,7 +145,7 @@ impl TaskBuilder {
             checks.are_bounded |= scope.premises.cuts_paths;
         }
         for warning in scope.iter().flat_map(|scope| &scope.premises.warnings) {
-            builder.warn(UNSOUND, format!("{}: {warning}", self.key.name));
+            builder.warn(WarningKind::MayBeUnsound, format!("{}: {warning}", self.key.name));
         }
         TaskResult {
             findings: completed(findings, &self.key, &run),

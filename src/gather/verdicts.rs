@@ -4,9 +4,8 @@ use super::builder::RunBuilder;
 use crate::model::options;
 use crate::model::output::Job;
 use crate::model::task::{CUT_SHORT, TaskKey, Thoroughness, Verdict, VerifierRun};
+use crate::model::warning::WarningKind;
 use crate::read::Log;
-
-const NO_LOGS: &str = "BenchExec's logs are missing for these tasks, so nothing tells why they have no verdict. Keep the logfiles archive beside the results.";
 
 #[derive(Default)]
 pub struct Verdicts {
@@ -97,7 +96,7 @@ impl Verdicts {
             (Verdict::Unknown, _) => {
                 run.log_tail = self.log.map(|(_, log)| log.tail);
                 if run.log_tail.is_none() && !run.status.is_empty() {
-                    builder.warn(NO_LOGS, task.name.clone());
+                    builder.warn(WarningKind::NoLogs, task.name.clone());
                 }
             }
             _ => {}

@@ -14,13 +14,14 @@ use super::mark::{AppliedMark, MarkRecord, MarkVerdict};
 use super::mutant::Mutant;
 use super::names::Names;
 use super::replay::Outcome;
-use super::run::{Problem, Run, TaskResult, Warnings};
+use super::run::{Problem, Run, TaskResult};
 use super::scope::Scope;
 use super::scope_change::{Direction, ScopeChange};
 use super::state::{AbsentReason, Matching, State, UndecidedReason};
 use super::task::{Proof, TaskKey, Verdict, VerifierRun};
 use super::unverified::Unverified;
 use super::validation::Validation;
+use super::warning::Warnings;
 
 /// The fields that it shares with [`Run`] mean the same.
 #[derive(Clone, Debug, Default)]

@@ -36,6 +36,7 @@ pub mod trace;
 pub mod unverified;
 pub mod validation;
 pub mod value;
+pub mod warning;
 
 /// Keeps the report's data small: a field with its default value is left out.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

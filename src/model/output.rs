@@ -14,6 +14,7 @@ use super::property::Property;
 use super::task::{Resources, Thoroughness, Verdict};
 use super::text::SharedText;
 use super::trace::{Step, Trace};
+use super::warning::WarningKind;
 
 /// What one file says about one task.
 #[derive(Debug, Default, PartialEq)]
@@ -46,8 +47,8 @@ pub struct VerifierOutput<'a> {
     pub detail: Option<Detail>,
     /// It is a log, so any other file about the same violation says more.
     pub is_log: bool,
-    /// Our own words for what makes the result less exact.
-    pub caveats: Vec<&'static str>,
+    /// What makes the result less exact.
+    pub caveats: Vec<WarningKind>,
     /// Empty unless the file is an automaton.
     pub automaton: Automaton<'a>,
 }

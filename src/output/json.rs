@@ -278,7 +278,7 @@ pub fn diff(report: &Report) -> Result<Vec<u8>> {
         scores: benchmark::scores(diff),
         marks: diff.marks.convert(),
         problems: diff.problems.convert(),
-        warnings: diff.warnings.iter().map(Convert::convert).collect(),
+        warnings: diff.warnings.convert(),
     })
 }
 

@@ -112,7 +112,8 @@ impl<'a> Unpacking<'a> {
             return Ok(());
         }
         let name = format!("{archive}/{}", own_name.trim_start_matches('/'));
-        let outcome = Content::open(stored, Some(size)).and_then(|it| self.take(&name, it, depth));
+        let outcome =
+            Content::open(stored, Some(size)).and_then(|content| self.take(&name, content, depth));
         self.count(0, 0)?;
         if let Err(error) = outcome {
             (self.visit)(Entry::new(&name, Err(error), self.limits));

@@ -32,11 +32,11 @@ impl Conditions<'_> {
     pub fn digest(&self) -> String {
         let mut parts = vec![self.initial];
         for (state, transitions) in self.states.iter().collect::<BTreeMap<_, _>>() {
-            for it in transitions {
-                let [operation, assumption] =
-                    [&it.operation, &it.assumption].map(|it| it.as_deref().unwrap_or("TRUE"));
-                let action = if it.is_guarded { "DO" } else { "GOTO" };
-                parts.extend([*state, operation, assumption, action, it.target]);
+            for transition in transitions {
+                let [operation, assumption] = [&transition.operation, &transition.assumption]
+                    .map(|text| text.as_deref().unwrap_or("TRUE"));
+                let action = if transition.is_guarded { "DO" } else { "GOTO" };
+                parts.extend([*state, operation, assumption, action, transition.target]);
             }
         }
         digest::sha256_of(parts)
@@ -53,7 +53,7 @@ pub fn recognizes(name: &str, start: &str) -> bool {
     let mut parser = Parser { text: start, rest: start };
     let words = [(); 3].map(|()| parser.word().ok().flatten().unwrap_or_default());
     let has_end_states =
-        || [VERIFIED, UNVERIFIED].iter().any(|it| start.contains(&format!("STATE {it}")));
+        || [VERIFIED, UNVERIFIED].iter().any(|state| start.contains(&format!("STATE {state}")));
     !is_prose(name)
         && matches!(words, ["OBSERVER" | "CONTROL", "AUTOMATON", title] if title == "AssumptionAutomaton" || has_end_states())
 }
@@ -87,8 +87,9 @@ impl<'a> Parser<'a> {
                     let (name, takes_first) = state.context("a transition is outside any state")?;
                     let transition = transition(&[vec![first], self.until(";")?].concat())?;
                     let known = conditions.states.entry(name).or_default();
-                    let is_catch_all =
-                        |it: &Transition<'_>| it.operation.is_none() && !it.is_guarded;
+                    let is_catch_all = |transition: &Transition<'_>| {
+                        transition.operation.is_none() && !transition.is_guarded
+                    };
                     if !(takes_first && known.last().is_some_and(is_catch_all)) {
                         known.push(transition);
                     }
@@ -123,13 +124,13 @@ impl<'a> Parser<'a> {
                 _ => break,
             };
         }
-        let is_in_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        let is_in_name = |sign: char| sign.is_ascii_alphanumeric() || sign == '_';
         let length = match self.rest.chars().next() {
             None => return Ok(None),
             Some('"') => string_length(self.rest).context("a string is not closed")?,
             Some('{') => block_length(self.rest).context("a brace is not closed")?,
             Some(first) if is_in_name(first) => {
-                self.rest.find(|it| !is_in_name(it)).unwrap_or(self.rest.len())
+                self.rest.find(|sign| !is_in_name(sign)).unwrap_or(self.rest.len())
             }
             Some(_) if self.rest.starts_with("->") => 2,
             Some(first) => first.len_utf8(),
@@ -150,14 +151,15 @@ fn transition<'a>(words: &[&'a str]) -> Result<Transition<'a>> {
         let word = words.windows(2).find(|pair| pair[0] == keyword)?[1];
         word.strip_prefix(marks[0])?.strip_suffix(marks[1])
     };
-    let assumption = inside(effect, "ASSUME", ['{', '}']).map(|it| it.trim().trim_end_matches(';'));
+    let assumption =
+        inside(effect, "ASSUME", ['{', '}']).map(|text| text.trim().trim_end_matches(';'));
     Ok(Transition {
         operation: inside(trigger, "MATCH", ['"', '"']).map(unescaped),
         is_guarded: !matches!(trigger, ["TRUE"] | ["MATCH", _]),
         // What is verified only where `false` holds is not verified.
         target: if matches!(assumption, Some("false" | "0")) { UNVERIFIED } else { target },
         assumption: assumption
-            .filter(|it| !matches!(*it, "" | "true" | "1" | "false" | "0"))
+            .filter(|text| !matches!(*text, "" | "true" | "1" | "false" | "0"))
             .map(unescaped),
     })
 }
@@ -185,7 +187,7 @@ fn block_length(text: &str) -> Option<usize> {
 fn unescaped(text: &str) -> String {
     let mut characters = text.chars();
     let plain = std::iter::from_fn(|| match characters.next()? {
-        '\\' => characters.next().map(|it| if matches!(it, 'n' | 'r') { ' ' } else { it }),
+        '\\' => characters.next().map(|sign| if matches!(sign, 'n' | 'r') { ' ' } else { sign }),
         other => Some(other),
     });
     plain.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")

@@ -57,8 +57,8 @@ impl TaskDefinition {
 
     /// What is expected for the property that BenchExec calls `checked`.
     pub fn expected(&self, checked: &Property) -> Option<Expected> {
-        let names = |it: &&Checked| {
-            Property::from_name(paths::stem(&it.property_file)).family() == *checked
+        let names = |entry: &&Checked| {
+            Property::from_name(paths::stem(&entry.property_file)).family() == *checked
         };
         let entry = self.properties.iter().find(names)?;
         Some(Expected {

@@ -65,7 +65,7 @@ impl Format {
     /// The format of a file whose start was taken for `by_start`, now that all of it is at hand.
     pub fn of_whole(name: &str, text: &str, by_start: Option<Self>) -> Option<Self> {
         let name = paths::file_name(paths::uncompressed(name)).to_ascii_lowercase();
-        by_start.or_else(|| Self::of_verifier(&name, text).filter(|_| !text.is_empty()))
+        by_start.or_else(|| if text.is_empty() { None } else { Self::of_verifier(&name, text) })
     }
 
     /// Kani's log holds CBMC's banner, so it must be asked first.
@@ -121,5 +121,6 @@ pub fn is_prose(name: &str) -> bool {
         "md", "rst", "adoc", "tex", "html", "htm", "c", "h", "cpp", "rs", "py", "sh", "desc",
         "snap",
     ];
-    name.starts_with("readme") || name.rsplit_once('.').is_some_and(|it| EXTENSIONS.contains(&it.1))
+    name.starts_with("readme")
+        || name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }

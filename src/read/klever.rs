@@ -56,7 +56,7 @@ fn through_line_directives<'a>(
     let program =
         witness.header.program_file.as_ref().and_then(|file| origin.tree.file(&origin.find(file)?));
     let Some(program) =
-        program.filter(|it| !witness.header.lines_are_mapped && it.has_line_directives())
+        program.filter(|file| !witness.header.lines_are_mapped && file.has_line_directives())
     else {
         return witness;
     };
@@ -71,21 +71,24 @@ fn through_line_directives<'a>(
     // For each file, the latest line in the program, and how far the witness's count is ahead there.
     let mut latest: FxHashMap<&str, (u32, u32)> = FxHashMap::default();
     for step in witness.traces.iter_mut().flat_map(|trace| &mut trace.steps) {
-        let Some((file, stated)) = step.file.filter(|it| is_missing[*it as usize]).zip(step.line)
+        let Some((file, stated)) =
+            step.file.filter(|file| is_missing[*file as usize]).zip(step.line)
         else {
             continue;
         };
         let file = paths::file_name(&witness.files[file as usize]);
         let (latest, drift) = latest.entry(file).or_default();
-        if let Some(offset) = step.offset.filter(|_| has_offsets) {
+        if has_offsets && let Some(offset) = step.offset {
             *latest = program.line_at(offset as usize);
-            *drift =
-                stated.saturating_sub(program.original_position(*latest).map_or(stated, |it| it.1));
+            *drift = stated.saturating_sub(
+                program.original_position(*latest).map_or(stated, |(_, line)| line),
+            );
         } else {
             let line = stated.saturating_sub(*drift);
             let mut nearest = lines.range((file, line.saturating_sub(*drift))..=(file, line));
-            let Some(found) =
-                nearest.next_back().and_then(|it| quoted_line(step, it.1, *latest, &program))
+            let Some(found) = nearest
+                .next_back()
+                .and_then(|(_, line)| quoted_line(step, line, *latest, &program))
             else {
                 continue;
             };
@@ -98,9 +101,9 @@ fn through_line_directives<'a>(
 
 fn lines_of(program: &SourceFile) -> Lines<'_> {
     let has_code = |line: &u32| {
-        program
-            .line(*line)
-            .is_some_and(|it| it.contains(char::is_alphanumeric) && !it.starts_with(['#', '/']))
+        program.line(*line).is_some_and(|text| {
+            text.contains(char::is_alphanumeric) && !text.starts_with(['#', '/'])
+        })
     };
     let mut lines = Lines::new();
     for line in (1..=program.line_count()).filter(has_code) {
@@ -118,11 +121,11 @@ fn quoted_line(
     latest: u32,
     program: &SourceFile,
 ) -> Option<u32> {
-    let text = step.text.as_deref().map(|it| tokens::normalize(it.trim_matches(['[', ']'])));
+    let text = step.text.as_deref().map(|text| tokens::normalize(text.trim_matches(['[', ']'])));
     let quoted = text.or(step.enters.as_deref().map(str::to_owned));
     let reads_so = |line: &&u32| {
         let text = tokens::normalize(program.line(**line).unwrap_or_default());
-        quoted.as_ref().is_some_and(|it| text.contains(it))
+        quoted.as_ref().is_some_and(|quoted| text.contains(quoted))
     };
     candidates.iter().min_by_key(|line| (!reads_so(line), line.abs_diff(latest))).copied()
 }

@@ -20,7 +20,7 @@ pub struct FileRecord<'a> {
 
 pub fn recognizes(start: &str) -> bool {
     let mut lines =
-        start.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+        start.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.next().is_some_and(|line| line.starts_with("TN:") || line.starts_with("SF:"))
 }
 
@@ -55,8 +55,8 @@ impl<'a> FileRecord<'a> {
             }
             "FN" => {
                 // lcov 2 puts the last line before the name.
-                let with_end = rest.split_once(',').filter(|it| it.0.parse::<u32>().is_ok());
-                let name = with_end.map_or(rest, |it| it.1);
+                let with_end = rest.split_once(',').filter(|(end, _)| end.parse::<u32>().is_ok());
+                let name = with_end.map_or(rest, |(_, name)| name);
                 self.functions.entry(name).or_default().0 = Some(number.trim().parse().ok()?);
             }
             "FNL" => {

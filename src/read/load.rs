@@ -86,13 +86,13 @@ impl<'a> Content<'a> {
     pub fn open(stored: impl Read + 'a, size: Option<u64>) -> Result<Self> {
         let content = Self::plain(Box::new(stored), size)?;
         let decoder: fn(Box<dyn BufRead + 'a>) -> Box<dyn Read + 'a> = match content.start[..] {
-            [0x1f, 0x8b, ..] => |it| Box::new(flate2::bufread::MultiGzDecoder::new(it)),
+            [0x1f, 0x8b, ..] => |packed| Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-                |it| Box::new(bzip2::bufread::MultiBzDecoder::new(it))
+                |packed| Box::new(bzip2::bufread::MultiBzDecoder::new(packed))
             }
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
-                |it| Box::new(lzma_rust2::XzReader::new_mem_limit(it, true, MAX_XZ_MEMORY_KB))
-            }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => |packed| {
+                Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, MAX_XZ_MEMORY_KB))
+            },
             _ => return Ok(content),
         };
         Self::plain(decoder(Box::new(BufReader::new(content.into_reader()))), None)

@@ -62,7 +62,7 @@ fn announced_steps<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
 fn unannounced_steps<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
     let start = lines.iter().rposition(|line| is_level(line))? + 1;
     let steps: Vec<&str> =
-        lines[start..].iter().copied().take_while(|it| !is_chatter(it)).collect();
+        lines[start..].iter().copied().take_while(|line| !is_chatter(line)).collect();
     let is_dump = |line: &&str| line.contains(['[', '(', '{', '=']);
     (steps.len() >= 2 && steps.iter().all(is_dump)).then_some(steps)
 }

@@ -2,7 +2,6 @@
 //! A DOCTYPE is passed over: no DTD or entity is ever loaded.
 
 use std::borrow::Cow;
-use std::io::BufRead;
 
 use anyhow::{Error, Result, anyhow};
 use quick_xml::events::attributes::Attributes;
@@ -66,33 +65,7 @@ impl<'a> Xml<'a> {
     }
 
     /// The text inside `tag`, trimmed, up to its end.
-    #[inline(always)]
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
-        // Nearly all text has no markup in it, and needs no event for each of its references.
-        match self.plain_text().filter(|_| !tag.is_empty) {
-            Some((text, length)) => {
-                self.reader.stream().consume(length);
-                self.next_tag().map(|_| text)
-            }
-            None => self.mixed_text(tag),
-        }
-    }
-
-    /// The text that comes next and its length in the input, if an end tag follows it.
-    #[inline(always)]
-    fn plain_text(&self) -> Option<(Cow<'a, str>, usize)> {
-        let rest = self.rest();
-        let mut length = memchr::memchr2(b'<', b'&', rest.as_bytes())?;
-        let text = if rest.as_bytes()[length] == b'<' {
-            Cow::Borrowed(rest[..length].trim_ascii())
-        } else {
-            length = memchr::memchr(b'<', rest.as_bytes())?;
-            escape::unescape(rest[..length].trim_ascii()).ok()?
-        };
-        rest[length..].starts_with("</").then_some((text, length))
-    }
-
-    fn mixed_text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
         self.reader.config_mut().trim_text_start = false;
         let mut text = Cow::Borrowed("");
         let mut depth = usize::from(!tag.is_empty);
@@ -171,24 +144,9 @@ impl<'a> Xml<'a> {
 }
 
 impl<'a> Tag<'a> {
-    #[inline(always)]
     pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
-        self.only_attribute(name).map(Cow::Borrowed).or_else(|| {
-            let [value] = self.attributes_named([name]);
-            value
-        })
-    }
-
-    /// Most tags of a witness are as plain as `<data key="startline">`.
-    #[inline(always)]
-    fn only_attribute(&self, name: &str) -> Option<&'a str> {
-        let value = self
-            .attributes
-            .strip_prefix(' ')?
-            .strip_prefix(name)?
-            .strip_prefix("=\"")?
-            .strip_suffix('"')?;
-        value.bytes().all(|byte| !matches!(byte, b'"' | b'&')).then_some(value)
+        let [value] = self.attributes_named([name]);
+        value
     }
 
     /// Finds several in one pass.

@@ -29,7 +29,7 @@ fn edit_checks(folder: &Folder, edit: impl Fn(&mut Vec<Value>)) {
     let name = format!("{SUM}/result.json");
     let mut result = folder.json(&name);
     let messages = result.as_array_mut().unwrap().iter_mut();
-    messages.filter_map(|it| it.get_mut("result")?.as_array_mut()).for_each(edit);
+    messages.filter_map(|message| message.get_mut("result")?.as_array_mut()).for_each(edit);
     folder.write(&name, result.to_string());
 }
 

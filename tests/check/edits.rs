@@ -25,8 +25,9 @@ fn config() -> ProptestConfig {
 /// Each witness with the id and the state of its finding.
 fn by_witness(folder: &Folder) -> Vec<[String; 3]> {
     let rows = |finding: &Value| -> Vec<_> {
-        let row =
-            |witness| [witness, &finding["id"], &finding["state"]].map(|it| text(it).to_owned());
+        let row = |witness| {
+            [witness, &finding["id"], &finding["state"]].map(|value| text(value).to_owned())
+        };
         list(&finding["witnesses"]).iter().map(row).collect()
     };
     let mut all: Vec<_> = folder.findings().iter().flat_map(rows).collect();
@@ -64,14 +65,14 @@ proptest! {
         let kind = if number == 4 && function == 0 { Kind::Call(1) } else { Kind::Assert(number) };
         let body = &mut program.0[function];
         let place = place.index(body.len() + 1);
-        let has_twin_beside = body[place.saturating_sub(1)..].iter().take(2).any(|it| it.kind == kind);
+        let has_twin_beside = body[place.saturating_sub(1)..].iter().take(2).any(|other| other.kind == kind);
         body.insert(place, Statement { id: ADDED, kind });
         program.verify(&folder, &after);
         folder.check("").exits(1);
-        let (added, old): (Vec<_>, Vec<_>) = by_witness(&folder).into_iter().partition(|it| it[0].contains("-999"));
+        let (added, old): (Vec<_>, Vec<_>) = by_witness(&folder).into_iter().partition(|row| row[0].contains("-999"));
         // Nothing in the text tells which of two equal lines in a row is the copy.
         let candidates = added.iter().chain(old.iter().filter(|_| has_twin_beside));
         prop_assert!(!added.is_empty());
-        prop_assert!(candidates.filter(|it| it[2] == "new").count() >= added.len(), "{:?}", added);
+        prop_assert!(candidates.filter(|row| row[2] == "new").count() >= added.len(), "{:?}", added);
     }
 }

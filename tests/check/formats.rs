@@ -29,7 +29,7 @@ fn includes(new: &Value, old: &Value) -> bool {
             old.iter().all(|(key, old)| new.get(key).is_some_and(|new| includes(new, old)))
         }
         (Value::Array(new), Value::Array(old)) => {
-            new.len() == old.len() && new.iter().zip(old).all(|it| includes(it.0, it.1))
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| includes(new, old))
         }
         _ => new == old,
     }
@@ -61,7 +61,7 @@ fn fingerprints_have_not_moved_and_version_1_marks_apply() {
     let findings = |file: &str| -> Vec<[Value; 3]> {
         let snapshot = folder.json(file);
         let all = list(&snapshot["tasks"]).iter().flat_map(|task| list(&task["findings"]));
-        all.map(|it| ["id", "fingerprint", "mark"].map(|key| it[key].clone())).collect()
+        all.map(|finding| ["id", "fingerprint", "mark"].map(|key| finding[key].clone())).collect()
     };
     assert!(findings("v1.json").iter().flatten().all(|value| !value.is_null()));
     assert_eq!(findings("proofwatch-out/snapshot.json"), findings("v1.json"));

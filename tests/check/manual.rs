@@ -19,8 +19,11 @@ fn read(path: &str) -> String {
 
 pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let (text, fence) = (read(page), format!("```{language}\n"));
-    let blocks: Vec<_> =
-        text.split(&fence).skip(1).map(|it| it.split("```").next().unwrap().to_owned()).collect();
+    let blocks: Vec<_> = text
+        .split(&fence)
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap().to_owned())
+        .collect();
     assert!(!blocks.is_empty(), "{page} has no {language} block");
     blocks
 }
@@ -28,7 +31,7 @@ pub fn blocks(page: &str, language: &str) -> Vec<String> {
 /// Splits at spaces outside quotes, up to a comment.
 pub fn words(command: &str) -> Vec<String> {
     let word = Regex::new(r#""([^"]*)"|'([^']*)'|(\S+)"#).unwrap();
-    let words = word.captures_iter(command).map(|it| it.extract::<1>().1[0].to_owned());
+    let words = word.captures_iter(command).map(|found| found.extract::<1>().1[0].to_owned());
     words.take_while(|word| word != "#").collect()
 }
 
@@ -97,8 +100,11 @@ fn every_command_is_in_the_manual_the_man_pages_and_the_completions() {
     assert_has(&folder.run("generate man").exits(0).stdout, ".TH proofwatch 1");
     folder.run("generate man --out man").exits(0);
     let listed = Regex::new(r"(?m)^  ([a-z][a-z-]+)  ").unwrap();
-    let commands: Vec<_> =
-        listed.captures_iter(&help).map(|it| it[1].to_owned()).filter(|it| it != "help").collect();
+    let commands: Vec<_> = listed
+        .captures_iter(&help)
+        .map(|found| found[1].to_owned())
+        .filter(|name| name != "help")
+        .collect();
     assert!(commands.len() > 10);
     for command in commands {
         assert_has(&read("docs/commands.md"), &format!("`{command}"));
@@ -112,10 +118,10 @@ fn links_between_pages_lead_somewhere() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     let anchor = |heading: &str| {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-        words.replace(|it: char| !it.is_alphanumeric() && it != '-', "")
+        words.replace(|sign: char| !sign.is_alphanumeric() && sign != '-', "")
     };
-    let docs = std::fs::read_dir(in_repository("docs")).unwrap().map(|it| it.unwrap().path());
-    for page in docs.filter(|it| it.is_file()).chain([in_repository("README.md")]) {
+    let docs = std::fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in docs.filter(|path| path.is_file()).chain([in_repository("README.md")]) {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
             let target = if found[1].is_empty() {
                 page.clone()
@@ -127,7 +133,7 @@ fn links_between_pages_lead_somewhere() {
                 let text = std::fs::read_to_string(target).unwrap();
                 let mut headings = text.lines().filter(|line| line.starts_with('#'));
                 assert!(
-                    headings.any(|it| anchor(it) == wanted.as_str()),
+                    headings.any(|heading| anchor(heading) == wanted.as_str()),
                     "{page:?}: {}",
                     &found[0]
                 );
@@ -151,7 +157,11 @@ fn a_folder_imports_only_from_the_rows_below_its_own() {
         let path = entry.path().strip_prefix(in_repository("src")).unwrap();
         let own = path.iter().next().unwrap().to_str().unwrap();
         let code = std::fs::read_to_string(entry.path()).unwrap_or_default();
-        for other in import.captures_iter(&code).map(|it| it[1].to_owned()).filter(|it| it != own) {
+        for other in import
+            .captures_iter(&code)
+            .map(|found| found[1].to_owned())
+            .filter(|other| other != own)
+        {
             assert!(row_of(&other) > row_of(own), "{path:?} imports {other}");
         }
     }

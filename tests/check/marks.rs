@@ -20,8 +20,10 @@ impl Folder {
     }
 
     fn standings(&self) -> Vec<String> {
-        let mut all: Vec<_> =
-            list(&self.diff()["marks"]).iter().map(|it| text(&it["standing"]).to_owned()).collect();
+        let mut all: Vec<_> = list(&self.diff()["marks"])
+            .iter()
+            .map(|mark| text(&mark["standing"]).to_owned())
+            .collect();
         all.sort();
         all
     }
@@ -32,7 +34,7 @@ fn marked_findings_pass_and_hidden_ones_leave_the_uploads() {
     let folder = with_two_bugs();
     folder.mark("take", "--as bug").mark("give", "--as false-alarm").run("check results").exits(0);
     assert_eq!(folder.states(), ["a.c:5 new bug", "a.c:9 new false-alarm"]);
-    let suppressions = |it: &serde_json::Value| list(&it["suppressions"]).len();
+    let suppressions = |result: &serde_json::Value| list(&result["suppressions"]).len();
     assert_eq!(
         folder.sarif_results("results.sarif").iter().map(suppressions).collect::<Vec<_>>(),
         [0, 1]

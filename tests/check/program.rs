@@ -46,7 +46,7 @@ pub struct Style {
 
 pub fn programs() -> impl Strategy<Value = Program> {
     let body = |function: usize| {
-        let statement = (0..4, 0..3u8, function + 1..=FUNCTIONS).prop_map(|it| match it {
+        let statement = (0..4, 0..3u8, function + 1..=FUNCTIONS).prop_map(|choice| match choice {
             (0, number, _) => Kind::Assert(number),
             (1, number, _) => Kind::Loop(number),
             (2, _, callee) if callee < FUNCTIONS => Kind::Call(callee),
@@ -103,8 +103,9 @@ impl Style {
 impl Program {
     /// Writes the source, and a witness for each way to each assertion, named after that way.
     pub fn verify(&self, folder: &Folder, style: &Style) {
-        for old in
-            ["results", "a.c", "lib", "core.c"].into_iter().filter(|it| folder.join(it).exists())
+        for old in ["results", "a.c", "lib", "core.c"]
+            .into_iter()
+            .filter(|name| folder.join(name).exists())
         {
             folder.remove(old);
         }

@@ -136,19 +136,21 @@ impl Folder {
 
     /// The first finding whose site is in `function`.
     pub fn id_in(&self, function: &str) -> String {
-        let is_there = |it: &&Value| list(&it["call_path"]).last().is_some_and(|it| it == function);
+        let is_there = |finding: &&Value| {
+            list(&finding["call_path"]).last().is_some_and(|last| last == function)
+        };
         text(&self.findings().iter().find(is_there).unwrap()["id"]).to_owned()
     }
 
     /// Sorted rows such as `a.c:5 absent proved` and `a.c proof new`.
     pub fn states(&self) -> Vec<String> {
         let diff = self.diff();
-        let state = |it: &Value| format!("{} {}", text(&it["state"]), text(&it["reason"]));
-        let finding = |it: &Value| {
-            let (task, line) = (text(&it["task"]), &it["location"]["line"]);
-            format!("{task}:{line} {} {}", state(it).trim(), text(&it["mark"]["as"]))
+        let state = |row: &Value| format!("{} {}", text(&row["state"]), text(&row["reason"]));
+        let finding = |row: &Value| {
+            let (task, line) = (text(&row["task"]), &row["location"]["line"]);
+            format!("{task}:{line} {} {}", state(row).trim(), text(&row["mark"]["as"]))
         };
-        let proof = |it: &Value| format!("{} proof {}", text(&it["task"]), state(it));
+        let proof = |row: &Value| format!("{} proof {}", text(&row["task"]), state(row));
         let rows = list(&diff["findings"])
             .iter()
             .map(finding)

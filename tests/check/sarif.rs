@@ -18,8 +18,10 @@ static SCHEMA: LazyLock<Validator> = LazyLock::new(|| {
         .output()
         .unwrap();
     let metadata: Value = serde_json::from_slice(&metadata.stdout).expect("cargo metadata failed");
-    let package =
-        list(&metadata["packages"]).iter().find(|it| it["name"] == "serde-sarif").unwrap();
+    let package = list(&metadata["packages"])
+        .iter()
+        .find(|package| package["name"] == "serde-sarif")
+        .unwrap();
     let path = Path::new(text(&package["manifest_path"])).with_file_name("src/schema.json");
     // Its pattern for language tags has a stray bracket, which strict validators refuse.
     let schema = std::fs::read_to_string(path).unwrap().replace("{2}]?$", "{2}$");
@@ -31,7 +33,8 @@ static SCHEMA: LazyLock<Validator> = LazyLock::new(|| {
 pub fn assert_valid(folder: &Folder, out: &str) {
     for name in ["results.sarif", "code-scanning.sarif"] {
         let sarif = folder.json(&format!("{out}/{name}"));
-        let errors: Vec<String> = SCHEMA.iter_errors(&sarif).map(|it| it.to_string()).collect();
+        let errors: Vec<String> =
+            SCHEMA.iter_errors(&sarif).map(|error| error.to_string()).collect();
         assert!(errors.is_empty(), "{out}/{name}: {errors:#?}");
     }
     let run = &folder.json(&format!("{out}/code-scanning.sarif"))["runs"][0];
@@ -61,7 +64,9 @@ fn the_upload_has_open_findings_only_and_the_archive_everything() {
     folder.verify(&[("a", "false", &[TAKE, TAKE_AGAIN]), ("b", "true", &[])]).check("").exits(1);
     assert_valid(&folder, "proofwatch-out");
     let states = |file| -> Vec<String> {
-        let state = |it: &Value| format!("{} {}", text(&it["baselineState"]), text(&it["level"]));
+        let state = |result: &Value| {
+            format!("{} {}", text(&result["baselineState"]), text(&result["level"]))
+        };
         folder.sarif_results(file).iter().map(state).collect()
     };
     assert_eq!(

@@ -22,10 +22,10 @@ const ON_ONE_OF_SEVERAL_LINES: &str = "derivative@control";
 
 fn each_scenario(program: &str, count: usize, missed: &[&str], test: fn(&Scenario<'_>)) {
     let folder = Folder::unpacked(&format!("scenarios/{program}.tar.xz"));
-    let names = std::fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().file_name());
+    let names = std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name());
     let names = names.map(|name| name.into_string().unwrap());
     let names: BTreeSet<_> =
-        names.filter(|it| folder.join(it).join("expected.json").exists()).collect();
+        names.filter(|name| folder.join(name).join("expected.json").exists()).collect();
     assert_eq!(names.len(), count);
     for name in names.into_iter().filter(|name| !missed.contains(&name.as_str())) {
         let expected = folder.json(&format!("{name}/expected.json"));
@@ -37,7 +37,7 @@ impl Scenario<'_> {
     /// The findings by the bug that they show. Each bug must be exactly one finding.
     fn check(&self, side: &str, out: &str, baseline: Option<&str>) -> BTreeMap<String, Value> {
         let name = &self.name;
-        let baseline = baseline.map(|it| format!("--baseline {name}/{it}")).unwrap_or_default();
+        let baseline = baseline.map(|out| format!("--baseline {name}/{out}")).unwrap_or_default();
         let root = format!("{name}/{side}");
         let outcome = self.folder.run(&format!(
             "check {root}/results --source-root {root} --out {name}/{out} {baseline}"
@@ -88,18 +88,21 @@ fn states_and_sites_are_right(scenario: &Scenario<'_>) {
     let diff = scenario.diff("after");
     for (label, bug) in scenario.bugs() {
         let id = &base.get(label).or(head.get(label)).unwrap()["id"];
-        let finding = list(&diff["findings"]).iter().find(|it| it["id"] == *id).unwrap();
+        let finding = list(&diff["findings"]).iter().find(|finding| finding["id"] == *id).unwrap();
         assert_eq!(finding["state"], bug["state"], "{name}: {label}");
-        assert!(head.get(label).is_none_or(|it| it == finding), "{name}: {label} lost its id");
+        assert!(
+            head.get(label).is_none_or(|found| found == finding),
+            "{name}: {label} lost its id"
+        );
         let site = &finding["location"];
         assert_eq!(site["file"], bug["file"], "{name}: {label}");
         if label != ON_ONE_OF_SEVERAL_LINES {
             assert_eq!(site["line"], bug["line"], "{name}: {label}");
         }
     }
-    let proof = |it: &Value| {
-        let task = text(&it["task"]).rsplit('/').next().unwrap().trim_end_matches(".yml");
-        (task.to_owned(), it["state"].clone())
+    let proof = |row: &Value| {
+        let task = text(&row["task"]).rsplit('/').next().unwrap().trim_end_matches(".yml");
+        (task.to_owned(), row["state"].clone())
     };
     let proofs: serde_json::Map<_, _> = list(&diff["proofs"]).iter().map(proof).collect();
     assert_eq!(Value::from(proofs), scenario.expected["proofs"], "{name}");
@@ -187,12 +190,13 @@ fn the_scenarios_that_are_missed_hide_nothing_and_fix_nothing_falsely() {
         for (witness, label) in expected["witnesses"]["head"].as_object().unwrap() {
             if expected["bugs"][text(label)]["state"] == "new" {
                 let path = Value::from(format!("{name}/head/{witness}"));
-                let finding = findings.iter().find(|it| list(&it["witnesses"]).contains(&path));
+                let finding =
+                    findings.iter().find(|finding| list(&finding["witnesses"]).contains(&path));
                 assert_eq!(finding.unwrap()["state"], "new", "{name}: {label}");
             }
         }
         let bugs = expected["bugs"].as_object().unwrap().values();
-        let fixed = findings.iter().filter(|it| it["reason"] == "proved");
-        assert!(fixed.count() <= bugs.filter(|it| it["state"] == "absent").count(), "{name}");
+        let fixed = findings.iter().filter(|finding| finding["reason"] == "proved");
+        assert!(fixed.count() <= bugs.filter(|bug| bug["state"] == "absent").count(), "{name}");
     }
 }

@@ -26,7 +26,8 @@ fn a_timeout_is_no_fix_fails_once_and_leaves_its_bugs_known() {
     let folder = with_known_bugs();
     let id = folder.id_in("take");
     folder.verify(&[("a", "TIMEOUT", &[]), ("b", "TIMEOUT", &[])]).check("--commit 1111").exits(1);
-    let undecided = ["a.c:5", "a.c:9", "b.c proof"].map(|it| format!("{it} undecided no-verdict"));
+    let undecided =
+        ["a.c:5", "a.c:9", "b.c proof"].map(|place| format!("{place} undecided no-verdict"));
     assert_eq!(folder.states(), undecided);
     assert_eq!(folder.sarif_results("code-scanning.sarif").len(), 2);
     insta::assert_snapshot!(folder.summary());

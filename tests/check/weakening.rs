@@ -115,7 +115,10 @@ impl Library {
     fn random(random: &mut TestRng) -> Self {
         let count = 2 + random.next_u32() as usize % 4;
         let function = |number: usize| {
-            (number, (0..2 + random.next_u32() % 3).map(|it| it + 10 * number as u32).collect())
+            (
+                number,
+                (0..2 + random.next_u32() % 3).map(|index| index + 10 * number as u32).collect(),
+            )
         };
         let functions = (0..count).map(function).collect();
         Self {
@@ -162,7 +165,7 @@ impl Library {
             add("}".to_owned(), true);
         }
         let assumption =
-            self.unreached.map(|it| format!("  __CPROVER_assume(count != {});\n", it.1));
+            self.unreached.map(|(_, value)| format!("  __CPROVER_assume(count != {value});\n"));
         let body = assumption.unwrap_or_default() + &calls.concat();
         let log = |content: Value| {
             json!([{"program": "CBMC 6.6.0"}, content, {"cProverStatus": "success"}]).to_string()

@@ -6,7 +6,7 @@ use crate::support::Folder;
 /// Checks `results` of `side`, and writes to the folder `side`-out.
 fn check(folder: &Folder, side: &str, results: &str, exit: i32) -> String {
     let baseline = if side == "head" { "--baseline base-out/snapshot.json" } else { "" };
-    let results = results.split(' ').map(|it| format!("{side}/{it} ")).collect::<String>();
+    let results = results.split(' ').map(|path| format!("{side}/{path} ")).collect::<String>();
     folder
         .run(&format!("check {results} --source-root {side} --out {side}-out {baseline}"))
         .exits(exit);
@@ -169,7 +169,7 @@ fn chatter_around_the_results_is_passed_over_and_a_second_run_is_not() {
     check(&folder, "base", "json/walk", 1);
     let clean = substance(&folder, "base-out");
     let [proof, bug] =
-        ["clamp", "walk"].map(|it| folder.read(&format!("base/json/{it}/result.json")));
+        ["clamp", "walk"].map(|task| folder.read(&format!("base/json/{task}/result.json")));
     folder.write(
         "base/json/walk/result.json",
         format!("+ cbmc a.goto\n{proof}\nreal 0m1s\n{bug}done\n"),

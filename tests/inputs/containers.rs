@@ -64,7 +64,7 @@ fn an_artifact_may_hold_benchexec_results_with_their_zipped_logs() {
     folder.run("check artifact.zip --out out").exits(1);
     let diff = folder.json("out/diff.json");
     let lines: Vec<_> =
-        items(&diff["findings"]).map(|it| it["location"]["line"].as_u64()).collect();
+        items(&diff["findings"]).map(|finding| finding["location"]["line"].as_u64()).collect();
     assert_eq!(lines, [Some(24); 8]);
     assert_eq!(
         text(&diff["findings"][0]["witnesses"][0]),
@@ -166,7 +166,7 @@ fn benchexec_output_may_be_packed_on_its_own() {
 #[test]
 fn inspect_takes_a_path_into_an_archive() {
     let folder = checkout();
-    let [bug, proof] = ["violation", "proof"].map(|it| sample(&format!("yaml/{it}.yml")));
+    let [bug, proof] = ["violation", "proof"].map(|name| sample(&format!("yaml/{name}.yml")));
     folder.write("one.zip", zip(&[("note", b""), ("w.yml", proof.as_bytes())]));
     folder.write("two.zip", zip(&[("a/w.yml", proof.as_bytes()), ("b/w.yml", bug.as_bytes())]));
     assert_eq!(inspect(&folder, "one.zip")["kind"], "correctness");

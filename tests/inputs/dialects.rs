@@ -74,7 +74,8 @@ fn drafts_of_the_yaml_format_are_read() {
     let folder = Folder::new();
     folder.write("r/w.yml", sample("yaml/drafts.yml"));
     let proof = inspect(&folder, "r/w.yml");
-    let texts = proof["invariant_list"].as_array().unwrap().iter().map(|it| &it["text"]);
+    let texts =
+        proof["invariant_list"].as_array().unwrap().iter().map(|invariant| &invariant["text"]);
     let expected = ["level >= 0", "amount < 9", "requires level > 0; requires amount > 0"];
     assert_eq!(texts.collect::<Vec<_>>(), expected);
     assert!(!folder.run("check r").exits(0).stderr.contains("does not know"));

@@ -39,8 +39,10 @@ fn every_format_reads_the_same_however_it_was_saved() {
 fn an_encoding_that_is_not_read_is_named_and_never_green() {
     let folder = checkout();
     for (name, text) in violations() {
-        let utf32 =
-            format!("\u{feff}{text}").chars().flat_map(|it| u32::from(it).to_le_bytes()).collect();
+        let utf32 = format!("\u{feff}{text}")
+            .chars()
+            .flat_map(|sign| u32::from(sign).to_le_bytes())
+            .collect();
         for bytes in [utf16(&text, u16::to_le_bytes), utf32] {
             folder
                 .write(name, bytes)
@@ -56,7 +58,7 @@ fn sources_give_the_same_findings_however_they_were_saved() {
     let source = sample("yaml/tank.c").replacen('\n', " /* Gérard */\n", 1);
     folder.write("r/witness.yml", sample("yaml/violation.yml"));
     folder.write("tank.c", &source).run("check r --out a").exits(1);
-    let latin1 = source.chars().map(|it| u8::try_from(it).unwrap()).collect();
+    let latin1 = source.chars().map(|sign| u8::try_from(sign).unwrap()).collect();
     let mut ways = saved(&source);
     ways.retain(|way| way.0 != "blank lines");
     ways.extend([("Latin-1", latin1), ("CR", source.replace('\n', "\r").into_bytes())]);

@@ -109,19 +109,19 @@ fn assert_markdown_is_text(markdown: &str) {
         "{markdown}"
     );
     assert_eq!(tags.matches("<details>").count(), tags.matches("</details>").count(), "{markdown}");
-    assert!(["@all", "#12", "https://zq"].iter().all(|it| !prose.contains(it)), "{markdown}");
+    assert!(["@all", "#12", "https://zq"].iter().all(|text| !prose.contains(text)), "{markdown}");
 }
 
 fn assert_page_is_text(page: &str) {
     assert!(
         ["<script>zq", "<b>zq", "<!-- zq", "</details></script>"]
             .iter()
-            .all(|it| !page.contains(it))
+            .all(|text| !page.contains(text))
     );
 }
 
 fn assert_junit_is_text(junit: &str) {
-    assert!(!junit.contains(|it: char| it.is_control() && !matches!(it, '\n' | '\t')));
+    assert!(!junit.contains(|sign: char| sign.is_control() && !matches!(sign, '\n' | '\t')));
     let mut reader = quick_xml::Reader::from_str(junit);
     loop {
         match reader.read_event().unwrap() {

@@ -252,9 +252,12 @@ mod proofs {
     }
 }";
     let log = "Checking harness proofs::middle_is_between...\n ** 0 of 2 failed\nVERIFICATION:- SUCCESSFUL\n";
-    for (old, new, is_edited) in
-        [("+ 1", "* 2", true), ("+ 2", "* 2", false), ("< 7", "< 3", false), ("Some(5)", "None", true)]
-    {
+    for (old, new, is_edited) in [
+        ("+ 1", "* 2", true),
+        ("+ 2", "* 2", false),
+        ("< 7", "< 3", false),
+        ("Some(5)", "None", true),
+    ] {
         let folder = project(log);
         folder.write("src/lib.rs", source).check("").exits(0);
         folder
@@ -273,4 +276,23 @@ fn a_variable_that_only_an_assumption_reads_is_part_of_that_assumption() {
     let added = "kani::assume(low <= high); let half = middle(low, low); kani::assume(half < 9);";
     folder.edit("src/lib.rs", "kani::assume(low <= high);", added).check("").exits(1);
     assert_has(&folder.summary(), "now assumes `half < 9`");
+}
+
+#[test]
+fn a_bug_stays_known_when_its_statement_moves_into_a_new_function() {
+    let log = sample("kani/kani.log");
+    for (left_behind, exit) in [("half(low, high)", 0), ("(low + high) / 2", 1)] {
+        let folder = project(&log);
+        folder.check("").exits(1);
+        folder.edit("src/lib.rs", "pub fn middle", "fn half");
+        let old = format!("pub fn middle(low: u8, high: u8) -> u8 {{\n    {left_behind}\n}}\n");
+        folder.write("src/lib.rs", folder.read("src/lib.rs") + &old);
+        let moved =
+            log.replace("function middle\n", "function half\n").replace("in middle\n", "in half\n");
+        folder
+            .write("results/kani.log", moved.replace(": middle.", ": half."))
+            .check("")
+            .exits(exit);
+        assert_eq!(folder.diff()["counts"]["new"], exit);
+    }
 }

@@ -54,7 +54,7 @@ fn no_damage_makes_a_reader_panic() {
         "lcov/coverage.info",
         "conditions/AssumptionAutomaton.txt",
     ];
-    let texts = violations().into_iter().chain(others.map(|it| (it, sample(it))));
+    let texts = violations().into_iter().chain(others.map(|name| (name, sample(name))));
     let mut samples: Vec<_> = texts.map(|(name, text)| (name, text.into_bytes())).collect();
     let witness = sample("yaml/cycle.yml");
     let members = [("witness.yml", witness.as_bytes())];

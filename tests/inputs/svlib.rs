@@ -23,7 +23,8 @@ fn tags_and_procedures_resolve_to_lines_of_the_script() {
 #[test]
 fn verdict_words_may_come_before_a_witness_or_alone() {
     let folder = checkout();
-    let [violation, proof] = ["violation", "proof"].map(|it| sample(&format!("svlib/{it}.svlib")));
+    let [violation, proof] =
+        ["violation", "proof"].map(|name| sample(&format!("svlib/{name}.svlib")));
     for (output, exit, expected) in [
         (format!("success\nsuccess\nincorrect\n{violation}"), 1, BUG),
         (format!("correct\n{proof}"), 0, "pump.svlib true correct"),

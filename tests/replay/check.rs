@@ -30,7 +30,8 @@ fn confirmed_findings_come_first_and_link_their_harness() {
     let folder = two_findings();
     let outcome = folder.run("check results --replay --out out").exits(1);
     let shown = outcome.stdout + &folder.read("out/summary.md");
-    let lines: Vec<&str> = shown.lines().filter(|it| !it.starts_with("proofwatch mark")).collect();
+    let lines: Vec<&str> =
+        shown.lines().filter(|line| !line.starts_with("proofwatch mark")).collect();
     assert_snapshot!(lines.join("\n"));
     for file in ["out/results.sarif", "out/code-scanning.sarif"] {
         let first = &folder.json(file)["runs"][0]["results"][0];

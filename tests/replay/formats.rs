@@ -80,7 +80,10 @@ fn cbmcs_step_numbers_tell_that_an_untested_allocation_failed() {
     let folder = Folder::copy_of(&fixture("replay"));
     let replayed = Replayed::of(&folder, &["unchecked.graphml", "--property", "valid-deref"]);
     let inputs = replayed.0["inputs"].as_array().unwrap();
-    let failed: Vec<_> =
-        inputs.iter().filter(|it| it["value"] == "NULL").map(|it| &it["position"]).collect();
+    let failed: Vec<_> = inputs
+        .iter()
+        .filter(|input| input["value"] == "NULL")
+        .map(|input| &input["position"])
+        .collect();
     assert_eq!(failed, ["pool.c:24"]);
 }

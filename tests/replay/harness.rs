@@ -51,7 +51,7 @@ fn chooses_a_value_from_bounds_and_branches() {
     let edges = [at(4).assuming("10 < a && a != 12"), at(6).taking(true), at(7), at(8)];
     let replayed = replay(&project(program, REACH, &edges), "");
     assert_eq!(replayed.values(), ["11", "-4", "1"]);
-    assert!(replayed.0["inputs"].as_array().unwrap().iter().all(|it| it["chosen"] == true));
+    assert!(replayed.0["inputs"].as_array().unwrap().iter().all(|input| input["chosen"] == true));
 }
 
 #[test]

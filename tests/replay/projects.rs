@@ -7,7 +7,7 @@ use crate::support::{Folder, fixture};
 
 fn outcomes(folder: &Folder, results: &str) -> Vec<String> {
     folder.run(&format!("check {results} --replay")).exits(1);
-    folder.findings().iter().map(|it| text(&it["replay"]["outcome"]).to_owned()).collect()
+    folder.findings().iter().map(|finding| text(&finding["replay"]["outcome"]).to_owned()).collect()
 }
 
 #[test]

@@ -49,14 +49,14 @@ fn no_witness_of_a_fixed_bug_is_confirmed_on_the_fixed_program() {
     let mut tried = 0;
     for archive in ["scenarios/driver.tar.xz", "scenarios/cache.tar.xz"] {
         let folder = Folder::unpacked(archive);
-        for scenario in scenarios(&folder).into_iter().filter(|it| it.contains("-fixed")) {
+        for scenario in scenarios(&folder).into_iter().filter(|name| name.contains("-fixed")) {
             let expected = folder.json(&format!("{scenario}/expected.json"));
             for (witness, bug) in expected["witnesses"]["base"].as_object().unwrap() {
                 let bug = &expected["bugs"][bug.as_str().unwrap()];
                 // Such a witness may show the bug that took the fixed one's place.
                 let is_successor = |new: &Value| {
                     new["state"] == "new"
-                        && ["task", "property"].iter().all(|it| new[it] == bug[it])
+                        && ["task", "property"].iter().all(|key| new[key] == bug[key])
                         && new["line"].as_i64().unwrap().abs_diff(bug["line"].as_i64().unwrap())
                             <= 5
                 };

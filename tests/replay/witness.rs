@@ -99,7 +99,7 @@ impl Replayed {
             .as_array()
             .unwrap()
             .iter()
-            .map(|it| it["value"].as_str().unwrap())
+            .map(|input| input["value"].as_str().unwrap())
             .collect()
     }
 

@@ -73,8 +73,9 @@ fn a_proof_has_one_condition_a_line_and_its_invariants_by_scope() {
     let page = checked(&project());
     let proof = page.the("proof");
     let conditions = items(&proof["lines"]).filter(|line| !line["condition"].is_null());
-    let conditions = conditions
-        .map(|it| json!([it["line"], it["condition"]["text"], it["condition"]["is_one_way"]]));
+    let conditions = conditions.map(|step| {
+        json!([step["line"], step["condition"]["text"], step["condition"]["is_one_way"]])
+    });
     assert_eq!(
         conditions.collect::<Value>(),
         json!([

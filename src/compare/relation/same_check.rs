@@ -74,7 +74,23 @@ impl Matcher<'_> {
                 && old.check.as_ref().is_some_and(|known| known.subject == check.subject)
             || check.class == CheckClass::Clause && from.context.is_none() | to.context.is_none()
             || self.is_same_statement(old, new);
-        is_same_function && is_same_place && !self.goes_through_added_call(old, new)
+        (is_same_function && is_same_place || self.was_extracted(old, new))
+            && !self.goes_through_added_call(old, new)
+    }
+
+    /// Whether the failing statement left its function for a new one. Kani gives no call path that
+    /// would show this.
+    fn was_extracted(&self, old: &Description, new: &Description) -> bool {
+        let (AddedCalls::Known(edits), Some(from), Some(to)) =
+            (self.added_calls, old.site(), new.site())
+        else {
+            return false;
+        };
+        let mut removed = edits.removed.get(&from.function).into_iter().flatten();
+        !from.text.is_empty()
+            && from.text == to.text
+            && self.is_added(to.function.rsplit("::").next().unwrap_or_default())
+            && removed.any(|lines| lines.contains(&from.line))
     }
 
     fn is_same_statement(&self, old: &Description, new: &Description) -> bool {

@@ -60,7 +60,8 @@ impl Thread for PullRequest<'_> {
         let answer: Answer = api.repeatable(Method::POST, &url, Some(&query)).await?;
         // GraphQL refuses with the status 200.
         let Some(Data { viewer: Viewer { login } }) = answer.data else {
-            let messages: Vec<String> = answer.errors.into_iter().map(|it| it.message).collect();
+            let messages: Vec<String> =
+                answer.errors.into_iter().map(|error| error.message).collect();
             let cause = Cause::Answer(messages.join("; "));
             return Err(Failure { method: Method::POST, path: url.path().to_owned(), cause });
         };

@@ -78,7 +78,8 @@ struct Annotation<'a> {
 fn annotations(outcome: &Outcome) -> Vec<String> {
     let of_new = if outcome.failed { Level::Error } else { Level::Warning };
     let highlighted = outcome.findings.iter().filter(|finding| finding.highlight);
-    let mut unexplained: BTreeMap<&str, &Finding> = highlighted.map(|it| (&*it.id, it)).collect();
+    let mut unexplained: BTreeMap<&str, &Finding> =
+        highlighted.map(|finding| (&*finding.id, finding)).collect();
     let mut all = Vec::new();
     for cause in &outcome.causes {
         let Some(place) = cause.location.as_ref().and_then(Location::place) else { continue };
@@ -94,11 +95,13 @@ fn annotations(outcome: &Outcome) -> Vec<String> {
     let mut others: Vec<_> = outcome
         .findings
         .iter()
-        .filter(|it| it.highlight && unexplained.contains_key(&*it.id))
+        .filter(|finding| finding.highlight && unexplained.contains_key(&*finding.id))
         .collect();
     others.sort_by_key(|finding| !finding.is_new());
     let mut seen = BTreeSet::new();
-    others.retain(|it| it.place().is_none() || seen.insert((it.place(), &it.title, &it.state)));
+    others.retain(|finding| {
+        finding.place().is_none() || seen.insert((finding.place(), &finding.title, &finding.state))
+    });
     all.extend(others.into_iter().map(|finding| Annotation {
         level: if finding.is_new() { of_new } else { Level::Warning },
         place: finding.place(),
@@ -129,8 +132,9 @@ fn annotations(outcome: &Outcome) -> Vec<String> {
             mutant.original, mutant.replacement
         ),
     }));
-    let of_level =
-        |level: Level| all.iter().filter(move |it| it.level == level).take(ANNOTATIONS_PER_LEVEL);
+    let of_level = |level: Level| {
+        all.iter().filter(move |annotation| annotation.level == level).take(ANNOTATIONS_PER_LEVEL)
+    };
     [Level::Error, Level::Warning, Level::Notice]
         .into_iter()
         .flat_map(of_level)

@@ -15,12 +15,13 @@ use crate::model::finding::{ChangedLine, TraceStep};
 use crate::model::mark::{AppliedMark, MarkRecord};
 use crate::model::property::Property;
 use crate::model::replay::Outcome;
-use crate::model::run::{Problem, Warning};
+use crate::model::run::Problem;
 use crate::model::scope_change::Direction;
 use crate::model::state::{Matching, State};
 use crate::model::task::{Resources, Verdict, Verifier, VerifierRun, WrongVerdict};
 use crate::model::unverified::Unverified;
 use crate::model::validation::Validation;
+use crate::model::warning::Warning;
 use crate::output::changes::{Changes, gate};
 use crate::output::{Report, affected, blind_spots, marks, scope, words};
 
@@ -44,7 +45,7 @@ pub struct Index<'a> {
     tasks: Vec<TaskRow<'a>>,
     marks: Vec<MarkRow<'a>>,
     problems: &'a [Problem],
-    warnings: &'a [Warning],
+    warnings: Vec<Warning<'a>>,
 }
 
 /// One of the two runs.
@@ -176,7 +177,7 @@ impl<'a> Index<'a> {
             tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline, &contracts)).collect(),
             marks: diff.marks.iter().map(MarkRow::new).collect(),
             problems: &diff.problems,
-            warnings: &diff.warnings,
+            warnings: diff.warnings.iter().collect(),
         }
     }
 

@@ -15,9 +15,9 @@ use crate::model::finding::{ChangedLine, Site};
 use crate::model::mark::MarkRecord;
 use crate::model::options::OptionChanges;
 use crate::model::property::Property;
-use crate::model::run::Warning;
 use crate::model::task::Verifier;
 use crate::model::text::shorten;
+use crate::model::warning::Warning;
 use crate::output::changes::{self, Changes, Entry, Kind, Note, Row, gate};
 use crate::output::{
     Report, benchmark, marks, mutants, questions, replay, scope, text, unverified, words,
@@ -83,9 +83,9 @@ impl<'a> View<'a> {
             branch: baseline.branch.as_deref(),
             commit: baseline.commit.as_deref().map(words::short_commit),
         };
-        let caveat = |warning: &'a Warning| Caveat {
-            message: &warning.message,
-            subjects: Names::new(warning.subjects.iter().cloned(), 3),
+        let caveat = |warning: Warning<'a>| Caveat {
+            message: warning.message,
+            subjects: Names::new(warning.subjects.into_iter(), 3),
         };
         Self {
             name: match &*presentation.category {

@@ -78,17 +78,19 @@ impl<'a> Faults<'a> {
             path.steps.truncate(thrown.0);
         }
         // The solver may take another path for each check of one access.
-        let calls = path.call_sites(failing.thread).filter(|_| check.location.is_built_in());
-        let mut route: Vec<_> = calls.collect();
+        let is_built_in = check.location.is_built_in();
+        let mut route: Vec<_> =
+            if is_built_in { path.call_sites(failing.thread).collect() } else { Vec::new() };
         route.push((failing.file, failing.line));
         let function = function_name(check.location.function.clone());
         let source_line = places.text_at(&failing);
         let (subject, clause) = (check.subject(), check.clause());
         // A check in the library is about the arguments of the program's call of it.
-        let own_step = path
-            .latest_own_step
-            .and_then(|it| path.steps.get(it))
-            .filter(|_| check.location.is_built_in());
+        let own_step = if is_built_in {
+            path.latest_own_step.and_then(|index| path.steps.get(index))
+        } else {
+            None
+        };
         let own_line = places.statement_at(own_step.unwrap_or(&failing));
         let mut failed = check.failed();
         let kinds = if failed.is_told_by_fault() { failed.faults.clone() } else { Vec::new() };
@@ -99,7 +101,7 @@ impl<'a> Faults<'a> {
         }
         let statement = if property.is_leak() { None } else { own_line.as_deref() };
         let (account, reads) = account::of_failure(&failed, words, statement, path.memory.view());
-        let message = Some(words.to_string()).filter(|it| !java::says_nothing(it));
+        let message = Some(words.to_string()).filter(|words| !java::says_nothing(words));
         let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
         let identity = format!(
             "{function}\n{property}\n{subject}\n{}{number}",
@@ -112,9 +114,9 @@ impl<'a> Faults<'a> {
             path.steps[step].is_violation = true;
             route.push((path.steps[step].file, path.steps[step].line));
         } else if !property.is_leak() || is_bare {
-            failing.text = Some(words.clone().into()).filter(|_| failing.line.is_none());
+            failing.text = failing.line.is_none().then(|| words.clone().into());
             failing.scope = Some(function)
-                .filter(|it| !it.is_empty() && failing.line.is_some())
+                .filter(|text| !text.is_empty() && failing.line.is_some())
                 .map(Into::into);
             path.steps.push(Step { is_violation: true, ..failing.clone() });
         }

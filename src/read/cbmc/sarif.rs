@@ -47,7 +47,7 @@ fn check(result: &sarif::Result) -> ListedCheck<'static> {
     let id = result
         .properties
         .as_ref()
-        .and_then(|it| it.additional_properties.get("propertyId")?.as_str());
+        .and_then(|bag| bag.additional_properties.get("propertyId")?.as_str());
     ListedCheck {
         id: id.unwrap_or_default().to_owned().into(),
         description: description.to_owned().into(),
@@ -58,15 +58,18 @@ fn check(result: &sarif::Result) -> ListedCheck<'static> {
 
 fn location(place: &sarif::Location) -> Location<'static> {
     let physical = place.physical_location.as_ref();
-    let uri = physical.and_then(|it| it.artifact_location.as_ref()?.uri.as_deref());
+    let uri = physical.and_then(|physical| physical.artifact_location.as_ref()?.uri.as_deref());
     // CBMC leaves out the files of its own library.
     let file = percent_decode_str(uri.unwrap_or("<builtin-library>").trim_start_matches("file://"));
-    let function =
-        place.logical_locations.iter().flatten().find_map(|it| it.fully_qualified_name.clone());
+    let function = place
+        .logical_locations
+        .iter()
+        .flatten()
+        .find_map(|logical| logical.fully_qualified_name.clone());
     Location {
         file: file.decode_utf8_lossy().into_owned().into(),
         function: function.unwrap_or_default().into(),
-        line: physical.and_then(|it| it.region.as_ref()?.start_line?.try_into().ok()),
+        line: physical.and_then(|physical| physical.region.as_ref()?.start_line?.try_into().ok()),
         ..Location::default()
     }
 }

@@ -245,7 +245,7 @@ pub fn is_bookkeeping(variable: &str) -> bool {
 pub fn result_function(variable: &str) -> Option<&str> {
     let function = variable.strip_prefix("return_value_")?;
     let is_whole = !function.contains(['.', '[']);
-    function.split('$').next().filter(|_| is_whole)
+    if is_whole { function.split('$').next() } else { None }
 }
 
 /// A scalar in CBMC's own words, which a replay needs.

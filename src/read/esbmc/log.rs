@@ -72,7 +72,8 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
     let mut lines = text.lines().map(str::trim_end).peekable();
     while let Some(line) = lines.next() {
         if let Some(version) = line.strip_prefix("ESBMC version ") {
-            output.header.producer = version.split(' ').next().map(|it| format!("ESBMC {it}"));
+            output.header.producer =
+                version.split(' ').next().map(|number| format!("ESBMC {number}"));
         } else if let Some(file) = line.strip_prefix("Parsing ") {
             files.number(file);
             output.header.program_file = Some(file.to_owned());
@@ -98,10 +99,10 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
             lines.next_if(|line| line.starts_with("---"));
             let assignment = lines
                 .next_if(|line| line.starts_with("  "))
-                .and_then(|it| it.trim().split_once(" = "));
+                .and_then(|line| line.trim().split_once(" = "));
             current.assignments.extend(assignment.map(|(name, value)| (state, name, value)));
         } else if line == "Violated property:" {
-            current.read_violation(std::iter::from_fn(|| lines.next_if(|it| !it.is_empty())));
+            current.read_violation(std::iter::from_fn(|| lines.next_if(|line| !line.is_empty())));
             found.push(std::mem::take(&mut current));
         }
     }
@@ -109,7 +110,7 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
     if found.is_empty() && verdicts.contains(&"FAILED") {
         found = listed;
     }
-    let bound = found.iter().find(|it| is_bound(it.description));
+    let bound = found.iter().find(|failure| is_bound(failure.description));
     let doubt = match (verdict, error, bound) {
         (_, _, Some(bound)) => Some(format!("bound too small: a loop in {}", bound.place.function)),
         (Some("SUCCESSFUL" | "FAILED"), ..) => None,
@@ -118,18 +119,19 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> VerifierOutput<'a> {
         (other, ..) => Some(other.map_or(CUT_SHORT.to_owned(), str::to_lowercase)),
     };
     // ESBMC goes on past a loop that it has cut off, and may then fail a check that holds.
-    let is_spoilt = |it: &Counterexample<'_>| {
-        is_bound(it.description)
-            || found.iter().any(|bound| is_bound(bound.description) && !it.comes_before(bound))
+    let is_spoilt = |failure: &Counterexample<'_>| {
+        is_bound(failure.description)
+            || found.iter().any(|bound| is_bound(bound.description) && !failure.comes_before(bound))
     };
     // With `--k-induction` each bound shows a failure again.
     let mut distinct = BTreeMap::new();
-    for counterexample in found.iter().filter(|it| !is_spoilt(it)) {
+    for counterexample in found.iter().filter(|failure| !is_spoilt(failure)) {
         distinct
             .entry((counterexample.place, counterexample.description, &counterexample.stack))
             .or_insert(counterexample);
     }
-    output.traces = distinct.into_values().map(|it| it.trace(&mut files, origin)).collect();
+    output.traces =
+        distinct.into_values().map(|failure| failure.trace(&mut files, origin)).collect();
     output.verdict = match (&doubt, verdict) {
         _ if !output.traces.is_empty() => Verdict::False,
         (None, Some("FAILED")) => Verdict::False,
@@ -183,7 +185,7 @@ impl<'a> Counterexample<'a> {
             let symbol = line
                 .split(" at file ")
                 .next()
-                .filter(|it| it.starts_with("c:") && it.contains("@F@"));
+                .filter(|line| line.starts_with("c:") && line.contains("@F@"));
             match (symbol, place(line)) {
                 // Before version 8, the outermost function has no position.
                 (Some(symbol), call) => {
@@ -201,7 +203,8 @@ impl<'a> Counterexample<'a> {
 
     /// Its position in each open function, from the outermost.
     fn route(&self) -> impl Iterator<Item = Place<'a>> {
-        let calls = self.stack.iter().rev().map(|call| call.1).filter(|it| !it.function.is_empty());
+        let calls =
+            self.stack.iter().rev().map(|call| call.1).filter(|place| !place.function.is_empty());
         calls.chain([self.place])
     }
 
@@ -218,22 +221,23 @@ impl<'a> Counterexample<'a> {
         let (class, property) = kind(self.description);
         let mut step = |place: Place<'a>| {
             let file = if place.is_in_library() { "<esbmc library>" } else { place.file };
-            let scope = Some(place.function.into()).filter(|_| !place.function.is_empty());
+            let scope = (!place.function.is_empty()).then(|| place.function.into());
             Step {
                 file: Some(files.number(file)),
-                line: Some(place.line).filter(|it| *it > 0),
+                line: Some(place.line).filter(|line| *line > 0),
                 thread: place.thread,
                 scope,
                 ..Step::default()
             }
         };
         let allocation = (class == CheckClass::Leak).then(|| self.allocation(origin)).flatten();
-        let call = self.library_call(origin).filter(|_| allocation.is_none());
+        let call = if allocation.is_none() { self.library_call(origin) } else { None };
         let mut steps = Vec::new();
         let add_assignments = |steps: &mut Vec<Step<'a>>,
                                step: &mut dyn FnMut(Place<'a>) -> Step<'a>,
                                wanted: &dyn Fn(&Place<'_>) -> bool| {
-            for (place, name, value) in self.assignments.iter().filter(|it| wanted(&it.0)) {
+            for (place, name, value) in self.assignments.iter().filter(|(place, ..)| wanted(place))
+            {
                 let literal = value.rsplit_once(" (").map_or(*value, |parts| parts.0);
                 let value = Value { subject: (*name).into(), literal: literal.into() };
                 let assumption =
@@ -245,7 +249,9 @@ impl<'a> Counterexample<'a> {
             steps.push(Step { is_violation: true, ..step(allocation) });
         } else {
             if self.stack.is_empty() {
-                add_assignments(&mut steps, &mut step, &|it| call.is_none() || !it.is_in_library());
+                add_assignments(&mut steps, &mut step, &|place| {
+                    call.is_none() || !place.is_in_library()
+                });
             }
             // The log does not say when a call began, so each open function has its own steps.
             for (function, call) in self.stack.iter().rev() {
@@ -253,11 +259,10 @@ impl<'a> Counterexample<'a> {
                 steps.push(Step { enters: Some((*function).into()), scope: None, ..site });
                 add_assignments(&mut steps, &mut step, &|place| place.function == *function);
             }
-            let thread = self.assignments.last().map_or(0, |it| it.0.thread);
-            steps
-                .iter_mut()
-                .filter(|_| !self.stack.is_empty())
-                .for_each(|step| step.thread = thread);
+            let thread = self.assignments.last().map_or(0, |(place, ..)| place.thread);
+            if !self.stack.is_empty() {
+                steps.iter_mut().for_each(|step| step.thread = thread);
+            }
             let failing = match &call {
                 Some((place, function)) => {
                     Step { scope: Some(function.clone().into()), ..step(*place) }
@@ -271,12 +276,16 @@ impl<'a> Counterexample<'a> {
             self.description.trim_start_matches("dereference failure: ").split([':', '`']).next();
         let failed = FailedCheck {
             class,
-            faults: Vec::from_iter(
-                fault.filter(|_| class != CheckClass::Assertion).map(str::to_owned),
-            ),
+            faults: Vec::from_iter(if class == CheckClass::Assertion {
+                None
+            } else {
+                fault.map(str::to_owned)
+            }),
             is_in_library: call.is_some(),
-            function: call
-                .map_or_else(|| allocation.unwrap_or(self.place).function.to_owned(), |it| it.1),
+            function: call.map_or_else(
+                || allocation.unwrap_or(self.place).function.to_owned(),
+                |(_, function)| function,
+            ),
             ..FailedCheck::default()
         };
         Trace {
@@ -303,12 +312,16 @@ impl<'a> Counterexample<'a> {
         if !self.stack.is_empty() || !self.place.is_in_library() {
             return None;
         }
-        let last = self.assignments.iter().map(|it| it.0).rfind(|it| !it.is_in_library())?;
+        let last = self
+            .assignments
+            .iter()
+            .map(|(place, ..)| *place)
+            .rfind(|place| !place.is_in_library())?;
         let source = origin.tree.file(&origin.find(last.file)?)?;
         let callee = self.place.function.trim_start_matches('_').trim_end_matches("_impl");
         let is_call = |line: &u32| {
             let words = tokens::split(source.line(*line).unwrap_or_default());
-            words.windows(2).any(|it| it == [callee, "("])
+            words.windows(2).any(|pair| pair == [callee, "("])
                 && source.function_name_at(*line).is_some()
         };
         let calls: Vec<u32> = (1..=source.line_count()).filter(is_call).collect();
@@ -327,8 +340,13 @@ impl<'a> Counterexample<'a> {
             words.is_some_and(|words| words.into_iter().any(known_functions::allocates))
         };
         let block = self.description.rsplit(' ').next()?;
-        let holders = || self.assignments.iter().filter(|it| it.2.contains(block)).map(|it| it.0);
-        let mut allocating = self.assignments.iter().map(|it| it.0).filter(allocates);
+        let holders = || {
+            self.assignments
+                .iter()
+                .filter(|(.., value)| value.contains(block))
+                .map(|(place, ..)| *place)
+        };
+        let mut allocating = self.assignments.iter().map(|(place, ..)| *place).filter(allocates);
         holders().find(allocates).or_else(|| allocating.next()).or_else(|| holders().next())
     }
 }

@@ -8,9 +8,8 @@ use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Verdict;
 use crate::model::trace::{Step, Trace};
+use crate::model::warning::WarningKind;
 use crate::read::origin::Origin;
-
-const ONLY_WITNESSES: &str = "ESBMC's witnesses do not tell a bound that is too small from a bug, nor always a line's file. Keep ESBMC's log beside them.";
 
 pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> VerifierOutput<'a> {
     let header = &witness.header;
@@ -19,7 +18,10 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
     let is_esbmc = header.producer.as_ref().is_some_and(|producer| producer.starts_with("ESBMC"));
     // Old versions name no producer. But a file with the right hash cannot be too short.
     let has_hash = || {
-        program.as_ref().zip(header.real_program_hash()).is_some_and(|(it, hash)| it.has_hash(hash))
+        program
+            .as_ref()
+            .zip(header.real_program_hash())
+            .is_some_and(|(source, hash)| source.has_hash(hash))
     };
     if let Some(last_line) = program.as_ref().map(|source| source.line_count()) {
         let is_beyond = |step: &Step<'_>| step.file.is_none() && step.line > Some(last_line);
@@ -50,7 +52,9 @@ pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> Verifi
     witness.header.is_named_by_file = true;
     witness.header.tool = Some(Tool::Esbmc);
     witness.detail = Some(if names_functions { Detail::Functions } else { Detail::Lines });
-    witness.caveats.extend((witness.verdict == Verdict::False).then_some(ONLY_WITNESSES));
+    witness
+        .caveats
+        .extend((witness.verdict == Verdict::False).then_some(WarningKind::OnlyEsbmcWitnesses));
     witness
 }
 

@@ -172,7 +172,7 @@ impl<'a> Parser<'a> {
             }
         }
         while let Some(child) = self.xml.child_of(tag)? {
-            let default = Some(self.xml.text(&child)?).filter(|_| child.name == "default");
+            let default = (child.name == "default").then_some(self.xml.text(&child)?);
             match key {
                 Some(Key::File) if default.is_some() => self.default_file = default,
                 Some(Key::Thread) if default.is_some() => self.default_thread = default,
@@ -249,8 +249,8 @@ impl<'a> Parser<'a> {
                     node.facts.get_or_insert_default().invariant_scope = Some(value);
                 }
                 Key::Weaknesses => {
-                    let named =
-                        Property::of_weaknesses(&value).map(|it| it.name().to_owned().into());
+                    let named = Property::of_weaknesses(&value)
+                        .map(|property| property.name().to_owned().into());
                     let facts = node.facts.get_or_insert_default();
                     facts.violated_property = facts.violated_property.take().or(named);
                 }
@@ -301,7 +301,11 @@ impl<'a> Parser<'a> {
         let nodes = &mut self.graph.nodes;
         let id_of = |index: &u32| &*nodes[*index as usize].id;
         let hash = |id: &str| FxBuildHasher.hash_one(id);
-        let entry = self.node_indices.entry(hash(&id), |it| id_of(it) == id, |it| hash(id_of(it)));
+        let entry = self.node_indices.entry(
+            hash(&id),
+            |index| id_of(index) == id,
+            |index| hash(id_of(index)),
+        );
         let add = || {
             nodes.push(Node { id, ..Node::default() });
             nodes.len() as u32 - 1

@@ -12,8 +12,7 @@ use crate::model::output::{AutomatonState, Claim, ClaimKind, Invariant, Verifier
 use crate::model::property::Property;
 use crate::model::task::Verdict;
 use crate::model::trace::MAX_SHOWN_STEPS;
-
-const NO_GOAL: &str = "These tasks' violation witnesses have no path to a violation node, so their findings are placed where the paths end.";
+use crate::model::warning::WarningKind;
 
 /// Reads a witness. A graph that has nothing of a witness, such as a diagram, gives `None`.
 pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<'a>>> {
@@ -33,7 +32,7 @@ pub fn read<'a>(text: &'a str, limits: &Limits) -> Result<Option<VerifierOutput<
         witness.traces = path::to_goals(&mut graph, limits)?;
         if witness.traces.is_empty() {
             witness.traces.push(path::without_goal(&graph));
-            witness.caveats.push(NO_GOAL);
+            witness.caveats.push(WarningKind::NoPathToViolation);
         }
         graph.header.lines_are_mapped =
             witness.traces.iter().any(|trace| trace.remainder.is_some());

@@ -115,7 +115,7 @@ fn violation<'a>(
     let property = Property::named_in(stated).unwrap_or_default();
     let mut trace = Trace {
         message: warning.or_else(|| {
-            Some(stated.to_owned()).filter(|it| !it.is_empty() && it != property.name())
+            Some(stated.to_owned()).filter(|words| !words.is_empty() && words != property.name())
         }),
         property,
         steps,
@@ -128,11 +128,11 @@ fn violation<'a>(
     if let Some(line) = line_named_in(stated) {
         let (file, thread) = last.map_or((None, NO_THREAD), |step| (step.file, step.thread));
         let named =
-            file_named_in(stated).and_then(|name| graph.files.iter().position(|it| it == name));
+            file_named_in(stated).and_then(|name| graph.files.iter().position(|file| file == name));
         let file = named.map(|index| index as u32).or(file);
         // A call that fails on its own line fails in an argument, before the callee starts.
         if let Some(call) =
-            trace.steps.last_mut().filter(|it| (it.file, it.line) == (file, Some(line)))
+            trace.steps.last_mut().filter(|step| (step.file, step.line) == (file, Some(line)))
         {
             call.enters.take_if(|_| trace.property.family() == Property::ValidMemsafety);
         }
@@ -160,7 +160,9 @@ fn take_path<'a>(edges: &mut Vec<Step<'a>>, path: &[usize]) -> Vec<Step<'a>> {
     let mut places = vec![None; edges.len()];
     path.iter().zip(0u32..).for_each(|(edge, place)| places[*edge] = Some(place));
     for index in 0..edges.len() {
-        while let Some(place) = places[index].map(|it| it as usize).filter(|it| *it != index) {
+        while let Some(place) =
+            places[index].map(|place| place as usize).filter(|place| *place != index)
+        {
             edges.swap(index, place);
             places.swap(index, place);
         }
@@ -198,7 +200,7 @@ fn counters(node_id: &str) -> Option<Counters> {
 /// CPAchecker writes `__VERIFIER_error(); called in line 410`.
 fn line_named_in(message: &str) -> Option<u32> {
     let (_, rest) = message.split_once(" line ").or_else(|| message.split_once(" lines "))?;
-    rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok().filter(|line| *line > 0)
+    rest.split(|sign: char| !sign.is_ascii_digit()).next()?.parse().ok().filter(|line| *line > 0)
 }
 
 /// With `#line` directives it writes `invalid pointer dereference in drivers/led.c, line 41`.

@@ -14,6 +14,7 @@ use crate::model::property::Property;
 use crate::model::task::{CUT_SHORT, Resources, Thoroughness, Verdict};
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
+use crate::model::warning::WarningKind;
 use crate::read::cbmc::warnings;
 use crate::read::numbering::Files;
 use crate::read::origin::Origin;
@@ -49,7 +50,7 @@ pub struct HarnessResult<'a> {
     /// Kani says that the solver ignored a quantifier, so that its failed checks may be spurious.
     pub has_dropped_quantifier: bool,
     pub playbacks: Vec<Playback>,
-    pub caveat: Option<&'static str>,
+    pub caveat: Option<WarningKind>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -8,9 +8,8 @@ use serde::Deserialize;
 
 use super::check::{ListedCheck, split_name};
 use super::harness::{Ending, HarnessResult};
+use crate::model::warning::WarningKind;
 use crate::read::scalar::JsonText;
-
-const ONLY_FAILURES: &str = "Kani's SARIF names only the harnesses that fail, so it shows no proof and no fix. Keep Kani's log too.";
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -166,7 +165,7 @@ pub fn read_sarif(text: &str) -> Result<Vec<HarnessResult<'_>>> {
         let harness = harnesses.entry(name.to_owned()).or_insert_with(|| HarnessResult {
             name: name.to_owned(),
             ending: Ending::Failed,
-            caveat: Some(ONLY_FAILURES),
+            caveat: Some(WarningKind::OnlyKaniSarif),
             ..HarnessResult::default()
         });
         let class = result.rule_id.as_deref().unwrap_or_default().trim_start_matches("kani.cbmc.");

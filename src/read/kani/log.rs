@@ -13,12 +13,12 @@ use super::playback::Playback;
 use crate::model::output::CheckTally;
 use crate::model::paths;
 use crate::model::task::CUT_SHORT;
+use crate::model::warning::WarningKind;
 use crate::read::cbmc::warnings;
 use crate::read::pattern;
 
 /// The task of a run that got to no harness.
 const WHOLE_RUN: &str = "kani";
-const UNNAMED: &str = "This log has results without their `Checking harness` line, so they are numbered. Keep Kani's whole output.";
 const NO_HARNESS: &str = "error: Kani found no harness; those in test code need --tests";
 const MAX_MESSAGE_LINES: usize = 50;
 const MAX_TEST_LINES: usize = 100_000;
@@ -120,7 +120,7 @@ pub fn read<'a>(text: &'a str, file: &str) -> Vec<HarnessResult<'a>> {
             true => paths::file_name(paths::uncompressed(file)).to_owned(),
             false => format!("unnamed harness {number}"),
         };
-        result.caveat = (!is_alone).then_some(UNNAMED);
+        result.caveat = (!is_alone).then_some(WarningKind::UnnamedHarness);
     }
     reader.results
 }

@@ -23,13 +23,14 @@ pub fn blank(version: u32) -> String {
 
 pub fn insert(text: &str, name: &str, entry: &Entry) -> Result<String> {
     let tables = tables(text)?;
-    let later_marks = tables.iter().filter(|it| it.0.as_str() > name).map(|it| it.1.start);
+    let later_marks =
+        tables.iter().filter(|(other, _)| other.as_str() > name).map(|(_, lines)| lines.start);
     let later_dividers = lines(text).filter(|(start, line)| {
         line.strip_prefix(DIVIDER).is_some_and(|digit| digit.trim().len() == 1 && digit > name)
             && !tables.iter().any(|table| table.1.contains(start))
     });
     let table = format!("[mark.{}]\n{}", Key::new(name), toml_edit::ser::to_document(entry)?);
-    Ok(match later_marks.chain(later_dividers.map(|it| it.0)).min() {
+    Ok(match later_marks.chain(later_dividers.map(|(start, _)| start)).min() {
         Some(at) => format!("{}{table}\n{}", &text[..at], &text[at..]),
         None => format!("{}\n\n{table}", text.trim_end()).trim_start().to_owned(),
     })
@@ -71,8 +72,8 @@ pub fn remove(text: &str, name: &str) -> Result<String> {
 fn tables(text: &str) -> Result<Vec<(String, Range<usize>)>> {
     let document = Document::parse(text)?;
     let extent = |table: &Table| {
-        let header = table.span().filter(|_| !table.is_dotted())?;
-        let last = table.iter().filter_map(|it| it.1.span()).map(|span| span.end).max()?;
+        let header = if table.is_dotted() { return None } else { table.span()? };
+        let last = table.iter().filter_map(|(_, item)| item.span()).map(|span| span.end).max()?;
         let end = text[last..].find('\n').map_or(text.len(), |length| last + length + 1);
         let start = text[..header.start].rfind('\n').map_or(0, |at| at + 1);
         let is_comment = |line: &&str| line.starts_with('#') && !line.starts_with(DIVIDER);

@@ -17,8 +17,8 @@ use crate::model::output::{Header, Invariant, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Verdict;
+use crate::model::warning::WarningKind;
 
-const NO_SCRIPT: &str = "No script was found for these tasks' SV-LIB witnesses, so their findings have no lines. Name it in the witness's :input-files, or call the witness <script>.witness.svlib.";
 const MAX_STATUS_CHARS: usize = 300;
 
 /// The commands of a witness have one more pair of parentheses around them than a script's.
@@ -84,13 +84,14 @@ fn response(term: Term<'_, '_>) -> Option<(Verdict, String)> {
 
 fn clues<'a>(parts: &[(&str, Terms<'_, 'a>)]) -> Clues<'a> {
     let mut clues = Clues::default();
-    let name = |mut rest: Terms<'_, 'a>| rest.next().filter(|it| it.keyword().is_none())?.atom();
+    let name =
+        |mut rest: Terms<'_, 'a>| rest.next().filter(|term| term.keyword().is_none())?.atom();
     for (command, rest) in parts.iter().cloned() {
         match command {
             "annotate-tag" => clues.tags.extend(name(rest)),
             "set-info" => {
-                let files = rest.attributes().filter(|it| it.0 == ":input-files");
-                let files = files.filter_map(|it| it.1).flat_map(Term::descendants);
+                let files = rest.attributes().filter(|(keyword, _)| *keyword == ":input-files");
+                let files = files.filter_map(|(_, value)| value).flat_map(Term::descendants);
                 clues.input_files.extend(files.filter_map(Term::atom));
             }
             "select-trace" => {
@@ -120,7 +121,7 @@ fn build<'a>(
             specification: Property::CorrectAnnotations,
             is_named_by_file: true,
             program_file: program_file
-                .or_else(|| clues(parts).input_files.first().map(|it| (*it).into())),
+                .or_else(|| clues(parts).input_files.first().map(|file| (*file).into())),
             ..Header::default()
         },
         ..VerifierOutput::default()
@@ -131,7 +132,10 @@ fn build<'a>(
             "select-trace" => witness.traces.push(trace::read(rest, &script)?),
             "annotate-tag" => annotate(rest, &script, &mut witness),
             "set-info" => {
-                let producer = rest.attributes().find(|it| it.0 == ":producer").and_then(|it| it.1);
+                let producer = rest
+                    .attributes()
+                    .find(|(keyword, _)| *keyword == ":producer")
+                    .and_then(|(_, value)| value);
                 if let Some(producer) = producer {
                     witness.header.producer =
                         Some(producer.atom().map_or_else(|| producer.spelled(), str::to_owned));
@@ -156,7 +160,7 @@ fn build<'a>(
     witness.verdict = verdict;
     witness.status = status.map(|status| status.chars().take(MAX_STATUS_CHARS).collect());
     if script.path.is_empty() && verdict == Verdict::False && !witness.traces.is_empty() {
-        witness.caveats.push(NO_SCRIPT);
+        witness.caveats.push(WarningKind::NoScript);
     }
     Ok(witness)
 }
@@ -171,9 +175,11 @@ fn annotate(mut rest: Terms<'_, '_>, script: &Script, witness: &mut VerifierOutp
         text,
     };
     for (keyword, value) in rest.attributes() {
-        match value.filter(|_| keyword == ":invariant") {
-            Some(invariant) => witness.invariants.push(located(invariant.spelled())),
-            None => witness.annotations.push(located(spell(keyword, value))),
+        match value {
+            Some(invariant) if keyword == ":invariant" => {
+                witness.invariants.push(located(invariant.spelled()))
+            }
+            _ => witness.annotations.push(located(spell(keyword, value))),
         }
     }
 }

@@ -53,12 +53,12 @@ impl Script {
                 }
                 "define-procs-rec" => {
                     let [signatures, bodies] =
-                        [rest.next(), rest.next()].map(|it| it.map(Term::items));
+                        [rest.next(), rest.next()].map(|list| list.map(Term::items));
                     let names = signatures.into_iter().flatten().filter_map(|signature| {
                         if signature.is_list() { signature.items().next() } else { Some(signature) }
                     });
                     for (name, body) in
-                        names.filter(|it| !it.is_list()).zip(bodies.into_iter().flatten())
+                        names.filter(|name| !name.is_list()).zip(bodies.into_iter().flatten())
                     {
                         script.add_procedure(name, std::iter::once(body));
                     }
@@ -84,7 +84,8 @@ impl Script {
         self.procedures.insert(procedure.to_owned(), name.line());
         let commands = body.flat_map(Term::descendants).filter_map(Term::command);
         for (_, mut rest) in commands.filter(|command| command.0 == "!") {
-            let inner = |term: &Term<'f, 'a>| term.command().filter(|it| it.0 == "!")?.1.next();
+            let inner =
+                |term: &Term<'f, 'a>| term.command().filter(|(name, _)| *name == "!")?.1.next();
             let statement = std::iter::successors(rest.next(), inner).take(MAX_WRAPPINGS).last();
             if let Some(statement) = statement {
                 self.annotate(
@@ -97,10 +98,12 @@ impl Script {
 
     fn annotate(&mut self, place: &Place, attributes: Terms<'_, '_>) {
         for (keyword, value) in attributes.attributes() {
-            match value.and_then(Term::atom).filter(|_| keyword == ":tag") {
-                Some(tag) => drop(self.tags.entry(tag.to_owned()).or_insert_with(|| place.clone())),
-                None if value.is_some_and(|it| it.descendants().len() > MAX_ATTRIBUTE_TERMS) => {}
-                None => {
+            match value.and_then(Term::atom) {
+                Some(tag) if keyword == ":tag" => {
+                    self.tags.entry(tag.to_owned()).or_insert_with(|| place.clone());
+                }
+                _ if value.is_some_and(|term| term.descendants().len() > MAX_ATTRIBUTE_TERMS) => {}
+                _ => {
                     let places = self.annotated.entry(spell(keyword, value)).or_default();
                     places.insert(place.clone());
                 }
@@ -137,7 +140,10 @@ impl Script {
         let only = |files: Vec<&String>| {
             let files = files.into_iter().cloned();
             let mut fitting = files.filter_map(load).filter(|script| script.fits(clues));
-            fitting.next().filter(|_| fitting.next().is_none())
+            match (fitting.next(), fitting.next()) {
+                (only, None) => only,
+                _ => None,
+            }
         };
         [all.iter().filter(is_beside).collect::<Vec<_>>(), all.iter().collect()]
             .into_iter()

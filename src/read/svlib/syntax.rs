@@ -89,7 +89,7 @@ fn token_end(bytes: &[u8], start: usize) -> Option<usize> {
             end
         }
         byte if ends_word(&byte) => start + 1,
-        _ => bytes[start..].iter().position(ends_word).map_or(bytes.len(), |it| start + it),
+        _ => bytes[start..].iter().position(ends_word).map_or(bytes.len(), |length| start + length),
     })
 }
 

@@ -90,7 +90,7 @@ impl Builder<'_> {
 
     /// Gives the message, and whether the trace is inconclusive.
     fn add_violation(&mut self, rest: Terms<'_, '_>) -> (String, bool) {
-        let tag = rest.clone().next().filter(|it| it.keyword().is_none()).and_then(Term::atom);
+        let tag = rest.clone().next().filter(|term| term.keyword().is_none()).and_then(Term::atom);
         let mut attributes = rest;
         let place = match tag {
             Some(tag) => attributes.next().and(self.script.tags.get(tag)),

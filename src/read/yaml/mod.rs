@@ -22,8 +22,7 @@ use super::{is_prose, pattern, specification};
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::paths;
 use crate::model::task::Verdict;
-
-const UNKNOWN_ENTRY: &str = "These tasks' witnesses have entries of a type that proofwatch does not know, and those were left out.";
+use crate::model::warning::WarningKind;
 
 /// Keys may come in any order, and in JSON's syntax.
 static WITNESS_KEY: LazyLock<Regex> = LazyLock::new(|| {
@@ -87,7 +86,7 @@ pub fn read<'a>(text: &'a str, origin: Origin<'_>) -> Result<VerifierOutput<'a>>
                 proof::add(entry, &mut witness);
             }
             Some(schema::Kind::Remark) => {}
-            None => witness.caveats = vec![UNKNOWN_ENTRY],
+            None => witness.caveats = vec![WarningKind::UnknownEntry],
         }
     }
     ensure!(

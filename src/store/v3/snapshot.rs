@@ -10,6 +10,7 @@ use super::{
     MarkRecord, Mutant, Names, Task,
 };
 use crate::model::diff::Diff;
+use crate::model::warning::{WarningKind, Warnings};
 use crate::model::{gate, run};
 use crate::store::convert::same_fields;
 use crate::store::{Convert, is_default};
@@ -84,7 +85,26 @@ pub struct Warning {
 }
 
 same_fields!(Problem, run::Problem { path, message });
-same_fields!(Warning, run::Warning { message, subjects });
+impl Convert<Warnings> for Vec<Warning> {
+    fn convert(&self) -> Warnings {
+        let mut warnings = Warnings::default();
+        for Warning { message, subjects } in self {
+            warnings.add(WarningKind::Stored(message.clone()), subjects.clone());
+        }
+        warnings
+    }
+}
+
+impl Convert<Vec<Warning>> for Warnings {
+    fn convert(&self) -> Vec<Warning> {
+        let stored = self.iter().map(|warning| Warning {
+            message: warning.message.to_owned(),
+            subjects: warning.subjects,
+        });
+        stored.collect()
+    }
+}
+
 same_fields!(GateSettings, gate::GateSettings { fail_on, proof_code, code_under_proof });
 
 impl Snapshot {
@@ -103,7 +123,7 @@ impl Snapshot {
             mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
-            warnings: self.warnings.iter().map(Convert::convert).collect(),
+            warnings: self.warnings.convert(),
             unrelated_files: self.unrelated_files,
             other_proofs: self.other_proofs.convert(),
             gate: self.gate.convert(),
@@ -130,7 +150,7 @@ impl Convert<Snapshot> for Diff {
             mutants: self.mutants.convert(),
             marks: self.marks.convert(),
             problems: self.problems.convert(),
-            warnings: self.warnings.iter().map(Convert::convert).collect(),
+            warnings: self.warnings.convert(),
             unrelated_files: self.unrelated_files,
             other_proofs: self.other_proofs.convert(),
             gate: self.gate.convert(),

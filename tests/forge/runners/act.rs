@@ -413,7 +413,7 @@ fn a_pull_request_verifies_only_the_affected_proofs() {
 #[test]
 #[ignore = "needs tests/rigs/run"]
 fn mutants_are_verified_for_a_pull_request_and_without_a_token() {
-    let more = "    mutate: cargo kani --harness {name}\n";
+    let more = "    mutate: cargo kani\n";
     let actions = Actions::with_steps("Only the affected proofs", more);
     play_kani(&actions.project, &kani::passing());
     actions.push().exits(0);

@@ -271,7 +271,7 @@ fn a_projects_own_command_is_recorded_and_compared() {
 #[ignore = "needs tests/rigs/run"]
 fn a_merge_request_verifies_only_the_affected_proofs_and_their_mutants() {
     let yaml = recipe("docs/gitlab.md", ".gitlab-ci.yml, with the affected proofs")
-        + "      mutate: cargo kani --harness {name}\n\
+        + "      mutate: cargo kani\n\
            proofwatch:\n  before_script: ['export PATH=$PWD/tools:$PATH CI_PROJECT_DIR=$PWD']\n";
     let pipelines = Pipelines::of(&yaml).with_access_token();
     add_crate(&pipelines.project);
