@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "the figures are its output")]
 
+mod affected;
 mod axes;
 mod formats;
 mod graphml;
@@ -18,7 +19,7 @@ use self::measure::{Usage, best_of, check, input_bytes, measure, this_program};
 
 #[derive(Parser)]
 struct Arguments {
-    /// Which parts to run: kernel, small, yaml, cbmc-json or an axis [default: all]
+    /// Which parts to run: kernel, small, affected, yaml, cbmc-json or an axis [default: all]
     parts: Vec<String>,
     /// Two checkouts with results/ in them, baseline first, in place of the generated kernel
     #[arg(long, num_args = 2, value_name = "DIR")]
@@ -43,7 +44,7 @@ fn main() -> Result<()> {
         return measure::bare_loop(folder);
     }
     let names = || {
-        ["kernel", "small"]
+        ["kernel", "small", "affected"]
             .into_iter()
             .chain(formats::ALL.map(|format| format.0))
             .chain(axes::ALL.map(|axis| axis.name))
@@ -69,6 +70,10 @@ fn main() -> Result<()> {
         let usage =
             best_of(20, || check(&binary, &demo.join("head"), Some(&baseline), out.path()))?;
         println!("{:<32}{usage}", "a small pull request");
+    }
+    if wants("affected") {
+        let usage = affected::run(&binary, scratch()?.path())?;
+        println!("{:<32}{usage}", format!("affected, of {} proofs", affected::PROOFS));
     }
     for (name, write) in formats::ALL.into_iter().filter(|format| wants(format.0)) {
         let folder = scratch()?;
