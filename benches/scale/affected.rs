@@ -82,7 +82,8 @@ impl Project<'_> {
             )
         };
         let mut functions: BTreeMap<_, _> = modules.map(of_module).collect();
-        functions.insert("harness".to_owned(), function(harness.clone(), 3));
+        let entry = json!({"file": harness, "line": 3, "digest": "1", "is_entry": true});
+        functions.insert("harness".to_owned(), entry);
         let command = [vec!["cbmc".to_owned(), "--function=harness".to_owned()], compiled].concat();
         let record = json!({
             "version": 2, "command": command, "ending": {"exited": 0}, "is_from_build": true,

@@ -54,4 +54,5 @@ fn a_new_handler_with_the_bug_that_another_one_lost_is_new() {
     folder.write("results/w", witness("a.c", "4>main 5>get 1")).check("").exits(1);
     folder.write("a.c", program("log(n);", "void put(int n) { assert(n); }", "get, put"));
     folder.write("results/w", witness("a.c", "4>main 5>put 2")).check("").exits(1);
+    assert_eq!(folder.states(), ["a.c:1 undecided masked", "a.c:2 new"]);
 }

@@ -13,23 +13,29 @@ struct Scenario<'a> {
     program: &'a str,
     name: String,
     expected: Value,
+    /// The tasks whose bugs are not told exactly.
+    missed: &'a [&'a str],
 }
 
-/// In the first, sliced witnesses lead to a wrong statement. The second has two bugs in one.
-const MISSED_IN_PLC: [&str; 2] = ["09-unrelated-call-added", "15-second-bug-same-function"];
+/// Scenarios, each with the tasks that we get wrong. In the first, sliced witnesses lead to a wrong
+/// statement. In the second, two bugs become one finding.
+const MISSED_IN_PLC: [(&str, &[&str]); 2] =
+    [("09-unrelated-call-added", &["trend", "poll"]), ("15-second-bug-same-function", &["poll"])];
 /// The witnesses tell its statement, but not which of that statement's lines.
 const ON_ONE_OF_SEVERAL_LINES: &str = "derivative@control";
 
-fn each_scenario(program: &str, count: usize, missed: &[&str], test: fn(&Scenario<'_>)) {
+fn each_scenario(program: &str, count: usize, missed: &[(&str, &[&str])], test: fn(&Scenario<'_>)) {
     let folder = Folder::unpacked(&format!("scenarios/{program}.tar.xz"));
     let names = std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name());
     let names = names.map(|name| name.into_string().unwrap());
     let names: BTreeSet<_> =
         names.filter(|name| folder.join(name).join("expected.json").exists()).collect();
     assert_eq!(names.len(), count);
-    for name in names.into_iter().filter(|name| !missed.contains(&name.as_str())) {
+    for name in names {
+        let missed =
+            missed.iter().find(|(known, _)| *known == name).map_or(&[][..], |(_, tasks)| tasks);
         let expected = folder.json(&format!("{name}/expected.json"));
-        test(&Scenario { folder: &folder, program, name, expected });
+        test(&Scenario { folder: &folder, program, name, expected, missed });
     }
 }
 
@@ -50,6 +56,9 @@ impl Scenario<'_> {
                 text(&self.expected["witnesses"][side][witness]).to_owned()
             };
             let labels: BTreeSet<String> = list(&finding["witnesses"]).iter().map(label).collect();
+            if labels.iter().any(|label| self.is_missed(label)) {
+                continue;
+            }
             assert!(labels.len() <= 1, "{name}: merged {labels:?}");
             for label in labels {
                 assert!(
@@ -59,6 +68,10 @@ impl Scenario<'_> {
             }
         }
         bugs
+    }
+
+    fn is_missed(&self, label: &str) -> bool {
+        self.missed.iter().any(|task| label.ends_with(&format!("@{task}")))
     }
 
     fn is_unchanged(&self, label: &str) -> bool {
@@ -78,7 +91,11 @@ impl Scenario<'_> {
     }
 
     fn bugs(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.expected["bugs"].as_object().unwrap().iter()
+        self.expected["bugs"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(label, _)| !self.is_missed(label))
     }
 }
 
@@ -179,7 +196,7 @@ fn states_and_sites_are_right_in_plc() {
 #[test]
 fn the_scenarios_that_are_missed_hide_nothing_and_fix_nothing_falsely() {
     let folder = Folder::unpacked("scenarios/plc.tar.xz");
-    for name in MISSED_IN_PLC {
+    for (name, _) in MISSED_IN_PLC {
         let check = |side: &str, more: &str| {
             folder.run(&format!("check {name}/{side}/results --source-root {name}/{side} {more}"))
         };

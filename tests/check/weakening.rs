@@ -260,7 +260,7 @@ fn a_branch_that_a_witness_no_longer_takes_weakens_its_proof() {
 }
 
 #[test]
-fn so_does_a_line_that_leaves_a_benchexec_runs_lcov_file() {
+fn a_line_that_leaves_a_benchexec_runs_lcov_file_weakens_its_proof() {
     let folder = Folder::new();
     for (visits, code) in [(1, 0), (0, 1)] {
         let lcov = format!("SF:a.c\nDA:4,{visits}\nDA:15,1\nend_of_record\n");
@@ -269,4 +269,5 @@ fn so_does_a_line_that_leaves_a_benchexec_runs_lcov_file() {
             .write("results/ci.2030-01-01_10-00-00.files/a.c/coverage.info", lcov);
         folder.check("--fail-on weakened").exits(code);
     }
+    assert_has(&folder.summary(), "`a.c:4`");
 }
