@@ -171,7 +171,7 @@ impl Collector<'_> {
                 Document::Coverage(records) => self.intake.add_coverage(name, &records, runs),
                 Document::Mutants(Some(mutants)) => self.mutants.lock().extend(mutants),
                 Document::Mutants(None) => {
-                    self.builder.warn(WarningKind::OutdatedMutants, name.to_owned())
+                    self.builder.warn(WarningKind::OutdatedMutants, name.to_owned());
                 }
                 Document::Benchmark(benchmark) if runs.is_none() => {
                     self.benchmarks.lock().insert(name.to_owned(), benchmark);

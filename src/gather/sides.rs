@@ -119,7 +119,7 @@ impl Owners {
             match side.output.job.as_ref().map(|job| &job.folder) {
                 Some(Some(folder)) => drop(owners.by_folder.insert(folder.clone(), Vec::new())),
                 Some(None) => {
-                    *owners.jobs.entry(paths::file_name(&side.task).to_owned()).or_default() += 1
+                    *owners.jobs.entry(paths::file_name(&side.task).to_owned()).or_default() += 1;
                 }
                 None => {}
             }

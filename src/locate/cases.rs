@@ -86,7 +86,7 @@ impl Cases {
             .binary_search(&to)
             .ok()
             .filter(|case| *case > 0 && self.starts[case - 1] == from)?;
-        let statements = if aim.function == self.function { &aim.statements[..] } else { &[] };
+        let statements = if aim.function == self.function { aim.statements } else { &[] };
         let holding = statements.iter().filter_map(|statement| {
             self.starts[..self.starts.partition_point(|start| start <= statement)].last()
         });

@@ -111,7 +111,7 @@ pub fn bearing(words: &[String]) -> Vec<String> {
     for argument in command::arguments(words) {
         match (argument, open_flag.take()) {
             (Argument::Define { name, value: None }, _) => {
-                options.push(format!("-D{}", joined(name)))
+                options.push(format!("-D{}", joined(name)));
             }
             (Argument::Define { name, value: Some(value) }, _) => {
                 options.push(format!("-D{}={}", joined(name), shown(name, value)));

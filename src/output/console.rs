@@ -75,10 +75,10 @@ fn row(screen: &mut Screen, kind: Kind, row: &Row<'_>) {
             screen.row(style, label, &(subject + &note.after(tasks, quoted, str::to_owned)));
         }
         Row::Names(tasks) => {
-            screen.each(tasks, |screen, task| screen.row(style, label, &name(task)))
+            screen.each(tasks, |screen, task| screen.row(style, label, &name(task)));
         }
         Row::OtherProofs(names) => {
-            screen.each(names, |screen, name| screen.row(style, label, name))
+            screen.each(names, |screen, name| screen.row(style, label, name));
         }
         Row::Unverified(task) => unverified_part(screen, task),
         Row::Mark(record) => {
@@ -90,7 +90,7 @@ fn row(screen: &mut Screen, kind: Kind, row: &Row<'_>) {
             );
         }
         Row::Verifiers { before, after } => {
-            screen.row(style, label, &words::verifier_change(before, after, quoted))
+            screen.row(style, label, &words::verifier_change(before, after, quoted));
         }
         Row::Reach(statements) => screen.row(
             style,
@@ -114,7 +114,7 @@ fn quoted(code: &str) -> String {
 pub fn diagnostics(diff: &Diff) -> String {
     let mut screen = Screen::default();
     for warning in diff.warnings.iter() {
-        screen.row(YELLOW, "warning:", &warning.message);
+        screen.row(YELLOW, "warning:", warning.message);
         warning.subjects.iter().take(3).for_each(|subject| screen.row(DIM, "  -", subject));
         if warning.subjects.len() > 3 {
             screen.row(DIM, "  -", &format!("and {} more", warning.subjects.len() - 3));

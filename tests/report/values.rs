@@ -5,9 +5,11 @@ use std::io::Read;
 use super::memory::Shown;
 use crate::support::{Folder, fixture};
 
+type Values = &'static [(&'static str, &'static str)];
+
 const FORMATS: [&str; 2] = ["json", "xml"];
 /// Each harness, with what holds at its violation and how its sentence ends.
-const HARNESSES: [(&str, &[(&str, &str)], &str); 17] = [
+const HARNESSES: [(&str, Values, &str); 17] = [
     ("heap_callee", &[("acct->balance", "-1")], "The input is `amount = 101`."),
     ("cleared", &[("a->limit", "0")], "with `a->balance = 0`, `a->limit = 0`."),
     ("walk", &[("a->val", "7"), ("cur->val", "1"), ("cur->next->val", "7")], "with `a->val = 7`."),

@@ -74,12 +74,12 @@ impl Writer {
                 1 => self.code += &format!("{number} = {other} + {constant};\n"),
                 2 => self.code += &format!("{pointer} = {item};\n"),
                 3 => {
-                    self.code += &format!("memset(({item})->slot, 0, {});\n", 4 + constant % 2 * 4)
+                    self.code += &format!("memset(({item})->slot, 0, {});\n", 4 + constant % 2 * 4);
                 }
                 4 => {
                     self.code += &format!(
                         "held = {condition};\nif ({condition}) {{\n__CPROVER_assume(g != 99999);\n}}\n"
-                    )
+                    );
                 }
                 5 | 6 if callees > 0 => {
                     let callee = self.below(callees);

@@ -262,7 +262,7 @@ mod tests {
         let claim = finding("harness", "assert(r >= -1 && r < 50);", CheckClass::Assertion);
         let (fix, narrower) = (("i >= b->size", "i + 1 >= b->size"), ("i < 100", "i < 2"));
         let unrelated = ("struct buffer {", "#define UNUSED 1\nstruct buffer {");
-        let rows: [(&FindingChange, &[(&str, &str)], CheckEvidence); 11] = [
+        let rows: [(_, &[(&str, &str)], _); 11] = [
             (&read, &[fix], Sound),
             (&read, &[fix, ("r < 50", "r < 40")], Sound),
             (&read, &[fix, ("i < 100", "i < 900")], Sound),

@@ -25,6 +25,9 @@ enum Effect {
 /// By the name without its dashes, and by the value.
 type Options = BTreeMap<(String, String), Option<Place>>;
 
+/// An option's value and place in the old and in the new version, where it differs.
+type Given<'a> = [Option<(&'a str, &'a Option<Place>)>; 2];
+
 fn effect(name: &str) -> Effect {
     const HARMLESS: [&str; 32] = [
         "bitwuzla",
@@ -107,8 +110,7 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
             all
         };
     let (old, new) = (options(old, versions.old), options(new, versions.new));
-    let mut by_subject: BTreeMap<(&str, &str), [Option<(&str, &Option<Place>)>; 2]> =
-        BTreeMap::new();
+    let mut by_subject: BTreeMap<(&str, &str), Given<'_>> = BTreeMap::new();
     for (side, (own, other)) in [(&old, &new), (&new, &old)].into_iter().enumerate() {
         for ((name, value), place) in own.iter().filter(|(option, _)| !other.contains_key(option)) {
             // Each loop of `--unwindset f.0:4` has a bound of its own.
@@ -116,26 +118,25 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
             by_subject.entry((name, subject)).or_default()[side] = Some((value, place));
         }
     }
-    let change =
-        |((name, _), [before, after]): ((&str, &str), [Option<(&str, &Option<Place>)>; 2])| {
-            let values = [before, after].map(|side| side.map(|(value, _)| value));
-            let was_given = old.keys().any(|(other, _)| other == name);
-            let is_given = new.keys().any(|(other, _)| other == name);
-            let direction = direction(versions, name, values, (was_given, is_given))?;
-            let dashes = if name.len() == 1 { "-" } else { "--" };
-            let [before_text, after_text] = values
-                .map(|value| Some(format!("{dashes}{name} {}", value?).trim_end().to_owned()));
-            let option = OptionEdit {
-                before: before_text,
-                after: after_text,
-                place: after.and_then(|(_, place)| place.clone()),
-            };
-            Some(match direction {
-                Direction::Weaker => ScopeChange::OptionCutsMore { option },
-                Direction::Edited => ScopeChange::OptionEdited { option },
-                Direction::Stronger => ScopeChange::OptionCutsLess { option },
-            })
+    let change = |((name, _), [before, after]): ((&str, &str), Given<'_>)| {
+        let values = [before, after].map(|side| side.map(|(value, _)| value));
+        let was_given = old.keys().any(|(other, _)| other == name);
+        let is_given = new.keys().any(|(other, _)| other == name);
+        let direction = direction(versions, name, values, (was_given, is_given))?;
+        let dashes = if name.len() == 1 { "-" } else { "--" };
+        let [before_text, after_text] =
+            values.map(|value| Some(format!("{dashes}{name} {}", value?).trim_end().to_owned()));
+        let option = OptionEdit {
+            before: before_text,
+            after: after_text,
+            place: after.and_then(|(_, place)| place.clone()),
         };
+        Some(match direction {
+            Direction::Weaker => ScopeChange::OptionCutsMore { option },
+            Direction::Edited => ScopeChange::OptionEdited { option },
+            Direction::Stronger => ScopeChange::OptionCutsLess { option },
+        })
+    };
     by_subject.into_iter().filter_map(change).collect()
 }
 

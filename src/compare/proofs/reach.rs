@@ -19,7 +19,8 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
             if is_assertion && versions.runs.was_proved {
                 return true;
             }
-            !is_proof_code && !(has_code_changed && versions.has_code_changed_before(index, line))
+            let is_explained = || has_code_changed && versions.has_code_changed_before(index, line);
+            !is_proof_code && !is_explained()
         };
         let lost = first_stretch(pair, new, (Reach::Reached, Reach::Unreached), counts);
         let gained = first_stretch(pair, new, (Reach::Unreached, Reach::Reached), |_| {
@@ -132,7 +133,7 @@ mod tests {
             |scope| scope.premises.tally = Some(CheckTally { checks: 9, ..CheckTally::default() });
         dead.adjust = |scope| {
             scope.premises.tally =
-                Some(CheckTally { checks: 9, unreachable: 2, ..CheckTally::default() })
+                Some(CheckTally { checks: 9, unreachable: 2, ..CheckTally::default() });
         };
         assert_eq!(live.changes_to(&dead), "MoreUnreachable");
         assert_eq!(live.changes_to(&dead.edited(&[("x * 2", "x * 3")])), "");

@@ -121,7 +121,7 @@ fn new_bugs(diff: &Diff) -> Section<'_> {
     for entry in entries {
         match (rows.last_mut(), entry.cause()) {
             (Some(Row::NewBugs(Some(known), others)), Some(cause)) if *known == cause => {
-                others.push(entry)
+                others.push(entry);
             }
             (_, cause) => rows.push(Row::NewBugs(cause, vec![entry])),
         }

@@ -159,10 +159,10 @@ fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTre
             let line = lines.entry(clause.line).or_default();
             match (contract.purpose, kind) {
                 (ContractPurpose::Proved, ClauseKind::Requires) => {
-                    line.premise = Some("assumed".to_owned())
+                    line.premise = Some("assumed".to_owned());
                 }
                 (ContractPurpose::Trusted, ClauseKind::Ensures) => {
-                    line.premise = Some("trusted".to_owned())
+                    line.premise = Some("trusted".to_owned());
                 }
                 (ContractPurpose::Unknown, _) => {}
                 _ => drop(line.checks.insert("this clause")),

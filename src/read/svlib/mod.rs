@@ -177,7 +177,7 @@ fn annotate(mut rest: Terms<'_, '_>, script: &Script, witness: &mut VerifierOutp
     for (keyword, value) in rest.attributes() {
         match value {
             Some(invariant) if keyword == ":invariant" => {
-                witness.invariants.push(located(invariant.spelled()))
+                witness.invariants.push(located(invariant.spelled()));
             }
             _ => witness.annotations.push(located(spell(keyword, value))),
         }

@@ -138,10 +138,12 @@ fn holds(condition: &str, is_kani: bool, nesting: usize) -> Option<bool> {
 }
 
 fn all(parts: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
-    parts.into_iter().fold(Some(true), |all, part| match (all, part) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        _ => all.and(part),
-    })
+    let parts: Vec<Option<bool>> = parts.into_iter().collect();
+    if parts.contains(&Some(false)) {
+        Some(false)
+    } else {
+        (!parts.contains(&None)).then_some(true)
+    }
 }
 
 #[cfg(test)]

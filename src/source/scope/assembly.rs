@@ -14,13 +14,16 @@ use crate::model::scope::{
 use crate::source::Body;
 use crate::source::c::known_functions::always_fails;
 
+type UsedFunction<Id> = (Usage, Arc<Reading<Id>>);
+type UsedContract<Id> = (Contract, Reading<Id>);
+
 struct Assembly<'a, R: Reader> {
     reader: &'a R,
     attested: BTreeMap<R::Id, Vec<(u32, &'a LineEvidence)>>,
     linked: BTreeMap<R::Id, Option<u64>>,
-    functions: BTreeMap<R::Id, (Usage, Arc<Reading<R::Id>>)>,
+    functions: BTreeMap<R::Id, UsedFunction<R::Id>>,
     /// By the name that is called. Most have none.
-    contracts: BTreeMap<String, Option<(Contract, Reading<R::Id>)>>,
+    contracts: BTreeMap<String, Option<UsedContract<R::Id>>>,
     pending: Vec<(R::Id, Usage)>,
 }
 

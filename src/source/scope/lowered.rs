@@ -194,7 +194,7 @@ fn without_clauses(expression: &Expression, clauses: &mut Vec<Expression>) -> Ex
     for operand in operands {
         match without_clauses(operand, clauses) {
             Expression::Operation(Operator::Block, inner) if operator == Operator::Block => {
-                kept.extend(inner)
+                kept.extend(inner);
             }
             other => kept.push(other),
         }

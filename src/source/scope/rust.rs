@@ -121,7 +121,7 @@ impl Reader for RustReader<'_> {
         for (harness, attribute) in self.attributes() {
             let place = Some(Place::new(&self.resolver.entry(harness).file.path, attribute.line));
             let mut add = |name: &str, value| {
-                settings.push(Setting { name: name.to_owned(), value, place: place.clone() })
+                settings.push(Setting { name: name.to_owned(), value, place: place.clone() });
             };
             match (attribute.name.as_str(), &attributes::split(&attribute.arguments)[..]) {
                 ("proof" | "proof_for_contract" | "stub_verified", _) => {}

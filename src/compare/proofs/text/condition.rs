@@ -159,7 +159,7 @@ impl<'a> Facts<'a> {
         while let Some(condition) = pending.pop() {
             match condition {
                 Condition::Within(term, values) => {
-                    ranges.entry(*term).or_default().push(values.clone())
+                    ranges.entry(*term).or_default().push(values.clone());
                 }
                 Condition::All(parts) => pending.extend(parts),
                 Condition::Any(parts) => {

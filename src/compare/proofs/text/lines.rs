@@ -50,7 +50,7 @@ fn differing(
     let mut pairs = Vec::new();
     for difference in capture_diff_slices(Algorithm::Patience, &old, &new) {
         let (mut from, mut to) = (difference.old_range(), difference.new_range());
-        while !matches!(difference, DiffOp::Equal { .. }) && !(from.is_empty() && to.is_empty()) {
+        while !(matches!(difference, DiffOp::Equal { .. }) || from.is_empty() && to.is_empty()) {
             let position = to.start;
             pairs.push((from.next(), to.next(), position));
         }

@@ -218,7 +218,7 @@ impl<'a> Normalizer<'a, '_> {
             }
             match (step.kind, &step.expression) {
                 (StepKind::Declaration, Expression::Variable(local)) => {
-                    self.declaration(*local, index, step)
+                    self.declaration(*local, index, step);
                 }
                 (StepKind::Assumption | StepKind::Assertion, expression) => {
                     let condition = self.condition(expression);

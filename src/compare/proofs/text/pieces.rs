@@ -60,7 +60,7 @@ pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec
     {
         match functions.map(|function| function.is_proof_text(subject)) {
             [true, true] if pair.old.usage == Usage::Entry => {
-                pieces.push(piece(PieceKind::Harness, functions))
+                pieces.push(piece(PieceKind::Harness, functions));
             }
             [true, true] => helpers.push(functions),
             // An assumption that starts or stops to name a function is a difference by itself.
@@ -205,7 +205,7 @@ impl<'a, 'v> TaskVersion<'a, 'v> {
         };
         let add = |kind, clause: ClauseKind, unfolder: &mut Unfolder<'a, '_>| {
             clauses(clause).for_each(|(operands, origin)| {
-                unfolder.clause(kind, &Vec::from_iter(operands), origin)
+                unfolder.clause(kind, &Vec::from_iter(operands), origin);
             });
         };
         add(before, ClauseKind::Requires, &mut unfolder);

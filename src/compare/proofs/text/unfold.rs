@@ -229,7 +229,7 @@ impl<'a, 's> Unfolder<'a, 's> {
                 return Expression::Operation(operator, parts);
             }
             (Operator::Declare, [Expression::Variable(variable), value @ ..]) => {
-                self.declaration(*variable, value.first())
+                self.declaration(*variable, value.first());
             }
             (Operator::Loop, [condition, body]) => self.repetition(condition, body),
             (Operator::Return, value) => {

@@ -29,7 +29,7 @@ pub fn plain_c<'a>(pieces: &[Piece<'a>]) -> Vec<Piece<'a>> {
         };
         match (&*piece.text, close) {
             _ if let Some((_, words)) = endings.pop_if(|(close, _)| *close == index) => {
-                write(words)
+                write(words);
             }
             ("==", _) if next == ">" => {
                 write(&["?", IMPLIES, ":"]);
@@ -70,7 +70,7 @@ pub fn closers(pieces: &[Piece<'_>]) -> Vec<Option<usize>> {
         match &*piece.text {
             "(" | "{" | "[" => open.push(index),
             ")" | "}" | "]" => {
-                open.pop().into_iter().for_each(|at: usize| closers[at] = Some(index))
+                open.pop().into_iter().for_each(|at: usize| closers[at] = Some(index));
             }
             _ => {}
         }

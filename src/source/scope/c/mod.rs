@@ -22,6 +22,9 @@ use crate::source::{Body, FunctionId, Program, SourceFile, SourceTree};
 /// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
 const MAX_BYTES_TO_FOLLOW: usize = 300_000;
 
+/// Answers that were worked out before.
+type Memo<Question, Answer> = RefCell<FxHashMap<Question, Answer>>;
+
 struct CReader<'a> {
     program: &'a Program,
     evidence: &'a Evidence,
@@ -30,9 +33,9 @@ struct CReader<'a> {
     /// The functions whose contracts are proved, as the sources name them.
     proved: BTreeSet<&'a str>,
     /// By the file that has the name.
-    meanings: RefCell<FxHashMap<(usize, String), Arc<Meaning<FunctionId>>>>,
-    declared: RefCell<FxHashMap<(usize, usize, String), Arc<names::Declared>>>,
-    functions: RefCell<FxHashMap<(usize, String), Option<FunctionId>>>,
+    meanings: Memo<(usize, String), Arc<Meaning<FunctionId>>>,
+    declared: Memo<(usize, usize, String), Arc<names::Declared>>,
+    functions: Memo<(usize, String), Option<FunctionId>>,
 }
 
 pub(super) fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
@@ -101,9 +104,9 @@ impl CReader<'_> {
         let is_named = |used: &String| used == name || used.ends_with(&format!("_{name}"));
         if self.proved.contains(name) {
             Some(ContractPurpose::Proved)
-        } else if self.proved.is_empty() && premises.used_contracts.is_empty() {
-            None
-        } else if function.is_some_and(|function| self.is_attested(function)) {
+        } else if self.proved.is_empty() && premises.used_contracts.is_empty()
+            || function.is_some_and(|function| self.is_attested(function))
+        {
             None
         } else if function.is_none_or(|function| self.is_left_out(function))
             || premises.has_coverage
