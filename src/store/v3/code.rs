@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::NameSet;
-use super::Syntax;
+use super::{Statements, Syntax};
 use crate::model::code as model;
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::{Convert, is_default};
@@ -42,13 +42,8 @@ pub struct FunctionCode {
     pub file: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
-    pub statements: Vec<StatementCode>,
+    pub statements: Statements,
 }
-
-/// The line, the hash of the text, the hash without names, and the number of the condition around
-/// it. The entry is no condition, so 0 means none.
-#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct StatementCode(u32, u32, u32, u32);
 
 /// A function as the verifier sees it, with macros expanded.
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -205,7 +200,7 @@ impl Code {
             functions: self
                 .functions
                 .iter()
-                .map(|function| function.is_well_formed().then(|| Arc::new(function.convert())))
+                .map(|function| function.statements.are_well_formed().then(|| Arc::new(function.convert())))
                 .collect::<Option<_>>()?,
             definitions: self
                 .definitions
@@ -215,28 +210,6 @@ impl Code {
             texts: self.texts.iter().map(text).collect::<Option<_>>()?,
             trees,
         })
-    }
-}
-
-impl FunctionCode {
-    /// It has an entry, and each condition comes before the statements that it guards.
-    fn is_well_formed(&self) -> bool {
-        let mut numbered = self.statements.iter().zip(0..);
-        !self.statements.is_empty()
-            && numbered.all(|(StatementCode(.., guard), number)| *guard == 0 || *guard < number)
-    }
-}
-
-impl Convert<model::StatementCode> for StatementCode {
-    fn convert(&self) -> model::StatementCode {
-        let Self(line, text, skeleton, guard) = *self;
-        model::StatementCode { line, text, skeleton, guard: Some(guard).filter(|guard| *guard > 0) }
-    }
-}
-
-impl Convert<StatementCode> for model::StatementCode {
-    fn convert(&self) -> StatementCode {
-        StatementCode(self.line, self.text, self.skeleton, self.guard.unwrap_or(0))
     }
 }
 
