@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::graphml::{Source, Witness, create};
 use crate::kernel::Driver;
@@ -159,10 +159,9 @@ fn scopes(checkout: &Path, size: usize, _: usize) -> Result<()> {
         }
         library += "}\n";
     }
-    let log = |content: Value| {
-        json!([{"program": "CBMC 6.6.0"}, content, {"cProverStatus": "success"}]).to_string()
-    };
-    let (result, coverage) = (log(json!({"result": checks})), log(json!({"goals": goals})));
+    let program = json!({"program": "CBMC 6.6.0"});
+    let result = json!([program, {"result": checks}, {"cProverStatus": "success"}]).to_string();
+    let coverage = json!([program, {"goals": goals, "totalGoals": goals.len()}]).to_string();
     let write = |name: String, text: &str| {
         anyhow::Ok(create(&checkout.join(name))?.write_all(text.as_bytes())?)
     };

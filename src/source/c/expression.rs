@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::node::CNode;
 use super::tokens;
 
 /// Of a longer access, only the end is kept.
@@ -72,7 +73,7 @@ impl Evaluation {
         let mut here = Surroundings::default();
         loop {
             let node = cursor.node();
-            if node.kind() != "sizeof_expression" && cursor.goto_first_child() {
+            if node.kind_name() != "sizeof_expression" && cursor.goto_first_child() {
                 outer.push(here);
                 here = here.inside(node);
                 continue;
@@ -91,13 +92,13 @@ impl Evaluation {
 
     fn record(&mut self, node: Node<'_>, text: &str, here: Surroundings, first_row: usize) {
         let mut effects = Effects::default();
-        if node.kind() == "call_expression" {
+        if node.kind_name() == "call_expression" {
             let function =
-                node.child_by_field_name("function").filter(|callee| callee.kind() == "identifier");
+                node.field("function").filter(|callee| callee.kind_name() == "identifier");
             self.callees.push(function.map(|name| text[name.byte_range()].to_owned()));
         }
         self.inner_updates += u32::from(here.is_operand && is_update(node));
-        effects.tests = u32::from(matches!(node.kind(), "?" | "&&" | "||"));
+        effects.tests = u32::from(matches!(node.kind_name(), "?" | "&&" | "||"));
         let access = if here.is_address { None } else { access(node, text) };
         if let Some(kind) = access.or(calculates(node, text).then_some(OperationKind::Calculation))
         {
@@ -105,7 +106,7 @@ impl Evaluation {
                 OperationKind::Calculation => effects.calculations = 1,
                 OperationKind::Access { .. } => effects.dereferences = 1,
             }
-            let place = node.child_by_field_name("operator").unwrap_or(node);
+            let place = node.field("operator").unwrap_or(node);
             let row = (place.start_position().row - first_row) as u32;
             self.operations.push(Operation { kind, row, is_early: here.is_early });
         }
@@ -119,17 +120,17 @@ impl Evaluation {
 impl Surroundings {
     fn inside(self, node: Node<'_>) -> Self {
         let is_transparent = matches!(
-            node.kind(),
+            node.kind_name(),
             "expression_statement" | "parenthesized_expression" | "comma_expression"
         );
-        let keeps_address = node.kind() == "parenthesized_expression" || operator(node) == ".";
+        let keeps_address = node.kind_name() == "parenthesized_expression" || operator(node) == ".";
         Self {
-            is_argument: self.is_argument || node.kind() == "argument_list",
+            is_argument: self.is_argument || node.kind_name() == "argument_list",
             is_early: self.is_early
-                || node.kind() == "call_expression"
+                || node.kind_name() == "call_expression"
                 || self.is_operand && is_update(node),
             is_operand: self.is_operand || !is_transparent,
-            is_address: node.kind() == "pointer_expression" && operator(node) == "&"
+            is_address: node.kind_name() == "pointer_expression" && operator(node) == "&"
                 || self.is_address && keeps_address,
         }
     }
@@ -158,15 +159,15 @@ impl Effects {
 }
 
 fn operator(node: Node<'_>) -> &str {
-    node.child_by_field_name("operator").map_or("", |operator| operator.kind())
+    node.field("operator").map_or("", |operator| operator.kind_name())
 }
 
 fn is_update(node: Node<'_>) -> bool {
-    matches!(node.kind(), "update_expression" | "assignment_expression")
+    matches!(node.kind_name(), "update_expression" | "assignment_expression")
 }
 
 fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
-    let part = match node.kind() {
+    let part = match node.kind_name() {
         "subscript_expression" => "index",
         "field_expression" | "pointer_expression" if matches!(operator(node), "->" | "*") => {
             "field"
@@ -174,7 +175,7 @@ fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
         _ => return None,
     };
     let source = |field: &str| {
-        let whole = node.child_by_field_name(field).map_or("", |child| &text[child.byte_range()]);
+        let whole = node.field(field).map_or("", |child| &text[child.byte_range()]);
         let start = whole.len().saturating_sub(MAX_ACCESS_BYTES);
         whole.get(start..).unwrap_or_default().split_whitespace().collect()
     };
@@ -186,10 +187,9 @@ fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
 }
 
 fn calculates(node: Node<'_>, text: &str) -> bool {
-    let is_literal = |field| {
-        node.child_by_field_name(field).is_some_and(|operand| operand.kind() == "number_literal")
-    };
-    match node.kind() {
+    let is_literal =
+        |field| node.field(field).is_some_and(|operand| operand.kind_name() == "number_literal");
+    match node.kind_name() {
         "binary_expression" if matches!(operator(node), "/" | "%") => !is_literal("right"),
         "binary_expression" => {
             can_overflow(operator(node)) && !(is_literal("left") && is_literal("right"))

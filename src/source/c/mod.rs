@@ -13,6 +13,7 @@ pub mod includes;
 pub mod known_functions;
 pub(super) mod line_map;
 pub(super) mod lower;
+mod node;
 pub mod parts;
 pub(super) mod preprocess;
 pub mod residual;

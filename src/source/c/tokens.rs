@@ -200,7 +200,7 @@ fn operator_length(rest: &[u8]) -> usize {
     }
     OPERATORS
         .iter()
-        .find(|operator| rest.starts_with(operator.as_bytes()))
+        .find(|operator| operator.as_bytes()[0] == rest[0] && rest.starts_with(operator.as_bytes()))
         .map_or(1, |operator| operator.len())
 }
 

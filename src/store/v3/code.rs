@@ -200,7 +200,9 @@ impl Code {
             functions: self
                 .functions
                 .iter()
-                .map(|function| function.statements.are_well_formed().then(|| Arc::new(function.convert())))
+                .map(|function| {
+                    function.statements.are_well_formed().then(|| Arc::new(function.convert()))
+                })
                 .collect::<Option<_>>()?,
             definitions: self
                 .definitions

@@ -60,10 +60,17 @@ impl TryFrom<Stored> for Statements {
     type Error = &'static str;
 
     fn try_from(stored: Stored) -> Result<Self, Self::Error> {
-        let listed = |(line, text, skeleton, guard)| StatementCode { line, text, skeleton, guard: (guard > 0).then_some(guard) };
+        let listed = |(line, text, skeleton, guard)| StatementCode {
+            line,
+            text,
+            skeleton,
+            guard: (guard > 0).then_some(guard),
+        };
         match stored {
             Stored::Listed(all) => Ok(Self(all.into_iter().map(listed).collect())),
-            Stored::Packed(text) => unpack(&text).map(Self).ok_or("a function's statements are damaged"),
+            Stored::Packed(text) => {
+                unpack(&text).map(Self).ok_or("a function's statements are damaged")
+            }
         }
     }
 }
@@ -75,8 +82,13 @@ fn unpack(text: &str) -> Option<Vec<StatementCode>> {
     while !rest.is_empty() {
         let head = read_number(&mut rest)?;
         line = line.wrapping_add(u32::try_from(head / 4).ok()?);
-        let (text, skeleton) = if head & 2 == 0 { (EMPTY, EMPTY) } else { (read_hash(&mut rest)?, read_hash(&mut rest)?) };
-        let guard = if head & 1 == 0 { None } else { Some(read_number(&mut rest)?.try_into().ok()?) };
+        let (text, skeleton) = if head & 2 == 0 {
+            (EMPTY, EMPTY)
+        } else {
+            (read_hash(&mut rest)?, read_hash(&mut rest)?)
+        };
+        let guard =
+            if head & 1 == 0 { None } else { Some(read_number(&mut rest)?.try_into().ok()?) };
         statements.push(StatementCode { line, text, skeleton, guard });
     }
     Some(statements)

@@ -8,6 +8,7 @@ use tree_sitter::{Node, Parser, Tree};
 use super::{Body, Branch, Statement, StatementKind, conditionals};
 use crate::model::description::StatementHash;
 use crate::source::c::expression::Evaluation;
+use crate::source::c::node::CNode;
 use crate::source::c::tokens;
 use crate::source::file::SourceFile;
 use crate::source::outline::Function;
@@ -39,10 +40,8 @@ impl Body {
         if let Some(tree) = syntax_tree(&text) {
             let root = tree.root_node();
             let whole = if root.child_count() == 1 { root.child(0) } else { None };
-            open = builder.sequence(
-                whole.and_then(|whole| whole.child_by_field_name("body")).unwrap_or(root),
-                open,
-            );
+            open =
+                builder.sequence(whole.and_then(|whole| whole.field("body")).unwrap_or(root), open);
         }
         open.append(&mut builder.returns);
         builder.push(
@@ -108,7 +107,7 @@ impl<'a> Builder<'a> {
             return self.plain(node, open);
         }
         self.nesting += 1;
-        let open = match node.kind() {
+        let open = match node.kind_name() {
             "comment"
             | "preproc_call"
             | "preproc_def"
@@ -135,7 +134,9 @@ impl<'a> Builder<'a> {
                 self.conditional_code(node, open)
             }
             "function_definition" => self.macro_with_block(node, open),
-            "ERROR" if children(node).iter().any(|child| child.kind().ends_with("_statement")) => {
+            "ERROR"
+                if children(node).iter().any(|child| child.kind_name().ends_with("_statement")) =>
+            {
                 self.sequence(node, open)
             }
             _ => self.plain(node, open),
@@ -149,7 +150,7 @@ impl<'a> Builder<'a> {
     }
 
     fn field(&mut self, node: Node<'_>, name: &str, open: Vec<Branch>) -> Vec<Branch> {
-        match node.child_by_field_name(name) {
+        match node.field(name) {
             Some(child) => self.statement(child, open),
             None => open,
         }
@@ -171,18 +172,18 @@ impl<'a> Builder<'a> {
 
     fn declaration(&mut self, node: Node<'_>, mut open: Vec<Branch>) -> Vec<Branch> {
         for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
-            let inner = |node: &Node<'_>| node.kind() != "identifier";
+            let inner = |node: &Node<'_>| node.kind_name() != "identifier";
             let (mut name, mut is_array) = (declarator, false);
-            while let Some(child) = name.child_by_field_name("declarator").or(name.named_child(0))
+            while let Some(child) = name.field("declarator").or(name.named_child(0))
                 && inner(&name)
             {
-                is_array = name.kind() == "array_declarator";
+                is_array = name.kind_name() == "array_declarator";
                 name = child;
             }
             let name = self.source(name);
             self.arrays.extend(is_array.then(|| name.to_owned()));
             self.locals.push(name.to_owned());
-            if let Some(value) = declarator.child_by_field_name("value") {
+            if let Some(value) = declarator.field("value") {
                 let index = self.add(StatementKind::Plain, declarator, open);
                 self.statements[index as usize].text =
                     format!("{name} = {}", tokens::split(self.source(value)).join(" "));
@@ -199,10 +200,9 @@ impl<'a> Builder<'a> {
         loop {
             let test = self.test(node, open);
             done.extend(self.guarded(node, "consequence", (test, true)));
-            let otherwise =
-                node.child_by_field_name("alternative").map(children).unwrap_or_default();
-            match otherwise.into_iter().find(|child| child.kind() != "comment") {
-                Some(next) if next.kind() == "if_statement" => {
+            let otherwise = node.field("alternative").map(children).unwrap_or_default();
+            match otherwise.into_iter().find(|child| child.kind_name() != "comment") {
+                Some(next) if next.kind_name() == "if_statement" => {
                     (node, open) = (next, vec![(test, Some(false))]);
                 }
                 _ => {
@@ -218,7 +218,7 @@ impl<'a> Builder<'a> {
         let outer = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.continues));
         let open = self.field(node, "initializer", open);
         let start = self.statements.len() as u32;
-        let test = if node.kind() == "do_statement" {
+        let test = if node.kind_name() == "do_statement" {
             let mut open = self.field(node, "body", open);
             open.append(&mut self.continues);
             let test = self.test(node, open);
@@ -242,7 +242,7 @@ impl<'a> Builder<'a> {
     }
 
     fn test(&mut self, node: Node<'_>, open: Vec<Branch>) -> u32 {
-        match node.child_by_field_name("condition") {
+        match node.field("condition") {
             Some(condition) => self.add(StatementKind::Condition, condition, open),
             None => {
                 let line = self.lines(node).0;
@@ -267,7 +267,7 @@ impl<'a> Builder<'a> {
 
     fn case(&mut self, node: Node<'_>, mut open: Vec<Branch>) -> Vec<Branch> {
         let line = self.lines(node).0;
-        let value = node.child_by_field_name("value");
+        let value = node.field("value");
         let label = if let Some(value) = value {
             let text = format!("case {}", tokens::normalize(self.source(value)));
             let unmatched = std::mem::take(&mut self.switch.unmatched);
@@ -289,7 +289,7 @@ impl<'a> Builder<'a> {
     }
 
     fn label(&mut self, node: Node<'_>, open: Vec<Branch>) -> Vec<Branch> {
-        let Some(name) = node.child_by_field_name("label") else { return open };
+        let Some(name) = node.field("label") else { return open };
         let label = self.push(
             StatementKind::Jump,
             self.lines(name),
@@ -301,27 +301,25 @@ impl<'a> Builder<'a> {
     }
 
     fn jump(&mut self, node: Node<'_>, open: Vec<Branch>) {
-        let kind = if node.kind() == "return_statement" {
+        let kind = if node.kind_name() == "return_statement" {
             StatementKind::Return
         } else {
             StatementKind::Jump
         };
         let index = self.add(kind, node, open);
-        match node.kind() {
+        match node.kind_name() {
             "return_statement" => self.returns.push((index, None)),
             "break_statement" => self.breaks.push((index, None)),
             "continue_statement" => self.continues.push((index, None)),
-            _ => self.gotos.push((
-                index,
-                node.child_by_field_name("label").map_or("", |label| self.source(label)),
-            )),
+            _ => {
+                self.gotos.push((index, node.field("label").map_or("", |label| self.source(label))))
+            }
         }
     }
 
     /// Which branch of an `#if` was compiled is unknown, so any may run.
     fn conditional_code(&mut self, node: Node<'_>, open: Vec<Branch>) -> Vec<Branch> {
-        let head =
-            ["condition", "name", "alternative"].map(|field| node.child_by_field_name(field));
+        let head = ["condition", "name", "alternative"].map(|field| node.field(field));
         let own = children(node).into_iter().filter(|child| !head.contains(&Some(*child)));
         let unmatched = self.switch.unmatched.clone();
         let mut done = own.fold(open.clone(), |open, child| self.statement(child, open));
@@ -331,7 +329,7 @@ impl<'a> Builder<'a> {
         {
             self.switch.unmatched.insert(0, before);
         }
-        if node.kind() != "preproc_else" {
+        if node.kind_name() != "preproc_else" {
             done.extend(self.field(node, "alternative", open));
         }
         done.sort_unstable();
@@ -341,7 +339,7 @@ impl<'a> Builder<'a> {
 
     /// `for_each(item, list) { ... }` parses as a nested function. It is taken for a loop.
     fn macro_with_block(&mut self, node: Node<'_>, open: Vec<Branch>) -> Vec<Branch> {
-        let Some(block) = node.child_by_field_name("body") else { return self.plain(node, open) };
+        let Some(block) = node.field("body") else { return self.plain(node, open) };
         let text = tokens::normalize(&self.text[node.start_byte()..block.start_byte()]);
         let line = self.lines(node).0;
         let test = self.push(StatementKind::Condition, (line, line), text, open);

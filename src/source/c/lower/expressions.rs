@@ -6,11 +6,12 @@ use super::{Lowering, children, dialect};
 use crate::model::code::ClauseKind;
 use crate::model::expression::{Expression, Operator, integer_range};
 use crate::source::c::known_functions;
+use crate::source::c::node::CNode;
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Expression {
-        let sign = node.child_by_field_name("operator").map_or("", |operator| operator.kind());
-        match (node.kind(), sign) {
+        let sign = node.field("operator").map_or("", |operator| operator.kind_name());
+        match (node.kind_name(), sign) {
             ("identifier", _) => self.identifier(node),
             ("number_literal", _) => number(self.source(node)),
             ("true", _) => Expression::Number(1),
@@ -37,7 +38,7 @@ impl Lowering<'_> {
                     Expression::binary(sign, self.field(node, "argument"), Expression::Number(1));
                 let gives_old_value = node.child(0).is_some_and(|first| first.is_named());
                 let is_operand =
-                    node.parent().is_some_and(|parent| !parent.kind().ends_with("_statement"));
+                    node.parent().is_some_and(|parent| !parent.kind_name().ends_with("_statement"));
                 if gives_old_value && is_operand {
                     Expression::other("before", [update])
                 } else {
@@ -69,7 +70,7 @@ impl Lowering<'_> {
                 (Expression::Name(name), value) if name == "void" => value,
                 (type_, value) => Operator::Cast.of([type_, value]),
             },
-            ("type_descriptor", _) => self.declared(node, node.child_by_field_name("declarator")).1,
+            ("type_descriptor", _) => self.declared(node, node.field("declarator")).1,
             ("call_expression", _) => self.call(node),
             _ => self.opaque(node),
         }
@@ -82,8 +83,11 @@ impl Lowering<'_> {
         }
         let all: Vec<Node<'_>> = node.children(&mut node.walk()).collect();
         let telling =
-            all.into_iter().filter(|child| !matches!(child.kind(), "," | ";" | "(" | ")"));
-        Expression::other(node.kind(), telling.map(|child| self.lower(child)).collect::<Vec<_>>())
+            all.into_iter().filter(|child| !matches!(child.kind_name(), "," | ";" | "(" | ")"));
+        Expression::other(
+            node.kind_name(),
+            telling.map(|child| self.lower(child)).collect::<Vec<_>>(),
+        )
     }
 
     fn identifier(&self, node: Node<'_>) -> Expression {
@@ -96,7 +100,7 @@ impl Lowering<'_> {
 
     fn call(&mut self, node: Node<'_>) -> Expression {
         let function = self.field(node, "function");
-        let nodes = node.child_by_field_name("arguments").map(children).unwrap_or_default();
+        let nodes = node.field("arguments").map(children).unwrap_or_default();
         let name = if let Expression::Name(name) = &function { name.as_str() } else { "" };
         if let ([inside], true) = (&nodes[..], dialect::is_quantifier(name)) {
             return self.quantified(name, *inside);
@@ -130,7 +134,7 @@ impl Lowering<'_> {
         call: Node<'_>,
     ) -> Expression {
         let is_message =
-            |node: &&Node<'_>| matches!(node.kind(), "string_literal" | "concatenated_string");
+            |node: &&Node<'_>| matches!(node.kind_name(), "string_literal" | "concatenated_string");
         let messages = nodes.iter().skip(1).rev().take_while(is_message).count();
         arguments.truncate(arguments.len() - messages);
         match (kind, arguments.len()) {
@@ -142,8 +146,7 @@ impl Lowering<'_> {
                 self.place(Expression::Operation(Operator::Clause(kind), arguments), nodes[0])
             }
             _ => {
-                let name =
-                    call.child_by_field_name("function").map_or("", |name| self.source(name));
+                let name = call.field("function").map_or("", |name| self.source(name));
                 self.place(Operator::Clause(kind).of([Expression::other(name, arguments)]), call)
             }
         }
@@ -153,7 +156,7 @@ impl Lowering<'_> {
     fn quantified(&mut self, quantifier: &str, inside: Node<'_>) -> Expression {
         let statements = inside.named_child(0).map(children).unwrap_or_default();
         let [declaration, body] = statements[..] else { return self.opaque(inside) };
-        let Some(declarator) = declaration.child_by_field_name("declarator") else {
+        let Some(declarator) = declaration.field("declarator") else {
             return self.opaque(inside);
         };
         let outer = self.locals.open_scope();

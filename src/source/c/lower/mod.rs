@@ -14,6 +14,7 @@ use super::preprocess::Piece;
 use crate::model::code::Syntax;
 use crate::model::expression::Expression;
 use crate::source::SourceFile;
+use crate::source::c::node::CNode;
 use crate::source::scope::{Locals, written};
 
 /// A function's parts, each expanded.
@@ -50,17 +51,17 @@ pub fn function(parts: &Parts<'_, '_>) -> Syntax {
     };
     let Some(tree) = syntax_tree(&lowering.text) else { return Syntax::default() };
     let root = tree.root_node();
-    let whole = root.child(0).filter(|first| first.kind() == "function_definition");
-    let declarator = whole.and_then(|whole| whole.child_by_field_name("declarator"));
-    let list = declarator.and_then(|declarator| declarator.child_by_field_name("parameters"));
+    let whole = root.child(0).filter(|first| first.kind_name() == "function_definition");
+    let declarator = whole.and_then(|whole| whole.field("declarator"));
+    let list = declarator.and_then(|declarator| declarator.field("parameters"));
     for parameter in list.map(children).unwrap_or_default() {
-        if let Some(declarator) = parameter.child_by_field_name("declarator") {
+        if let Some(declarator) = parameter.field("declarator") {
             lowering.declare(parameter, declarator);
         }
     }
     let parameters = lowering.locals.count();
     let body = match whole {
-        Some(whole) if root.child_count() == 1 => whole.child_by_field_name("body"),
+        Some(whole) if root.child_count() == 1 => whole.field("body"),
         _ => None,
     };
     let body = lowering.lower(body.unwrap_or(root));
@@ -80,8 +81,8 @@ pub fn constant(pieces: &[Piece<'_>]) -> Option<i128> {
     }
     let mut lowering = Lowering::new("int x = (", pieces, ");");
     let tree = syntax_tree(&lowering.text)?;
-    let declarator = tree.root_node().child(0)?.child_by_field_name("declarator")?;
-    lowering.lower(declarator.child_by_field_name("value")?).constant()
+    let declarator = tree.root_node().child(0)?.field("declarator")?;
+    lowering.lower(declarator.field("value")?).constant()
 }
 
 impl Lowering<'_> {
@@ -102,7 +103,7 @@ impl Lowering<'_> {
     }
 
     fn field(&mut self, node: Node<'_>, name: &str) -> Expression {
-        node.child_by_field_name(name).map_or(Expression::NOTHING, |child| self.lower(child))
+        node.field(name).map_or(Expression::NOTHING, |child| self.lower(child))
     }
 
     /// The bytes of the file that `node` was expanded from.

@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::{Lowering, children, dialect};
 use crate::model::expression::{Expression, Operator};
+use crate::source::c::node::CNode;
 use crate::source::scope::too_deep;
 
 /// Words that say nothing of a variable's values.
@@ -29,7 +30,7 @@ impl Lowering<'_> {
     }
 
     fn statement(&mut self, node: Node<'_>) -> Option<Expression> {
-        let simple = match node.kind() {
+        let simple = match node.kind_name() {
             "compound_statement" | "else_clause" => return Some(self.block(&children(node))),
             "declaration" => return Some(self.declaration(node)),
             "if_statement" => {
@@ -81,10 +82,10 @@ impl Lowering<'_> {
     }
 
     fn condition(&mut self, node: Node<'_>) -> Expression {
-        let Some(condition) = node.child_by_field_name("condition") else {
+        let Some(condition) = node.field("condition") else {
             return Expression::Number(1);
         };
-        let is_enclosed = condition.kind() == "parenthesized_expression";
+        let is_enclosed = condition.kind_name() == "parenthesized_expression";
         let inner =
             if is_enclosed { condition.named_child(0).unwrap_or(condition) } else { condition };
         match self.lower(inner) {
@@ -99,13 +100,13 @@ impl Lowering<'_> {
         let condition = self.condition(node);
         let (body, update) = (self.field(node, "body"), self.placed_field(node, "update"));
         self.locals.close_scope(outer);
-        let runs_once = node.kind() == "do_statement" && condition.constant() == Some(0);
+        let runs_once = node.kind_name() == "do_statement" && condition.constant() == Some(0);
         match condition.operator() {
             Some(Operator::Clause(kind)) if dialect::is_of_loop(&kind) => {
                 Operator::Block.of([condition, body])
             }
             _ if runs_once && !body.has(Operator::Leave) => body,
-            _ if node.kind() == "do_statement" => {
+            _ if node.kind_name() == "do_statement" => {
                 let leave = Operator::Leave.of([Expression::name("break")]);
                 let test = Operator::If.of([condition, Expression::NOTHING, leave]);
                 Operator::Loop.of([Expression::Number(1), Operator::Block.of([body, test])])
@@ -118,8 +119,8 @@ impl Lowering<'_> {
     }
 
     fn placed_field(&mut self, node: Node<'_>, name: &str) -> Expression {
-        match node.child_by_field_name(name) {
-            Some(child) if child.kind() != "declaration" => {
+        match node.field(name) {
+            Some(child) if child.kind_name() != "declaration" => {
                 let lowered = self.lower(child);
                 self.place(lowered, child)
             }
@@ -132,13 +133,13 @@ impl Lowering<'_> {
         let value = self.condition(node);
         let selector = Expression::Variable(self.locals.declare("switch", Expression::NOTHING));
         let mut statements = Vec::new();
-        let (mut labels, cases) = (Vec::new(), node.child_by_field_name("body").map(children));
+        let (mut labels, cases) = (Vec::new(), node.field("body").map(children));
         for case in cases.unwrap_or_default() {
-            if case.kind() != "case_statement" {
+            if case.kind_name() != "case_statement" {
                 statements.push(self.lower(case));
                 continue;
             }
-            let label = case.child_by_field_name("value");
+            let label = case.field("value");
             let test = match label {
                 Some(label) => Operator::Equal.of([selector.clone(), self.lower(label)]),
                 None => Expression::Number(1),
@@ -168,8 +169,8 @@ impl Lowering<'_> {
         let is_lasting =
             ["static ", "extern "].iter().any(|word| self.source(node).starts_with(word));
         for declarator in declarators {
-            let has_value = declarator.kind() == "init_declarator";
-            let inner = if has_value { declarator.child_by_field_name("declarator") } else { None };
+            let has_value = declarator.kind_name() == "init_declarator";
+            let inner = if has_value { declarator.field("declarator") } else { None };
             let variable = Expression::Variable(self.declare(node, inner.unwrap_or(declarator)));
             let mut value = has_value.then(|| self.field(declarator, "value"));
             // Such a variable is no input, and keeps what earlier calls left in it.
@@ -193,25 +194,22 @@ impl Lowering<'_> {
         declaration: Node<'_>,
         mut declarator: Option<Node<'_>>,
     ) -> (String, Expression) {
-        let base = declaration.child_by_field_name("type").map_or("", |base| self.source(base));
+        let base = declaration.field("type").map_or("", |base| self.source(base));
         let words = base.split(' ').filter(|word| !IDLE_WORDS.contains(word));
         let words: Vec<&str> =
             words.filter(|word| !matches!(*word, "struct" | "union" | "enum")).collect();
         let mut parts = vec![Expression::Name(words.join(" "))];
         let mut name = String::new();
         while let Some(node) = declarator {
-            match node.kind().trim_start_matches("abstract_") {
+            match node.kind_name().trim_start_matches("abstract_") {
                 "identifier" => self.source(node).clone_into(&mut name),
                 "array_declarator" => parts.push(self.field(node, "size")),
                 "parenthesized_declarator" => {}
                 kind => parts.push(Expression::other(kind, [])),
             }
-            let is_enclosed = node.kind().ends_with("parenthesized_declarator");
-            declarator = node.child_by_field_name("declarator").or(if is_enclosed {
-                node.named_child(0)
-            } else {
-                None
-            });
+            let is_enclosed = node.kind_name().ends_with("parenthesized_declarator");
+            declarator =
+                node.field("declarator").or(if is_enclosed { node.named_child(0) } else { None });
         }
         (name, if parts.len() == 1 { parts.remove(0) } else { Expression::other("type", parts) })
     }
