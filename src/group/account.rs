@@ -14,7 +14,7 @@ use crate::model::trace::memory::{Fact, ObjectKind, Wording};
 use crate::source::c::{known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
-/// Besides the calls that lead to the site.
+/// How many steps a short trace has, not counting the calls that lead to the site.
 const MAX_STEPS: usize = 14;
 const MAX_TEXT_CHARS: usize = 90;
 
@@ -79,7 +79,8 @@ impl LocatedTrace<'_> {
             let is_bookkeeping = statement.is_some_and(|statement| {
                 matches!(statement.kind, StatementKind::Entry | StatementKind::Exit)
             });
-            // A test that was passed by, and that is about nothing in the sentence, tells little.
+            // An `if` that was not taken is left out, unless it tests a variable that the finding's
+            // sentence names.
             let is_aside = statement.is_some_and(|test| {
                 test.kind == StatementKind::Condition
                     && !tokens::split(&test.text).iter().any(|word| told.contains(word))

@@ -42,7 +42,8 @@ impl LocatedTrace<'_> {
         let line = position.line?;
         let contract = self.files.source(position)?.contract_at(line);
         let clauses: Vec<&Clause> = contract.iter().filter(|clause| clause.kind == kind).collect();
-        // The numbers of preconditions run on through all calls.
+        // CBMC numbers preconditions across all calls of a function, so the number does not tell
+        // the clause.
         let numbered = clauses.get(number.checked_sub(1)?.checked_rem(clauses.len())?).copied();
         numbered
             .filter(|clause| clause.line >= line)

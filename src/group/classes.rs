@@ -27,7 +27,8 @@ struct Class {
     sparse_traces: usize,
 }
 
-/// The lowest is the representative: a short trace, but not one that is short because it was sliced.
+/// The trace with the lowest rank represents its class. Short traces rank low, unless they are
+/// short because the verifier sliced steps away.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     unseen_calls: usize,
@@ -188,7 +189,8 @@ impl Class {
     }
 }
 
-/// For each class, the class that it joins. A host never joins another.
+/// For each class, the class that it is merged into, if any. A class that takes others in is never
+/// merged itself.
 fn hosts(signatures: &[Signature], criteria: &CompiledCriteria) -> Vec<Option<usize>> {
     let mut by_place: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     for (index, signature) in signatures.iter().enumerate() {
@@ -256,7 +258,7 @@ fn says_less(sparse: &Signature, rich: &Signature) -> bool {
         && (sparse.hints.is_none() || sparse.hints == rich.hints)
 }
 
-/// An unknown failure contradicts no other.
+/// If one trace does not say where it fails, it may fail where the other does.
 fn may_be_one_statement(a: Option<FailingInstructions>, b: Option<FailingInstructions>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a.joined(b).fit_in_one_statement())
 }

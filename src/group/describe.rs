@@ -60,7 +60,7 @@ impl LocatedTrace<'_> {
         }
     }
 
-    /// Of a clause, the verifier says only that there is one.
+    /// For a contract, the verifier's message says only that some clause fails, and not which.
     fn message(&self) -> Option<String> {
         let quoted = self.failed_clause().map(|clause| {
             let word = if clause.kind == ClauseKind::Requires { "requires" } else { "ensures" };
@@ -69,7 +69,7 @@ impl LocatedTrace<'_> {
         quoted.or_else(|| self.trace.message.clone())
     }
 
-    /// Of a race's two sites, the one that comes first in the sources.
+    /// A race has two sites. This is the one that comes first in the sources.
     pub fn site(&self) -> Option<Site> {
         let located = self.sites.points.iter().filter(|point| point.position.line.is_some());
         let point = located

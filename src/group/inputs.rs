@@ -28,7 +28,8 @@ struct Search<'m> {
     memory: &'m Memory,
     seen: FxHashSet<(PartId, Time)>,
     pending: Vec<(PartId, &'m Write)>,
-    /// By the time of the choice: the scalar, and the memory in which it was last seen to be read.
+    /// The chosen scalars, keyed by when the verifier chose them, each with the memory in which it
+    /// was last read.
     chosen: BTreeMap<Time, (PartId, View<'m>)>,
 }
 
@@ -59,12 +60,14 @@ impl LocatedTrace<'_> {
             self.call_tree.points.iter().any(|point| point.position.function.is_some());
         search.want(last, &memory.read_by_failure);
         if self.trace.clause.is_some() {
-            // The macros of a contract hide what they read through their pointers.
+            // A macro in a contract, such as `array_bound(r->coeffs, …)`, does not show which
+            // memory it reads through its pointer.
             let targets =
                 memory.read_by_failure.iter().filter_map(|pointer| last.address(*pointer));
             let objects: Vec<PartId> = targets.map(|to| memory.object_of(to.part).whole).collect();
             search.want(last, &objects);
-            // Nor does a trace say what the result in a postcondition came from.
+            // A trace also does not say what the return value in a postcondition was calculated
+            // from.
             let parameters = memory.objects.iter().filter(|object| {
                 object.call == last.call && matches!(object.kind, ObjectKind::Parameter(_))
             });
@@ -226,7 +229,8 @@ impl<'m> Search<'m> {
                 else {
                     continue;
                 };
-                // A block has its best name where it is made, as in the harness.
+                // A heap block is named as it was where it was allocated, since a reader knows the
+                // harness's name for it.
                 let calls = std::iter::successors(reading.call, |call| memory.calls[*call].caller);
                 let views: Vec<View<'_>> =
                     calls.map(|call| View { call: Some(call), ..*reading }).collect();

@@ -42,7 +42,8 @@ impl LocatedTrace<'_> {
                     Conversion::ModelFunctions => is_model,
                     _ => keeps(Conversion::CallTree),
                 };
-                // The caller's name stands in for returns, which many witnesses lack.
+                // Many witnesses have no returns, so each call is recorded with its caller's name
+                // instead.
                 let call =
                     || format!("call {} from {}", callee.name, self.call_tree.name_at(event.point));
                 elements.extend((is_kept && !self.roles.is_ignored(callee.name)).then(call));

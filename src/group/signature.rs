@@ -31,7 +31,8 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// For a finding whose traces are gone. `twin` counts those before it that read the same.
+    /// The signature of a shard's finding, whose traces are no longer at hand. `twin` is the number
+    /// of earlier findings with the same description, which keeps them apart.
     pub fn of_description(description: &Description, twin: usize) -> Self {
         let site = hash((description, twin));
         Self { property: description.property.clone(), site, path: Some(site), ..Self::default() }

@@ -10,7 +10,7 @@ use crate::source::{FunctionId, Program, Target};
 /// A `switch` with no more cases than this is searched whole.
 const FEW: usize = 32;
 
-/// Where a search is bound for.
+/// The statements that a search wants to get to.
 pub struct Aim<'a> {
     pub function: FunctionId,
     pub statements: &'a [u32],
@@ -18,7 +18,7 @@ pub struct Aim<'a> {
     pub reaching: &'a FxHashSet<FunctionId>,
 }
 
-/// A case is known by its test, and has the statements up to the next case.
+/// A case is named by the number of its test, and holds the statements from there to the next case.
 pub struct Cases {
     function: FunctionId,
     starts: Vec<u32>,

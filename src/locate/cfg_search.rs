@@ -12,7 +12,8 @@ use crate::source::{Call, FunctionId, Program, Statement, StatementKind, Target}
 pub type Cost = u32;
 
 const PASS_STATEMENT: Cost = 2;
-/// CBMC shows a constant condition only if it jumps, so a false one is rarely unseen.
+/// CBMC writes a step for a constant condition when it jumps, so a false one that left no step is
+/// unlikely.
 const PASS_FALSE_CONDITION: Cost = 3;
 const ENTER_CALL: Cost = 1;
 const ENTER_BY_POINTER: Cost = 2;

@@ -86,7 +86,8 @@ impl Faults<'_> {
             })
     }
 
-    /// A function with a single way to fail, which it takes at once or on its caller's word.
+    /// Whether a function only reports a failure: it fails at once, or when a flag that its caller
+    /// passes says so.
     fn only_reports(&self, function: FunctionId) -> bool {
         let body = self.program.body(function);
         let by_name = known_functions::sounds_like_assert(self.program.name(function));
@@ -117,5 +118,6 @@ impl Faults<'_> {
     }
 }
 
-/// A test, a message, the failure and an exit, between the entry and the exit statement.
+/// An assert helper is short: between its entry and its exit it has a test, a message, the failure
+/// and a return.
 const MAX_HELPER_STATEMENTS: usize = 7;

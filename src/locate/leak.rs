@@ -109,7 +109,8 @@ impl<'s> Heap<'s, '_> {
                         self.share(holder(argument), Some(parameter));
                     });
                 }
-                // Inside a macro, the argument is the macro's.
+                // If the call is hidden in a macro, the macro's own argument is taken as the one
+                // that is freed.
                 _ if known_functions::frees(&call.name)
                     || known_functions::models_deallocator(&call.name) =>
                 {
@@ -200,7 +201,7 @@ impl<'s> Heap<'s, '_> {
         }
     }
 
-    /// A test for null that comes out that way shows that the latest allocation failed.
+    /// If a test finds the pointer to be null, the latest allocation failed and cannot leak.
     fn test(&mut self, point: Point, words: &[&'s str], next: Option<Point>) -> Option<()> {
         let (subject, null_if) = match words {
             ["!", subject @ ..]

@@ -141,7 +141,8 @@ impl Search<'_> {
         gaps.filter(|gap| !gap.lines.is_empty()).collect()
     }
 
-    /// That such code is never reached is what the proof is about, and no blind spot.
+    /// A call of the error function must be unreachable for the proof to hold, so it is not listed
+    /// as unreached code.
     fn only_reports_error(&self, function: FunctionId, run: &[(u32, &Statement)]) -> bool {
         let calls = |index: u32, is_wanted: fn(&str) -> bool| {
             self.program.linked(function, index).calls.iter().any(|call| is_wanted(&call.name))

@@ -17,13 +17,13 @@ use crate::source::c::tokens;
 
 /// Sites within this cost of the best are as likely as it.
 const TIE: Cost = 1;
-/// For a branch that the witness's values speak against.
+/// The cost of a branch that the witness's values speak against.
 const AGAINST_VALUES: Cost = 30;
 /// Verifiers look for leaks only when asked to, so with no property given a leak is the last guess.
 const UNASKED_LEAK: Cost = 100;
-/// For a step that is only one of its statement's checks, as of an index's lower bound.
+/// The cost if a step is only one of its statement's checks, such as an index's lower bound.
 const ONLY_A_CHECK: Cost = 16;
-/// For a step that may be only the first part of its statement.
+/// The cost if a step may be only the first part of its statement.
 const UNFINISHED: Cost = 2;
 
 #[derive(Default)]
@@ -328,7 +328,7 @@ impl Locator<'_, '_> {
         Some(ways)
     }
 
-    /// Leaves assert helpers and library code for the line that called them.
+    /// Moves a site that is inside an assert helper or library code out to the line that called it.
     fn step_out(&self, point: Point, property: &Property) -> Point {
         let is_not_at_fault = |point: &Point| {
             let frame = &self.call_tree.frames[point.frame];

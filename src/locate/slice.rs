@@ -135,7 +135,8 @@ impl<'s> Slicer<'s> {
     }
 
     fn read(&mut self, visit: Visit<'s>) {
-        // How a function that a condition calls came to its result would lead too far.
+        // For `if (is_valid(p))`, the statements inside `is_valid` are not followed, since they
+        // would fill the trace.
         if visit.statement().kind != StatementKind::Condition {
             self.statements.insert((visit.frame, visit.index));
         }
@@ -147,7 +148,8 @@ impl<'s> Slicer<'s> {
         self.guards.extend(visit.body.guards_of(visit.index).map(|guard| (visit.frame, guard.0)));
     }
 
-    /// Wants the arguments of the parameters that are wanted in the `callee`.
+    /// Where a parameter of the `callee` matters, marks the caller's argument for it as mattering
+    /// too.
     fn bind(&mut self, call: Visit<'s>, callee: FrameId, body: Option<&'s Body>) {
         let words = call.words();
         let parameters = body.map_or(&[][..], |body| &body.locals[..body.parameters]);

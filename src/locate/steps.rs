@@ -21,7 +21,7 @@ pub struct ShownStep {
     /// How the condition came out by the steps that follow. It is shown, and is no part of identity.
     pub outcome: Option<bool>,
     pub is_site: bool,
-    /// It is the site, a hint or a call that leads to one.
+    /// This step is the site, a hint, or a call that leads to one of them.
     pub is_essential: bool,
 }
 

@@ -102,7 +102,7 @@ fn shortfall(task: &TaskChange) -> Option<(&'static str, Vec<String>)> {
     lines.extend(task.proof_changes(Direction::Weaker).map(weaker));
     let is_accepted = task.is_excused() || task.is_marked(MarkVerdict::Weaker);
     let element = match (lines.is_empty(), is_accepted) {
-        // An edit is for the reader of the log, and leaves the case passed.
+        // A proof that is only edited passes, and the edit goes into the case's output.
         (true, _) => OUTPUT,
         (false, true) => "skipped",
         (false, false) => "failure",

@@ -10,7 +10,8 @@ use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::mark::{Mark, MarkRecord, Standing};
 
-/// A command that needs nothing of this run. As it stands, it hides nothing.
+/// The command that marks a finding, which works without this run's files. It says `--as bug`, so
+/// running it unchanged hides nothing.
 pub fn command(task: &TaskChange, finding: &FindingChange) -> String {
     let name = marks::name_of(task, finding);
     let mut flags = vec![("task", &*name.task)];

@@ -93,7 +93,8 @@ fn is_ours(out: &Path, name: &str) -> bool {
         "results.sarif" | "code-scanning.sarif" => Written::Sarif,
         "junit.xml" => Written::Junit,
         html::FILE_NAME => Written::Page,
-        // Nothing in a summary from a user's template, or in an empty list of findings, is ours.
+        // A summary from a user's template and an empty list of findings bear no sign of who wrote
+        // them, so the files beside them decide.
         _ => return ["diff.json", "results.sarif"].iter().any(|other| is_ours(out, other)),
     };
     written.is_at(&out.join(name))

@@ -184,7 +184,7 @@ pub fn joined<'a>(
     if others.len() > MAX_CHANGES {
         parts.push(count(others.len() - MAX_CHANGES, "more change"));
     }
-    // The function that is still reached in part is where the others were cut off.
+    // Of many functions that lost code, name one that is still reached in part: the cut is in it.
     if let Some(first) = of_reach
         .iter()
         .min_by_key(|change| change.reach().is_some_and(|reach| reach.is_whole_function))

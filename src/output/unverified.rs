@@ -27,7 +27,7 @@ pub struct Row {
     pub text: String,
 }
 
-/// A reader has not yet been told what this task leaves unverified.
+/// Whether what this task leaves unverified is new or differs from the baseline's.
 pub fn is_news(task: &TaskChange) -> bool {
     let is_other = |part: &Unverified| part.change.is_some() || task.previous.is_none();
     task.run().is_some() && !task.is_excused() && task.unverified.as_ref().is_some_and(is_other)

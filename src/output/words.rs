@@ -403,7 +403,7 @@ pub fn listing(steps: &[TraceStep]) -> Vec<String> {
     steps.iter().map(line).collect()
 }
 
-/// A site's position. The path on a build machine says all that matters in its last parts.
+/// A site's position. A long absolute path from a build machine is cut to its last three parts.
 pub fn short_position(site: &Site) -> String {
     let Some(file) =
         site.file.as_deref().filter(|file| paths::is_absolute(file) && file.len() > MAX_PATH_BYTES)

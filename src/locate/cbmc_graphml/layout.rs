@@ -111,7 +111,7 @@ impl Estimate<'_> {
 
         let unseen = self.unseen_checks(before.plus(after));
         if steps > 1 || tests > 0 || unseen.1 > 0 {
-            // The order is anyone's guess.
+            // The order of these instructions is not known.
             let early_checks = before.1;
             let all = before.plus(after).plus(unseen);
             (before, after) = match steps {

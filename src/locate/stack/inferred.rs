@@ -308,7 +308,8 @@ impl<'s> Inference<'s, '_> {
         let aim = Aim { function: sighting.function, statements: &statements, reaching: &reaching };
         let mut found = cfg.search_towards(starts, MARGIN, &aim, is_there);
         if cued.is_empty() {
-            // Going on through the statement's calls is the next step's business.
+            // The search stops at this statement. The search for the next step goes through its
+            // calls.
             let mut seen = FxHashSet::default();
             found.retain(|candidate| {
                 seen.insert((cfg.state(candidate.0).caller, cfg.state(candidate.0).statement))

@@ -33,7 +33,8 @@ struct State {
 struct Edge {
     from: u32,
     to: u32,
-    /// The step of the trace that takes it. That step then says all the rest.
+    /// The step of the trace that takes this edge. If there is one, the page reads the edge's text
+    /// and position from it.
     #[serde(skip_serializing_if = "is_default")]
     step: Option<usize>,
     #[serde(skip_serializing_if = "is_default")]

@@ -88,7 +88,8 @@ impl<'a> InvariantChange<'a> {
         let only_in = |one: &'a ProofChange, other: &'a ProofChange| {
             let mut known: BTreeSet<_> = telling(other).map(key).collect();
             let mut compared: Vec<_> = telling(one).collect();
-            // Those after the last common one may only have slid out of the other's sample.
+            // A snapshot keeps only the first invariants. One that comes after the last common one
+            // may just have been cut off there, so it is not called added or removed.
             if other.invariants.len() >= MAX_INVARIANTS {
                 let last_common =
                     compared.iter().rposition(|invariant| known.contains(&key(invariant)));

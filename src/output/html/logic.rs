@@ -1,4 +1,6 @@
-//! Just enough Boolean algebra on C text to make conditions and invariants short.
+//! Just enough Boolean algebra to make a verifier's conditions and invariants short. They are split
+//! by tokens, since they are often not C that a parser takes: they may have `\result` or `main::x`,
+//! or be cut short.
 
 use std::fmt;
 

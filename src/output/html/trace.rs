@@ -122,7 +122,8 @@ pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Res
     Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
 }
 
-/// The last visit of the line. Of a condition in a loop, it is the last that came out the rarer way.
+/// The step to open for a changed line: its last visit. For a condition in a loop, it is the last
+/// visit with the rarer outcome, since that round differs from the others.
 fn row_of_cause(changed: &ChangedLine, steps: &[(TraceStep, Option<usize>)]) -> Option<usize> {
     let is_on_line = |row: &usize| {
         let (step, _) = &steps[*row];

@@ -113,7 +113,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// A section that only names tasks is those names.
+/// What a template gets under a section's name: its rows or, if it only names tasks, those names.
 fn list_of(section: &Section) -> Value {
     match (section.name, section.rows.first()) {
         (
@@ -141,7 +141,7 @@ fn value(row: impl serde::Serialize) -> Value {
 }
 
 impl<'a> Builder<'a> {
-    /// Those that the budget and the `limit` leave room for.
+    /// The first rows, as many as the budget and the `limit` leave room for.
     fn rows<'r, T>(&mut self, all: &'r [T], limit: usize) -> &'r [T] {
         let kept = all.len().min(self.left.rows).min(limit);
         self.left.rows -= kept;
