@@ -207,8 +207,11 @@ impl LocatedTrace<'_> {
                 let statement = self
                     .files
                     .statement(on_statement(self.files, self.trace, point, None).position);
+                // A function's head holds its whole contract, and a step there is about one clause.
                 let around = statement
-                    .filter(|statement| statement.first_line <= line)
+                    .filter(|statement| {
+                        statement.first_line <= line && statement.kind != StatementKind::Entry
+                    })
                     .map(|statement| statement.first_line..=statement.last_line);
                 around
                     .unwrap_or(line..=line)

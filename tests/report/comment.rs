@@ -138,3 +138,25 @@ fn no_output_imports_one_that_imports_it() {
     }
     assert_eq!(left.iter().map(|(name, _)| name).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn a_failure_in_rusts_library_has_the_logs_position_where_there_are_no_sources() {
+    let log = "Kani Rust Verifier 0.65.0 (cargo plugin)
+Checking harness get...
+
+RESULTS:
+Check 1: core::option::unwrap_failed.assertion.1
+\t - Status: FAILURE
+\t - Description: \"called `Option::unwrap()` on a `None` value\"
+\t - Location: ../lib/rustlib/src/rust/library/core/src/option.rs:2040:5 in function core::option::unwrap_failed
+
+SUMMARY:
+ ** 1 of 1 failed
+
+VERIFICATION:- FAILED
+";
+    let folder = Folder::new();
+    folder.write("results/kani.log", log).run("check results").exits(1);
+    let comment = folder.read("proofwatch-out/summary.md");
+    assert!(comment.contains("unwrap_failed at option.rs:2040"), "{comment}");
+}

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::check::{CheckClass, CheckStatus};
+use crate::model::paths;
 use crate::model::property::Property;
 use crate::read::pattern;
 
@@ -96,7 +97,10 @@ impl ListedCheck<'_> {
             Some(self.plain_function()).filter(|name| self.is_in_library && !name.is_empty());
         match function {
             Some(function) => {
-                Some(format!("{} (in {function})", message.as_deref().unwrap_or("panic")))
+                let place =
+                    self.line.map(|line| format!(" at {}:{line}", paths::file_name(&self.file)));
+                let message = message.as_deref().unwrap_or("panic");
+                Some(format!("{message} (in {function}{})", place.unwrap_or_default()))
             }
             None => message,
         }

@@ -221,8 +221,13 @@ function stepIcon(step) {
  * @param {boolean} continuesLine
  */
 function stepBody(step, continuesLine) {
-  if (continuesLine)
-    return [html("span", { class: "muted", title: stepText(step) }, "…"), ...stepTags(step)];
+  if (continuesLine) {
+    const rest = { ...step, text: step.calls ? `… ${step.calls}()` : "…" };
+    return [
+      html("span", { class: "text muted", title: stepText(step) }, rest.text),
+      ...stepTags(rest),
+    ];
+  }
   const isCondition = Boolean(step.held);
   const text = html(
     "span",
