@@ -97,9 +97,9 @@ fn row(screen: &mut Screen, kind: Kind, row: &Row<'_>) {
             label,
             &questions::reach(statements, str::to_owned).unwrap_or_default(),
         ),
-        Row::Mutant(mutant) => {
+        Row::Mutants(missed) => {
             let (place, consequence) =
-                (questions::short_position(&mutant.place), mutants::consequence(mutant, quoted));
+                (questions::short_position(&missed[0].place), mutants::of_line(missed, quoted));
             screen.row(style, label, &format!("at {place}, if {consequence}"));
         }
         Row::Phrase(phrase) => screen.row(style, label, phrase),

@@ -16,11 +16,24 @@ pub fn question(mutant: &Mutant) -> String {
 /// What follows "if", as in ``` `len < cap` becomes `len <= cap`, `get` still passes ```.
 pub fn consequence(mutant: &Mutant, quote: fn(&str) -> String) -> String {
     let code = |text: &str| quote(&shorten(text, MAX_CODE_CHARS));
-    let fate = match &*mutant.replacement {
-        NOTHING => "is dropped".to_owned(),
-        replacement => format!("becomes {}", code(replacement)),
+    let fate = if drops_statement(mutant) {
+        "is dropped".to_owned()
+    } else {
+        format!("becomes {}", code(&mutant.replacement))
     };
     format!("{} {fate}, {}", code(&mutant.original), still_pass(mutant, quote))
+}
+
+/// The [`consequence`] of the first of a line's mutants, and how many others there are.
+pub fn of_line(mutants: &[&Mutant], quote: fn(&str) -> String) -> String {
+    match (consequence(mutants[0], quote), mutants.len() - 1) {
+        (first, 0) => first,
+        (first, others) => format!("{first} (and {others} more there)"),
+    }
+}
+
+pub fn drops_statement(mutant: &Mutant) -> bool {
+    mutant.replacement == NOTHING
 }
 
 pub fn in_words(mutant: &Mutant) -> String {

@@ -12,10 +12,9 @@ const ROUNDS: usize = 12;
 /// A change that breaks one proof and empties the other, with the baseline from before it.
 pub fn frame() -> Folder {
     let folder = Folder::copy_of(&fixture("frame/head"));
-    folder.write(
-        "proofwatch-out/snapshot.json",
-        std::fs::read(fixture("frame/baseline.json")).unwrap(),
-    );
+    let base = Folder::copy_of(&fixture("frame/base"));
+    base.run("check results --branch main --commit 4be1c0d").exits(0);
+    folder.write("proofwatch-out/snapshot.json", base.read("proofwatch-out/snapshot.json"));
     folder
 }
 

@@ -122,8 +122,10 @@ fn annotations(outcome: &Outcome) -> Vec<String> {
         title: "proofwatch: unreached change".to_owned(),
         message: format!("No proof reaches this changed line of {}", statement.function),
     }));
-    let missed = outcome.mutants.iter().filter(|mutant| mutant.outcome == "missed");
-    all.extend(missed.map(|mutant| Annotation {
+    let mut missed: Vec<_> =
+        outcome.mutants.iter().filter(|mutant| mutant.outcome == "missed").collect();
+    missed.dedup_by_key(|mutant| mutant.location.place());
+    all.extend(missed.into_iter().map(|mutant| Annotation {
         level: Level::Notice,
         place: mutant.location.place(),
         title: "proofwatch: missed mutant".to_owned(),

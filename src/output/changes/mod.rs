@@ -17,12 +17,13 @@ pub use self::entry::{Cause, Entry};
 use self::section::causes_of_vacuity;
 pub use self::section::{Kind, Note, Row, Section, Tone};
 use self::tasks::SortedTasks;
-use super::{Report, words};
+use super::{Report, mutants, words};
 use crate::compare::is_highlighted;
 use crate::model::coverage::Tally;
 use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::inventory::Affected;
 use crate::model::mark::MarkRecord;
+use crate::model::mutant::Mutant;
 use crate::model::scope_change::Direction;
 use crate::model::state::{AbsentReason, State};
 
@@ -218,10 +219,15 @@ fn left_out_sections(diff: &Diff) -> [Section<'_>; 2] {
 fn question_sections(diff: &Diff) -> [Section<'_>; 2] {
     let count = diff.change.iter().filter(|statement| statement.is_missed()).count();
     let rows = if count > 0 { vec![Row::Reach(&diff.change)] } else { Vec::new() };
-    let missed = diff.mutants.iter().filter(|mutant| mutant.is_missed());
+    let mut missed: Vec<&Mutant> =
+        diff.mutants.iter().filter(|mutant| mutant.is_missed()).collect();
+    missed.sort_by_key(|mutant| (&mutant.place, !mutants::drops_statement(mutant)));
+    let lines = missed
+        .chunk_by(|one, next| one.place == next.place)
+        .map(|line| Row::Mutants(line.to_vec()));
     [
         Section { kind: Kind::Unreached, count, rows },
-        Section::of_rows(Kind::MissedMutants, missed.map(Row::Mutant)),
+        Section { kind: Kind::MissedMutants, count: missed.len(), rows: lines.collect() },
     ]
 }
 

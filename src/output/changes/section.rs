@@ -88,7 +88,8 @@ pub enum Row<'a> {
     },
     /// All statements of a change, some of which no proof reaches.
     Reach(&'a [ChangedStatement]),
-    Mutant(&'a Mutant),
+    /// The missed mutants of one line, the most telling first.
+    Mutants(Vec<&'a Mutant>),
     Phrase(String),
 }
 

@@ -88,9 +88,9 @@ impl<'a> RowData<'a> {
                     ..empty
                 }
             }
-            Row::Mutant(mutant) => Self {
-                place: Some((&mutant.place.file, mutant.place.line)),
-                text: format!("If {}.", mutants::consequence(mutant, quoted)),
+            Row::Mutants(missed) => Self {
+                place: Some((&missed[0].place.file, missed[0].place.line)),
+                text: format!("If {}.", mutants::of_line(missed, quoted)),
                 ..empty
             },
             Row::Phrase(phrase) => Self { text: phrase.clone(), ..empty },

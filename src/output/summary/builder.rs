@@ -182,7 +182,8 @@ impl<'a> Builder<'a> {
                 Row::Reach(statements) => Value::from_safe_string(
                     questions::reach(statements, text::code_span).unwrap_or_default(),
                 ),
-                Row::Mutant(mutant) => {
+                Row::Mutants(missed) => {
+                    let mutant = missed[0];
                     let place = self.link(
                         &questions::short_position(&mutant.place),
                         &mutant.place.file,
@@ -190,7 +191,7 @@ impl<'a> Builder<'a> {
                     );
                     Value::from_safe_string(format!(
                         "at {place}, if {}",
-                        mutants::consequence(mutant, text::code_span)
+                        mutants::of_line(missed, text::code_span)
                     ))
                 }
                 Row::Phrase(phrase) => value(phrase),
