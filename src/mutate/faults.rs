@@ -9,6 +9,7 @@ use crate::model::text::shorten;
 
 const MAX_PER_LINE: usize = 5;
 const MAX_SHOWN_CHARS: usize = 120;
+const MAX_CHARS_BEFORE: usize = 70;
 /// A call with one of these in its name speaks to the verifier, and is the proof's own text.
 const PROOF_WORDS: [&str; 10] = [
     "assert",
@@ -69,19 +70,24 @@ impl Fault {
 
     /// The code around it, before and after.
     pub fn shown(&self, source: &[u8]) -> (String, String) {
-        let (before, after) = (
-            &source[self.context.start..self.range.start],
-            &source[self.range.end..self.context.end],
-        );
-        let one_line = |bytes: &[u8]| {
-            let text = String::from_utf8_lossy(bytes);
-            shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_SHOWN_CHARS)
+        let before = one_line(&source[self.context.start..self.range.start]);
+        let after = one_line(&source[self.range.end..self.context.end]);
+        // In a long expression, the fault itself must stay in sight.
+        let before = match before.char_indices().rev().nth(MAX_CHARS_BEFORE) {
+            Some((start, _)) => format!("…{}", &before[start..]),
+            None => before,
         };
-        (
-            one_line(&source[self.context.clone()]),
-            one_line(&[before, self.text.as_bytes(), after].concat()),
-        )
+        let shown = |middle: &str| shorten(&format!("{before}{middle}{after}"), MAX_SHOWN_CHARS);
+        (shown(&one_line(&source[self.range.clone()])), shown(&self.text))
     }
+}
+
+/// Each stretch of white space becomes one space.
+fn one_line(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes).replace(char::is_whitespace, " ");
+    let mut letters: Vec<char> = text.chars().collect();
+    letters.dedup_by(|next, first| *next == ' ' && *first == ' ');
+    letters.into_iter().collect()
 }
 
 /// A few faults for each of the `lines` of the file `path`, with the most telling ones first.
@@ -262,8 +268,9 @@ fn neighbour(literal: &str, is_rust: bool) -> Option<String> {
     }
     let value =
         u128::from_str_radix(&digits.replace('_', ""), radix).ok()?.checked_sub(1).unwrap_or(1);
+    let width = digits.len();
     Some(if radix == 16 {
-        format!("{prefix}{value:x}{suffix}")
+        format!("{prefix}{value:0width$X}{suffix}")
     } else {
         format!("{value}{suffix}")
     })
@@ -292,7 +299,7 @@ mod tests {
             (
                 "a.c",
                 "return a == b && c & 0xFFu;",
-                &["c & 0xfeu", "a != b", "a == b || c & 0xFFu", "c | 0xFFu"],
+                &["c & 0xFEu", "a != b", "a == b || c & 0xFFu", "c | 0xFFu"],
             ),
             ("a.c", "put(a,\n b);", &["{}"]),
             (
@@ -304,6 +311,12 @@ mod tests {
         ] {
             assert_eq!(replacements(path, line), expected, "{line}");
         }
+    }
+
+    #[test]
+    fn a_fault_at_the_end_of_a_long_expression_is_shown() {
+        let shown = replacements("a.c", &format!("return {} == b;", "a".repeat(200)));
+        assert!(shown[0].starts_with('…') && shown[0].ends_with("a != b"), "{shown:?}");
     }
 
     #[test]
