@@ -28,10 +28,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         .iter()
         .filter(|task| globs.is_empty() || globs.iter().any(|glob| glob.names(&task.key)));
     let tasks: Vec<_> = named.collect();
+    let is_named = |name: &&String| globs.is_empty() || globs.iter().any(|glob| glob.fits(name));
+    let other_proofs: Vec<&String> = diff.other_proofs.iter().flatten().filter(is_named).collect();
     ensure!(
-        !tasks.is_empty(),
+        !tasks.is_empty() || !other_proofs.is_empty(),
         "no task in {} has such a name; diff.json lists the tasks",
         arguments.snapshot.display()
     );
-    print(blind_spots::terminal(&diff, &tasks)).map(|()| Exit::Passed)
+    print(blind_spots::terminal(&diff, &tasks, &other_proofs)).map(|()| Exit::Passed)
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::code_change::Fate;
 use super::proofs::{FunctionPair, Versions};
 use crate::model::check::FailedCheck;
-use crate::model::code::DefinitionKind;
+use crate::model::code::{ClauseKind, DefinitionKind};
 use crate::model::finding::{ChangedLine, Edit, Finding};
 use crate::model::only;
 use crate::model::text::shorten;
@@ -104,6 +104,8 @@ impl Edits {
         }
         let conditions: FxHashSet<u32> =
             code.statements.iter().filter_map(|statement| statement.guard).collect();
+        let clauses = new.text.syntax.clauses().filter(|(kind, _)| *kind == ClauseKind::Assumes);
+        let assumptions: FxHashSet<u32> = clauses.map(|(_, clause)| clause.line).collect();
         let last_line = code.statements.last().map_or(0, |exit| exit.line);
         for index in code.inner_statements() {
             let follows_deletion =
@@ -118,6 +120,10 @@ impl Edits {
             };
             let line = code.statements[index].line;
             self.added.extend((edit == Edit::Added).then(|| (code.name.clone(), line)));
+            // It only takes executions away, so no new failure is its doing.
+            if edit == Edit::Added && assumptions.contains(&line) {
+                continue;
+            }
             let of_file = self.statements.entry(code.file.clone()).or_default();
             of_file.entry(line).or_insert(StatementEdit {
                 edit,

@@ -126,7 +126,7 @@ fn unreached_lines(function: &FunctionScope) -> Vec<(u32, u32)> {
     unreached.map(|run| (line(run[0]), line(run[run.len() - 1]))).collect()
 }
 
-pub fn terminal(diff: &Diff, tasks: &[&TaskChange]) -> String {
+pub fn terminal(diff: &Diff, tasks: &[&TaskChange], other_proofs: &[&String]) -> String {
     let (mut screen, proved) = (Screen::default(), proved_contracts(diff));
     for task in tasks {
         screen.gap();
@@ -140,6 +140,11 @@ pub fn terminal(diff: &Diff, tasks: &[&TaskChange]) -> String {
                 row.place.map(|(file, line)| format!(" ({file}:{line})")).unwrap_or_default();
             screen.row(BLUE, &format!("{:>11}", row.label), &(row.text + &place));
         }
+    }
+    if !other_proofs.is_empty() {
+        screen.gap();
+        screen.line(BOLD, "In the sources, but not run by this job");
+        other_proofs.iter().for_each(|name| screen.row(BLUE, "  -", name));
     }
     screen.into_text()
 }

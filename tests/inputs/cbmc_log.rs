@@ -216,3 +216,12 @@ fn a_deleted_guard_is_the_cause_although_a_logged_trace_has_no_conditions() {
     assert!(folder.json("proofwatch-out/snapshot.json")["tasks"][0]["findings"][0]["length"] != 1);
     assert_has(&folder.summary(), "code before `p.c:5` was deleted");
 }
+
+#[test]
+fn an_added_assumption_is_never_a_cause() {
+    let folder = project(&log(&[(INDEX, false)]));
+    folder.write("p.c", STORE.replace("  if (i == 9) i = 8;", "")).check("").exits(0);
+    folder.write("p.c", STORE.replace("if (i == 9) i = 8;", "__CPROVER_assume(i < 9);"));
+    folder.write("results/p/cbmc.log", log(&[(INDEX, true)])).check("").exits(1);
+    assert_eq!(folder.diff()["causes"][0]["location"], Value::Null);
+}

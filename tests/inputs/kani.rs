@@ -296,3 +296,12 @@ fn a_bug_stays_known_when_its_statement_moves_into_a_new_function() {
         assert_eq!(folder.diff()["counts"]["new"], exit);
     }
 }
+
+#[test]
+fn a_harness_for_another_target_is_not_missing_and_scope_names_it() {
+    let folder = project(&passing());
+    let other = "#[cfg(target_arch = \"arm\")]\n#[kani::proof]\nfn on_arm() {}\n";
+    folder.write("src/lib.rs", sample("kani/lib.rs") + other).check("--fail-on strict").exits(0);
+    let shown = folder.run("scope").exits(0).stdout;
+    assert_has(shown.split_once("not run by this job").unwrap().1, "middle::on_arm");
+}
