@@ -84,7 +84,7 @@ pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Di
     }
     let added = run.tasks.iter().zip(&links).filter(|(_, link)| link.is_none());
     let added = added.filter_map(|(result, _)| result.scope.as_ref()).chain(&unverified_scopes);
-    proofs::deleted::explain(&mut carried, added, &code);
+    proofs::deleted::explain(&mut carried, added, &code, policy.tree);
     for task in &mut carried {
         let excuse =
             || task.affected.as_ref().and(policy.marks.of_task(&task.key, Verdict::Unknown));

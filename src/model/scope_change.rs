@@ -9,6 +9,7 @@ pub enum ScopeChange {
     /// The task is gone, and a function that it proved is still in the sources.
     ProofDeleted {
         function: String,
+        /// Where its harness stood or, if that file is gone, the function.
         place: Place,
     },
     AssumesMore {

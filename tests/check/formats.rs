@@ -109,6 +109,29 @@ fn a_version_2_snapshot_is_read_whole_and_its_marks_apply() {
 }
 
 #[test]
+fn a_version_3_snapshot_is_read_whole_and_shows_no_change() {
+    let folder = Folder::copy_of(&fixture("example/head"));
+    folder.write("v3.json", std::fs::read(fixture("formats/v3/snapshot.json")).unwrap());
+    folder.run("merge v3.json --fail-on none").exits(0);
+    assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v3.json")));
+    folder.run("check results --baseline v3.json --fail-on new,weakened,edited").exits(0);
+    assert_eq!(folder.diff()["changed"], false);
+}
+
+#[test]
+fn a_record_of_version_2_and_mutants_of_version_1_open_whole() {
+    let folder = Folder::copy_of(&fixture("example/head"));
+    let sample = |name: &str| std::fs::read(fixture("formats").join(name)).unwrap();
+    folder
+        .write("results/proofs/kind/proofwatch-run.json", sample("record-2/proofwatch-run.json"))
+        .write("results/proofwatch-mutants.json", sample("mutants-1/proofwatch-mutants.json"));
+    folder.run("check results --fail-on none").exits(0);
+    let summary = folder.read("proofwatch-out/summary.md");
+    assert!(summary.contains("`frame[1]` becomes `frame[0]`"), "{summary}");
+    assert!(folder.read("proofwatch-out/snapshot.json").contains("--unwind 6"));
+}
+
+#[test]
 fn a_file_of_a_newer_version_is_refused() {
     for (name, old, new) in [
         ("v1.json", "\"version\":1,", "\"version\":9,\"tasks\":7,"),

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use crate::compare::code_change::{self, CodeChange, FunctionKey};
-use crate::model::code::FunctionCode;
+use crate::model::code::{FunctionCode, Place};
 use crate::model::diff::TaskChange;
 use crate::model::scope::{FunctionScope, Scope, Usage};
 use crate::model::scope_change::ScopeChange;
+use crate::source::SourceTree;
 
 /// The functions under proof that a task's proof code calls itself, outside assumptions.
 pub fn subjects(scope: &Scope) -> Vec<&FunctionScope> {
@@ -37,14 +38,23 @@ pub fn explain<'a>(
     carried: &mut [TaskChange],
     added: impl Iterator<Item = &'a Scope>,
     code: &CodeChange,
+    tree: &SourceTree,
 ) {
     let taken_over =
         added.flat_map(subjects).map(|function| code_change::key(&function.code)).collect();
     for task in carried.iter_mut().filter(|task| task.is_removed()) {
         if let Some(scope) = &task.scope {
-            task.scope_changes = changes(scope, code, &taken_over);
+            task.scope_changes =
+                changes(scope, code, &taken_over, where_harness_stood(scope, tree));
         }
     }
+}
+
+/// An annotation there shows in the pull request's diff. `None` if the whole file is gone.
+fn where_harness_stood(old: &Scope, tree: &SourceTree) -> Option<Place> {
+    let harness = &old.functions.iter().find(|function| function.usage == Usage::Entry)?.code;
+    let last_line = tree.file(&harness.file)?.line_count().max(1);
+    Some(Place::new(&harness.file, harness.line().min(last_line)))
 }
 
 /// `taken_over` are the subjects of the tasks that this change adds.
@@ -52,6 +62,7 @@ fn changes(
     old: &Scope,
     code: &CodeChange,
     taken_over: &FxHashSet<FunctionKey<'_>>,
+    harness: Option<Place>,
 ) -> Vec<ScopeChange> {
     let mut subjects = subjects(old);
     subjects.retain(|function| function.usage == Usage::Called);
@@ -75,7 +86,7 @@ fn changes(
     });
     let change = |code: &FunctionCode| ScopeChange::ProofDeleted {
         function: code.name.clone(),
-        place: code.place(),
+        place: harness.unwrap_or_else(|| code.place()),
     };
     Vec::from_iter(likeliest.map(|successor| change(&successor.code)))
 }
@@ -96,9 +107,25 @@ mod tests {
                 let taken_over = subjects(diff.versions.new).into_iter();
                 let taken_over =
                     taken_over.map(|function| code_change::key(&function.code)).collect();
-                kinds(&changes(diff.versions.old, code, &taken_over))
+                kinds(&changes(diff.versions.old, code, &taken_over, None))
             });
             assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn a_deleted_harness_is_placed_within_what_is_left_of_its_file() {
+        let path = "proofs/get_harness.c";
+        for (left, line) in [(None, None), (Some(""), Some(1)), (Some("\n\n\n\n"), Some(2))] {
+            let folder = tempfile::tempdir().unwrap();
+            if let Some(text) = left {
+                std::fs::create_dir(folder.path().join("proofs")).unwrap();
+                std::fs::write(folder.path().join(path), text).unwrap();
+            }
+            let tree = SourceTree::open(folder.path()).unwrap();
+            let found = Task::new()
+                .compare(&Task::new(), |diff, _| where_harness_stood(diff.versions.old, &tree));
+            assert_eq!(found, line.map(|line| Place::new(path, line)));
         }
     }
 }

@@ -312,7 +312,8 @@ impl<'a> Builder<'a> {
             "break_statement" => self.breaks.push((index, None)),
             "continue_statement" => self.continues.push((index, None)),
             _ => {
-                self.gotos.push((index, node.field("label").map_or("", |label| self.source(label))))
+                self.gotos
+                    .push((index, node.field("label").map_or("", |label| self.source(label))));
             }
         }
     }
