@@ -166,7 +166,8 @@ impl SourceTree {
         let mut index: FxHashMap<String, Vec<String>> = FxHashMap::default();
         let walk = WalkDir::new(&self.root).same_file_system(true).into_iter();
         let visible = walk.filter_entry(|entry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            entry.depth() == 0 || !is_hidden && !is_replay_test(entry.path())
         });
         for entry in visible.flatten().filter(|entry| entry.file_type().is_file()) {
             if let Ok(relative) = entry.path().strip_prefix(&self.root) {
@@ -286,4 +287,13 @@ impl SourceTree {
     pub fn program_of_exactly(&self, files: &BTreeSet<String>) -> Program {
         Program::new(files.iter().filter_map(|path| self.file(path)).collect())
     }
+}
+
+/// Whether it is `replay/ID` in an earlier check's output folder. The C files there are ours.
+fn is_replay_test(folder: &Path) -> bool {
+    folder.parent().is_some_and(|tests| {
+        tests.ends_with("replay")
+            && tests.with_file_name("snapshot.json").exists()
+            && folder.join("harness.c").exists()
+    })
 }

@@ -111,8 +111,9 @@ fn a_version_2_snapshot_is_read_whole_and_its_marks_apply() {
 #[test]
 fn a_version_3_snapshot_is_read_whole_and_shows_no_change() {
     let folder = Folder::copy_of(&fixture("example/head"));
-    folder.write("v3.json", std::fs::read(fixture("formats/v3/snapshot.json")).unwrap());
-    folder.run("merge v3.json --fail-on none").exits(0);
+    let sample = |name: &str| std::fs::read(fixture("formats/v3").join(name)).unwrap();
+    folder.write("v3.json", sample("snapshot.json")).write("before.json", sample("baseline.json"));
+    folder.run("merge v3.json --baseline before.json --fail-on none").exits(0);
     assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v3.json")));
     folder.run("check results --baseline v3.json --fail-on new,weakened,edited").exits(0);
     assert_eq!(folder.diff()["changed"], false);

@@ -110,7 +110,8 @@ fn a_mark_outlasts_an_edit_that_changes_the_id_in_the_change_that_adds_it() {
         "assert(count < 10)",
         "if (n) assert(count < 10)",
     );
-    folder.run(check).exits(0);
+    // The guard also makes the proof weaker, which is not what the mark is about.
+    folder.run(&format!("{check} --fail-on new,undecided")).exits(0);
     assert_ne!(folder.id_in("take"), first_id);
 }
 
