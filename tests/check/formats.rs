@@ -115,6 +115,7 @@ fn a_version_3_snapshot_is_read_whole_and_shows_no_change() {
     folder.write("v3.json", sample("snapshot.json")).write("before.json", sample("baseline.json"));
     folder.run("merge v3.json --baseline before.json --fail-on none").exits(0);
     assert!(includes(&folder.json("proofwatch-out/snapshot.json"), &folder.json("v3.json")));
+    folder.remove("results/proofwatch-mutants.json");
     folder.run("check results --baseline v3.json --fail-on new,weakened,edited").exits(0);
     assert_eq!(folder.diff()["changed"], false);
 }
