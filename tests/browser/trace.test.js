@@ -23,7 +23,7 @@ pageTest("the tree folds what has no hint, and names threads", RACE, async (page
     "T0 28 int sum = 0; sum = 0",
     "T0 29 i < 6 i = 0",
     "T0 30 sum += sample(i); 2 steps",
-    "T0 30 sum += sample(i); sum = 0",
+    "T0 30 … sum = 0",
     "T0 5 more rounds 25 steps",
     "T0 29 !(i < 6) i = 6",
     /^T0 31 pthread_create.* starts T1$/,
