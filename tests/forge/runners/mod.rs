@@ -15,8 +15,9 @@ use crate::inputs::kani;
 use crate::inputs::results::sample;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// The stand-in for Kani says what it was given.
-const TELLS_CALL: &str = r#"echo "called with [$*] and tokens [$PROOFWATCH_TOKEN$CI_JOB_TOKEN]""#;
+/// The stand-in for Kani says what it was given, and whose tokens it could read.
+const TELLS_CALL: &str =
+    r#"echo "called with [$*] and tokens [${PROOFWATCH_TOKEN:+ours}${CI_JOB_TOKEN:+job}]""#;
 
 /// Serves the packaged binary as a release, and returns the value for `PROOFWATCH_RELEASES`.
 fn serve_release<F: Forge>(fake: &Fake<F>) -> String {
