@@ -8,6 +8,7 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
+use super::dispatch::{self, Dispatch};
 use crate::model::{digest, paths};
 use crate::store::record::{Function, Record};
 
@@ -42,6 +43,7 @@ pub struct Program {
 #[derive(Default)]
 struct Body<'a> {
     instructions: Vec<&'a str>,
+    dispatches: Vec<Dispatch>,
     /// The last one, which is that of the closing brace.
     position: Option<(&'a str, u32)>,
 }
@@ -98,11 +100,15 @@ impl<'a> Listing<'a> {
                     *last = position.max(*last);
                 }
             } else if text.contains("ASSERT ") {
+                body.dispatches.extend(Dispatch::at(body.instructions.len(), text));
                 // A check's message follows it, and may hold a line number.
                 body.instructions.extend(text.split(" // ").next());
             } else if !text.is_empty() && !text.starts_with("^^^") {
                 body.instructions.push(text);
             }
+        }
+        for body in listing.bodies.values_mut() {
+            dispatch::sort(&body.dispatches, &mut body.instructions);
         }
         for name in source_names {
             listing.inlined.remove(name);
@@ -258,6 +264,30 @@ harness /* harness */
         ] {
             assert_eq!(digest_after(old, new) == original, is_same, "{old}");
         }
+    }
+
+    #[test]
+    fn the_order_of_a_function_pointers_targets_does_not_count() {
+        let digest = |[first, second]: [&str; 2], after: [&str; 2]| {
+            let instructions = [
+                &format!("IF p = address_of({first}) THEN GOTO 1"),
+                &format!("IF p = address_of({second}) THEN GOTO 2"),
+                &format!(
+                    "ASSERT false // dereferenced function pointer must be one of [{first}, {second}]"
+                ),
+                "ASSUME false",
+                &format!("1: CALL harness::{first}_result := {first}()"),
+                "GOTO 3",
+                &format!("2: CALL harness::{second}_result := {second}()"),
+                &format!("3: {}", after[0]),
+                after[1],
+            ];
+            digest_after("DECL harness::1::b : struct tag-buf*", &instructions.join("\n  "))
+        };
+        let original = digest(["send", "drop"], ["ASSUME x", "ASSERT x"]);
+        assert_eq!(digest(["drop", "send"], ["ASSUME x", "ASSERT x"]), original);
+        assert_ne!(digest(["send", "keep"], ["ASSUME x", "ASSERT x"]), original);
+        assert_ne!(digest(["send", "drop"], ["ASSERT x", "ASSUME x"]), original);
     }
 
     #[test]

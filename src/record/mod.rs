@@ -8,6 +8,7 @@
 mod build;
 mod cbmc;
 mod checkout;
+mod dispatch;
 mod folder;
 mod inputs;
 mod kani;
