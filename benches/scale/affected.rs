@@ -32,7 +32,7 @@ pub fn run(binary: &Path, checkout: &Path) -> Result<Usage> {
     project.write("proofs/Makefile.common", &"CBMCFLAGS += --unwind 2\n".repeat(1000))?;
     (0..PROOFS).try_for_each(|proof| project.add_proof(proof))?;
     check(binary, checkout, None, &checkout.join("baseline"))?;
-    project.write("src/m9.c", &(includes + &functions(9).replacen("x + 1", "x + 2", 1)))?;
+    project.write("src/m12.c", &(includes + &functions(12).replacen("x + 1", "x + 2", 1)))?;
     let arguments = ["affected", "--baseline=baseline", "--source-root=."];
     best_of(3, || measure(Command::new(binary).current_dir(checkout).args(arguments)))
 }

@@ -13,6 +13,8 @@ const ENDS_EARLY: &str = "the XML ends too early";
 pub struct Xml<'a> {
     input: &'a str,
     reader: Reader<&'a [u8]>,
+    /// A text of several pieces, such as `p-&gt;next`. The room is kept from one text to the next.
+    joined: String,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +36,7 @@ impl<'a> Xml<'a> {
         let mut reader = Reader::from_str(input);
         // CBMC has written `p = &x;` unescaped.
         reader.config_mut().allow_dangling_amp = true;
-        Self { input, reader }
+        Self { input, reader, joined: String::new() }
     }
 
     pub fn root(&mut self) -> Result<Tag<'a>> {
@@ -65,32 +67,39 @@ impl<'a> Xml<'a> {
     }
 
     /// The text inside `tag`, trimmed, up to its end.
+    #[inline(always)]
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
         self.reader.config_mut().trim_text_start = false;
-        let mut text = Cow::Borrowed("");
+        let (mut first, mut pieces) = ("", 0);
         let mut depth = usize::from(!tag.is_empty);
+        self.joined.clear();
         while depth > 0 {
-            let piece = match self.event()? {
-                Event::Text(piece) => piece.into_inner(),
-                Event::CData(piece) => piece.into_inner(),
-                Event::GeneralRef(name) => {
-                    Cow::Owned(unescape(&format!("&{};", &*name)).into_owned())
-                }
-                Event::Start(_) => {
+            let piece = match self.reader.read_event() {
+                Ok(Event::Text(piece)) => piece.into_inner(),
+                Ok(Event::CData(piece)) => piece.into_inner(),
+                Ok(Event::GeneralRef(name)) => resolve(&name),
+                Ok(Event::Start(_)) => {
                     depth += 1;
                     continue;
                 }
-                Event::End(_) => {
+                Ok(Event::End(_)) => {
                     depth -= 1;
                     continue;
                 }
-                _ => continue,
+                Ok(Event::Eof) => return Err(self.error(ENDS_EARLY)),
+                Ok(_) => continue,
+                Err(error) => return Err(self.malformed(&error)),
             };
-            if text.is_empty() { text = piece } else { text.to_mut().push_str(&piece) }
+            pieces += 1;
+            match piece {
+                Cow::Borrowed(piece) if pieces == 1 => first = piece,
+                _ => self.joined.extend([std::mem::take(&mut first), &piece]),
+            }
         }
-        Ok(match text {
-            Cow::Borrowed(text) => Cow::Borrowed(text.trim()),
-            Cow::Owned(text) => Cow::Owned(text.trim().to_owned()),
+        Ok(if self.joined.is_empty() {
+            Cow::Borrowed(first.trim())
+        } else {
+            Cow::Owned(self.joined.trim().to_owned())
         })
     }
 
@@ -108,14 +117,6 @@ impl<'a> Xml<'a> {
             }
         }
         Ok(())
-    }
-
-    fn event(&mut self) -> Result<Event<'a>> {
-        match self.reader.read_event() {
-            Ok(Event::Eof) => Err(self.error(ENDS_EARLY)),
-            Ok(event) => Ok(event),
-            Err(error) => Err(self.malformed(&error)),
-        }
     }
 
     #[cold]
@@ -144,12 +145,14 @@ impl<'a> Xml<'a> {
 }
 
 impl<'a> Tag<'a> {
+    #[inline]
     pub fn attribute(&self, name: &str) -> Option<Cow<'a, str>> {
         let [value] = self.attributes_named([name]);
         value
     }
 
     /// Finds several in one pass.
+    #[inline]
     pub fn attributes_named<const N: usize>(&self, names: [&str; N]) -> [Option<Cow<'a, str>>; N] {
         let mut values = [const { None }; N];
         let mut attributes = Attributes::new(self.attributes, 0);
@@ -168,7 +171,20 @@ impl<'a> Tag<'a> {
     }
 }
 
+/// What the reference `&name;` stands for.
+fn resolve(name: &str) -> Cow<'static, str> {
+    match escape::resolve_predefined_entity(name) {
+        Some(text) => Cow::Borrowed(text),
+        None => Cow::Owned(unescape(&format!("&{name};")).into_owned()),
+    }
+}
+
 /// What is not a known reference stays as written.
+#[inline]
 fn unescape(text: &str) -> Cow<'_, str> {
+    // Most attributes are a few bytes long, and the library's search is slow to start.
+    if !text.bytes().any(|byte| byte == b'&') {
+        return Cow::Borrowed(text);
+    }
     escape::unescape(text).unwrap_or(Cow::Borrowed(text))
 }
