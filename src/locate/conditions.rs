@@ -25,7 +25,7 @@ const ANY_OTHER: &str = "any other operation";
 type Edge<'c> = (&'c str, &'c Transition<'c>);
 
 /// The last edge of a shortest path to a state, and a hash of the branches on that path.
-struct Arrival<'c> {
+struct ShortestPath<'c> {
     by: Option<Edge<'c>>,
     branches: String,
     /// The path has an assumption on it.
@@ -34,7 +34,7 @@ struct Arrival<'c> {
 
 struct WaySearch<'c> {
     conditions: &'c Conditions<'c>,
-    arrivals: FxHashMap<&'c str, Arrival<'c>>,
+    paths: FxHashMap<&'c str, ShortestPath<'c>>,
     /// All that can be taken, the nearest first.
     edges: Vec<Edge<'c>>,
 }
@@ -123,9 +123,9 @@ pub fn search(
 
 impl<'c> WaySearch<'c> {
     fn new(conditions: &'c Conditions<'c>) -> Self {
-        let start = Arrival { by: None, branches: String::new(), is_assumed: false };
-        let arrivals = FxHashMap::from_iter([(conditions.initial, start)]);
-        let mut search = Self { conditions, arrivals, edges: Vec::new() };
+        let start = ShortestPath { by: None, branches: String::new(), is_assumed: false };
+        let paths = FxHashMap::from_iter([(conditions.initial, start)]);
+        let mut search = Self { conditions, paths, edges: Vec::new() };
         let mut queue = VecDeque::from([conditions.initial]);
         while let Some(state) = queue.pop_front() {
             if [VERIFIED, UNVERIFIED].contains(&state) {
@@ -139,13 +139,13 @@ impl<'c> WaySearch<'c> {
                 leaving.into_iter().flatten().filter(|transition| !is_idle(transition))
             {
                 search.edges.push((state, transition));
-                if !search.arrivals.contains_key(transition.target) {
-                    let before = &search.arrivals[state].branches;
+                if !search.paths.contains_key(transition.target) {
+                    let before = &search.paths[state].branches;
                     let branches = branch(transition)
                         .map_or_else(|| before.clone(), |operation| extended(before, operation));
-                    search.arrivals.insert(
+                    search.paths.insert(
                         transition.target,
-                        Arrival {
+                        ShortestPath {
                             by: Some((state, transition)),
                             branches,
                             is_assumed: search.has_assumption((state, transition)),
@@ -165,17 +165,17 @@ impl<'c> WaySearch<'c> {
 
     /// From the last edge back to the first.
     fn back_from(&self, last: Edge<'c>) -> impl Iterator<Item = &'c Transition<'c>> {
-        std::iter::successors(Some(last), |edge| self.arrivals[edge.0].by).map(|edge| edge.1)
+        std::iter::successors(Some(last), |edge| self.paths[edge.0].by).map(|edge| edge.1)
     }
 
     fn has_assumption(&self, last: Edge<'c>) -> bool {
-        last.1.assumption.is_some() || self.arrivals[last.0].is_assumed
+        last.1.assumption.is_some() || self.paths[last.0].is_assumed
     }
 
     /// What a way is compared by. It has no state names, and no layout.
     fn identity(&self, (state, last): Edge<'c>) -> String {
         let path =
-            extended(&self.arrivals[state].branches, last.operation.as_deref().unwrap_or_default());
+            extended(&self.paths[state].branches, last.operation.as_deref().unwrap_or_default());
         extended(&path, last.assumption.as_deref().unwrap_or_default())
     }
 

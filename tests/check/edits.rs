@@ -71,7 +71,7 @@ proptest! {
         folder.check("").exits(1);
         let (added, old): (Vec<_>, Vec<_>) = by_witness(&folder).into_iter().partition(|row| row[0].contains("-999"));
         // Nothing in the text tells which of two equal lines in a row is the copy.
-        let candidates = added.iter().chain(old.iter().filter(|_| has_twin_beside));
+        let candidates = added.iter().chain(if has_twin_beside { &old[..] } else { &[] });
         prop_assert!(!added.is_empty());
         prop_assert!(candidates.filter(|row| row[2] == "new").count() >= added.len(), "{:?}", added);
     }

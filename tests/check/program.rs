@@ -157,7 +157,7 @@ impl Program {
 
 impl Verifier<'_> {
     fn step(&mut self, line: usize, call: Option<(&str, usize)>) {
-        let call = call.filter(|_| self.style.states_calls);
+        let call = if self.style.states_calls { call } else { None };
         let call = call.map(|(key, function)| data(key, self.style.name(function)));
         self.edges.push(data("startline", line) + &call.unwrap_or_default());
     }

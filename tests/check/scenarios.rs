@@ -81,7 +81,7 @@ impl Scenario<'_> {
     /// A mark's reason is the label of its bug.
     fn marks_cover_the_unchanged(&self, side: &str, baseline: Option<&str>) {
         for (label, finding) in self.check(side, "marked", baseline) {
-            let expected = Some(label.as_str()).filter(|_| self.is_unchanged(&label));
+            let expected = self.is_unchanged(&label).then_some(label.as_str());
             assert_eq!(finding["mark"]["reason"].as_str(), expected, "{}: {label}", self.name);
         }
     }

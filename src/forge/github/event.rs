@@ -36,12 +36,12 @@ struct Payload {
 #[derive(Deserialize)]
 pub struct PullRequest {
     pub number: u64,
-    pub head: Side,
-    base: Side,
+    pub head: BranchTip,
+    base: BranchTip,
 }
 
 #[derive(Deserialize)]
-pub struct Side {
+pub struct BranchTip {
     pub sha: String,
     #[serde(rename = "ref")]
     branch: String,
@@ -61,7 +61,7 @@ pub struct RepositoryInfo {
 
 impl PullRequest {
     pub fn is_from_fork(&self) -> bool {
-        let id = |side: &Side| side.repo.as_ref().map(|repository| repository.id);
+        let id = |tip: &BranchTip| tip.repo.as_ref().map(|repository| repository.id);
         id(&self.head) != id(&self.base)
     }
 }

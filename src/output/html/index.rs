@@ -40,8 +40,8 @@ pub struct Index<'a> {
     /// The ids of the tasks.
     proofs_lost: Vec<String>,
     proofs_new: Vec<String>,
-    head: Side<'a>,
-    baseline: Option<Side<'a>>,
+    head: ComparedRun<'a>,
+    baseline: Option<ComparedRun<'a>>,
     tasks: Vec<TaskRow<'a>>,
     marks: Vec<MarkRow<'a>>,
     problems: &'a [Problem],
@@ -50,7 +50,7 @@ pub struct Index<'a> {
 
 /// One of the two runs.
 #[derive(Default, Serialize)]
-struct Side<'a> {
+struct ComparedRun<'a> {
     commit: Option<&'a str>,
     branch: Option<&'a str>,
     /// By the property that tasks check.
@@ -172,8 +172,8 @@ impl<'a> Index<'a> {
             sections: changes.sections.iter().map(SectionData::new).collect(),
             proofs_lost: ids(&changes.proofs_lost),
             proofs_new: ids(&changes.proofs_new),
-            head: Side::new(diff),
-            baseline: baseline.map(Side::new),
+            head: ComparedRun::new(diff),
+            baseline: baseline.map(ComparedRun::new),
             tasks: diff.tasks.iter().map(|task| TaskRow::new(task, baseline, &contracts)).collect(),
             marks: diff.marks.iter().map(MarkRow::new).collect(),
             problems: &diff.problems,
@@ -200,7 +200,7 @@ impl<'a> Index<'a> {
     }
 }
 
-impl<'a> Side<'a> {
+impl<'a> ComparedRun<'a> {
     fn new(diff: &'a Diff) -> Self {
         let mut side = Self {
             commit: diff.commit.as_deref(),

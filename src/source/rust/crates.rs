@@ -9,6 +9,7 @@ use toml_edit::{DocumentMut, Item as TomlItem, TableLike};
 use super::attributes::Compiled;
 use super::items::{Import, Item, ItemKind};
 use crate::model::code::{FunctionCode, Place, Role, StatementCode};
+use crate::model::only;
 use crate::model::paths;
 use crate::model::scope::Setting;
 use crate::model::text::decode;
@@ -231,9 +232,8 @@ impl Contents {
             let of_module = |length: usize| {
                 let named =
                     self.by_path.get(&module[..length])?.iter().map(|index| &self.entries[*index]);
-                let mut declarations = named.filter(|entry| entry.item().kind == ItemKind::Module);
-                let only = declarations.next().filter(|_| declarations.next().is_none())?;
-                Some(only.item().attributes.compiled)
+                let declarations = named.filter(|entry| entry.item().kind == ItemKind::Module);
+                Some(only(declarations)?.item().attributes.compiled)
             };
             let outer = (1..=module.len()).filter_map(of_module);
             self.entries[index].compiled =

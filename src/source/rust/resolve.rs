@@ -216,8 +216,8 @@ impl<'a> Resolver<'a> {
         {
             return self.in_module(crate_, module, &[&import.path[..], rest].concat(), seen);
         }
-        if let Some(dependency) =
-            self.crates.all[crate_].dependencies.get(first).filter(|_| !rest.is_empty())
+        if !rest.is_empty()
+            && let Some(dependency) = self.crates.all[crate_].dependencies.get(first)
         {
             return self.in_module(*dependency, &[], rest, seen);
         }

@@ -78,7 +78,7 @@ export interface Totals {
   seconds: number;
 }
 
-export interface Side {
+export interface ComparedRun {
   commit: string | null;
   branch: string | null;
   totals: Record<string, Totals>;
@@ -276,8 +276,8 @@ export interface Index {
   proofs_lost: string[];
   gate_notes: string[];
   proofs_new: string[];
-  head: Side;
-  baseline: Side | null;
+  head: ComparedRun;
+  baseline: ComparedRun | null;
   tasks: Task[];
   marks: MarkRecord[];
   problems: { path: string; message: string }[];
