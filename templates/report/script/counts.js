@@ -1,5 +1,5 @@
 // The overview's tables: counts for each property, and the verifiers.
-/** @import { Side, State, Task, Totals, Verifier } from "./types.js" */
+/** @import { ComparedRun, State, Task, Totals, Verifier } from "./types.js" */
 /** @import { Column } from "./table.js" */
 import { report } from "./data.js";
 import { html } from "./dom.js";
@@ -64,7 +64,7 @@ export function verifiersSection() {
  * @returns {Column<CountRow>}
  */
 function totalColumn(title, field, text = numberText) {
-  const sum = (/** @type {Side} */ side, /** @type {CountRow} */ row) =>
+  const sum = (/** @type {ComparedRun} */ side, /** @type {CountRow} */ row) =>
     Object.entries(side.totals)
       .filter(([property]) => row.properties.has(property))
       .reduce((total, [, totals]) => total + totals[field], 0);

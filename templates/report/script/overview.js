@@ -1,5 +1,5 @@
 // The first page: whether to worry, and where to look.
-/** @import { Bug, Section, SectionRow, Side, View } from "./types.js" */
+/** @import { Bug, Section, SectionRow, ComparedRun, View } from "./types.js" */
 /** @import { Content } from "./dom.js" */
 import { countsSection, verifiersSection } from "./counts.js";
 import { findingsById, lookUp, report, rowsOf, tasksById } from "./data.js";
@@ -81,7 +81,7 @@ function hero() {
 }
 
 /**
- * @param {Side} side
+ * @param {ComparedRun} side
  * @param {string} unnamed
  */
 function revision({ branch, commit }, unnamed) {
