@@ -14,8 +14,7 @@ use crate::model::change::{ChangeReach, ChangedStatement, FileStatements, Statem
 use crate::model::code::{FunctionCode, FunctionText};
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::names::NameSet;
-use crate::model::scope::{FunctionScope, Reach, Scope, Usage};
-use crate::model::task::Verdict;
+use crate::model::scope::{FunctionScope, Reach, Scope};
 use crate::source::SourceTree;
 
 /// A function in today's sources. Its line tells it from a namesake in another arm of an `#if`.
@@ -116,20 +115,12 @@ pub fn statements(
     statements
 }
 
-fn is_verified(task: &TaskChange) -> bool {
-    task.verdict().is_some_and(|verdict| verdict != Verdict::Unknown)
-}
-
 fn verified_scopes(diff: &Diff) -> impl Iterator<Item = &Scope> {
-    diff.tasks.iter().filter(|task| is_verified(task)).filter_map(|task| task.scope.as_ref())
+    diff.tasks.iter().filter(|task| task.has_verdict()).filter_map(|task| task.scope.as_ref())
 }
 
 fn identity(code: &FunctionCode) -> Identity<'_> {
     (key(code), code.line())
-}
-
-fn used(scope: &Scope) -> impl Iterator<Item = &FunctionScope> {
-    scope.functions.iter().filter(|function| function.usage != Usage::Unused)
 }
 
 impl<'a> Change<'a> {
@@ -143,16 +134,16 @@ impl<'a> Change<'a> {
             Self { known: FxHashMap::default(), renamed: FxHashMap::default(), earlier };
         for scope in verified_scopes(diff) {
             let subject = scope.subject_role();
-            for function in used(scope) {
+            for function in scope.used_functions() {
                 let known = change.known.entry(identity(&function.code)).or_default();
                 known.now.push((function, scope.premises.has_coverage));
                 known.is_proof_code |= function.code.role > subject;
             }
         }
-        let without_result = diff.tasks.iter().filter(|task| !is_verified(task));
+        let without_result = diff.tasks.iter().filter(|task| !task.has_verdict());
         let without_result: FxHashSet<_> = without_result.map(|task| &task.key).collect();
         for task in &baseline.tasks {
-            for function in task.scope.iter().flat_map(used) {
+            for function in task.scope.iter().flat_map(Scope::used_functions) {
                 let Some(successor) = code.successor(&function.code) else { continue };
                 if successor.code.name != function.code.name {
                     change.renamed.insert(&function.code.name, &successor.code.name);

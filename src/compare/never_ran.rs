@@ -7,6 +7,7 @@ use crate::model::diff::{Diff, Presence, TaskChange};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{NO_RESULT, TaskKey, Verdict, VerifierRun};
+use crate::model::text::last_name;
 use crate::source::SourceTree;
 use crate::source::rust::Harness;
 
@@ -175,8 +176,4 @@ fn has_run(task: &TaskChange) -> bool {
 
 fn without_ending(path: &str) -> &str {
     path.strip_suffix(".c").unwrap_or(path)
-}
-
-fn last_name(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
 }

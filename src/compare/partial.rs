@@ -91,9 +91,8 @@ impl Partial<'_> {
 }
 
 fn by_verifier(task: &TaskChange, verifiers: &BTreeSet<&Verifier>) -> Option<Affected> {
-    let program = |verifier: &Verifier| verifier.name.split(' ').next().map(str::to_owned);
-    let own = program(&task.latest_run()?.verifier);
-    let namesakes = verifiers.iter().filter(|other| program(other) == own);
+    let own = task.latest_run()?.verifier.program();
+    let namesakes = verifiers.iter().filter(|other| other.program() == own);
     let reasons: Option<Vec<Affected>> = namesakes
         .map(|other| affected::by_verifier(task, &format!("{} {}", other.name, other.version)))
         .collect();

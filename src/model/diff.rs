@@ -115,6 +115,11 @@ pub struct ProofChange {
 }
 
 impl Diff {
+    pub fn task(&self, key: &TaskKey) -> Option<&TaskChange> {
+        let position = self.tasks.binary_search_by(|task| task.key.cmp(key)).ok()?;
+        Some(&self.tasks[position])
+    }
+
     pub fn findings(&self) -> impl Iterator<Item = (&TaskChange, &FindingChange)> {
         self.tasks.iter().flat_map(|task| task.findings.iter().map(move |finding| (task, finding)))
     }
@@ -207,6 +212,11 @@ impl TaskChange {
 
     pub fn verdict(&self) -> Option<Verdict> {
         self.run().map(|run| run.verdict)
+    }
+
+    /// Whether this run proved the task or found a bug in it.
+    pub fn has_verdict(&self) -> bool {
+        self.verdict().is_some_and(|verdict| verdict != Verdict::Unknown)
     }
 
     pub fn is_marked(&self, verdict: MarkVerdict) -> bool {

@@ -10,6 +10,7 @@ use regex::Regex;
 use super::command::{self, Argument, Tool};
 use super::diff::{Diff, Presence};
 use super::digest;
+use super::text::pattern;
 
 /// These say how the result is written, how fast the work goes or which harnesses run.
 const WITHOUT_BEARING: [&str; 38] = [
@@ -98,10 +99,6 @@ static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
         )$",
     )
 });
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// Each option of a tool that bears on a verdict, with its value, as in `--unwind 10`.
 pub fn bearing(words: &[String]) -> Vec<String> {

@@ -144,6 +144,14 @@ impl Scope {
         of_functions.or(self.files.iter().map(|file| file.role).min()).unwrap_or_default()
     }
 
+    pub fn used_functions(&self) -> impl Iterator<Item = &FunctionScope> {
+        self.functions.iter().filter(|function| function.is_used())
+    }
+
+    pub fn entry(&self) -> Option<&FunctionScope> {
+        self.functions.iter().find(|function| function.usage == Usage::Entry)
+    }
+
     pub fn file(&self, path: &str) -> Option<&FileCode> {
         let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
         Some(&self.files[index])
@@ -185,9 +193,14 @@ impl Scope {
 }
 
 impl FunctionScope {
+    /// Whether anything may lead to it from the entry.
+    pub fn is_used(&self) -> bool {
+        self.usage != Usage::Unused
+    }
+
     /// Whether it is part of the proof's own text, where code of the role `subject` is under proof.
     pub fn is_proof_text(&self, subject: Role) -> bool {
-        self.usage != Usage::Unused && (self.code.role > subject || self.usage == Usage::Assumed)
+        self.is_used() && (self.code.role > subject || self.usage == Usage::Assumed)
     }
 
     /// How many of its statements have this reach.

@@ -163,6 +163,13 @@ pub enum Obstacle {
     Error,
 }
 
+impl Verifier {
+    /// `CBMC`, where the name is `CBMC 6.6.0`.
+    pub fn program(&self) -> &str {
+        self.name.split(' ').next().unwrap_or_default()
+    }
+}
+
 impl VerifierRun {
     pub fn obstacle(&self) -> Option<Obstacle> {
         let status = self.status.to_ascii_lowercase();

@@ -4,8 +4,20 @@ use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use regex::Regex;
+
 /// Invisible, not white space, and no part of a name or a command.
 pub const WORD_JOINER: char = '\u{2060}';
+
+/// For the regular expressions that are written in this program.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// `parse` for Rust's `codec::Frame::parse`.
+pub fn last_name(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
 
 /// A step's text. It takes just a pointer's room, and the steps that repeat it can share it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -83,11 +83,7 @@ pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<
 
 fn lines_by_file<'a>(diff: &'a Diff, selection: &Selection) -> BTreeMap<&'a str, Lines> {
     let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
-    for task in diff
-        .tasks
-        .iter()
-        .filter(|task| task.verdict().is_some_and(|verdict| verdict != Verdict::Unknown))
-    {
+    for task in diff.tasks.iter().filter(|task| task.has_verdict()) {
         let Some(scope) = &task.scope else { continue };
         let proof =
             if selection.has_task(task) { passing_proof(task, scope).map(Arc::new) } else { None };
@@ -126,7 +122,7 @@ fn is_named(task: &TaskChange, name: &str) -> bool {
 }
 
 pub fn harness_of(scope: &Scope) -> Option<Harness> {
-    let entry = scope.functions.iter().find(|function| function.usage == Usage::Entry)?;
+    let entry = scope.entry()?;
     Some(Harness { file: entry.code.file.clone(), kani_path: scope.build.harness.clone() })
 }
 

@@ -8,7 +8,7 @@ use super::terminal::{BLUE, BOLD, DIM, Screen};
 use super::words;
 use crate::model::code::ClauseKind;
 use crate::model::diff::{Diff, TaskChange};
-use crate::model::scope::{ContractPurpose, FunctionScope, Reach, Scope, Usage};
+use crate::model::scope::{ContractPurpose, FunctionScope, Reach, Scope};
 
 const NO_COVERAGE: &str = "unknown; keep the output of `cbmc --cover location` beside the result, as `proofwatch run` does";
 
@@ -69,8 +69,8 @@ pub fn rows(scope: &Scope, proved_contracts: &BTreeSet<&String>) -> Vec<Row> {
         );
     }
     scope.dead_checks.iter().for_each(|check| add("unreached", check.clone(), None));
-    let running = || scope.functions.iter().filter(|function| function.usage != Usage::Unused);
-    let of_functions = running().map(|function| (&function.code.file, &function.text.syntax));
+    let of_functions =
+        scope.used_functions().map(|function| (&function.code.file, &function.text.syntax));
     let proved =
         scope.contracts.iter().filter(|contract| contract.purpose == ContractPurpose::Proved);
     for (file, syntax) in
@@ -96,7 +96,8 @@ pub fn rows(scope: &Scope, proved_contracts: &BTreeSet<&String>) -> Vec<Row> {
     }
     let calls = under_proof().flat_map(|caller| &caller.text.calls);
     let called: BTreeSet<&String> = calls.map(|call| &call.name).collect();
-    for stub in running()
+    for stub in scope
+        .used_functions()
         .filter(|function| function.code.role > subject && called.contains(&function.code.name))
     {
         add("stub", stub.code.name.clone(), Some((&stub.code.file, stub.code.line())));

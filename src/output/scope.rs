@@ -1,9 +1,9 @@
 //! A proof's scope and its changes, in words.
 
+use super::questions::short_position;
 use super::words::{count, task_label};
 use crate::model::diff::TaskChange;
-use crate::model::finding::{ChangedLine, Edit, position};
-use crate::model::paths;
+use crate::model::finding::{ChangedLine, Edit};
 use crate::model::scope_change::{
     Direction, OptionEdit, ReachChange, ScopeChange, TextEdit, TextPart,
 };
@@ -84,10 +84,7 @@ fn clause_after(
         ScopeChange::Recorded { text, .. } => format!("has the change {}", code(text)),
     };
     match change.place() {
-        Some(place) => format!(
-            "{text} ({})",
-            quote(&position(Some(paths::file_name(&place.file)), place.line))
-        ),
+        Some(place) => format!("{text} ({})", quote(&short_position(place))),
         None => text,
     }
 }

@@ -34,7 +34,6 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::Regex;
 
 pub use benchexec::{BenchRun, Benchmark};
 pub use definition::TaskDefinition;
@@ -235,8 +234,4 @@ impl Entry<'_> {
 /// Whether a file is something that a verifier or `proofwatch run` wrote.
 pub fn is_result(name: &str, text: &str) -> bool {
     Format::of_whole(name, text, Format::of(name, text).ok().flatten()).is_some()
-}
-
-pub fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the readers' patterns are valid")
 }

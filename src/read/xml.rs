@@ -70,7 +70,7 @@ impl<'a> Xml<'a> {
     #[inline(always)]
     pub fn text(&mut self, tag: &Tag<'_>) -> Result<Cow<'a, str>> {
         self.reader.config_mut().trim_text_start = false;
-        let (mut first, mut pieces) = ("", 0);
+        let mut first = "";
         let mut depth = usize::from(!tag.is_empty);
         self.joined.clear();
         while depth > 0 {
@@ -90,9 +90,8 @@ impl<'a> Xml<'a> {
                 Ok(_) => continue,
                 Err(error) => return Err(self.malformed(&error)),
             };
-            pieces += 1;
             match piece {
-                Cow::Borrowed(piece) if pieces == 1 => first = piece,
+                Cow::Borrowed(piece) if first.is_empty() && self.joined.is_empty() => first = piece,
                 _ => self.joined.extend([std::mem::take(&mut first), &piece]),
             }
         }

@@ -12,6 +12,7 @@ use super::checkout::{Checkout, sha256_of_file};
 use super::output_of;
 use crate::model::command::{self, Argument};
 use crate::model::lines::Lines;
+use crate::model::text::pattern;
 use crate::source::SourceTree;
 use crate::store::record::Inputs;
 
@@ -24,10 +25,6 @@ static CONDITIONAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\s*#\s*(if|ifn?def|elif|elifn?def|else|endif)\b"));
 static INCLUDE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^\s*#\s*include\s*["<]([^">\n]+)[">]"#));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// For the sources that a command of `goto-cc` compiles.
 #[cfg(unix)]

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
 use super::dispatch::{self, Dispatch};
+use crate::model::text::pattern;
 use crate::model::{digest, paths};
 use crate::store::record::{Function, Record};
 
@@ -27,10 +28,6 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// As in `harness::1::len`.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)[\w$]+(::[\w$]+)+"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 pub struct Program {
     version: String,

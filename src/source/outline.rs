@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::file::SourceFile;
 use super::{Body, c, code, rust};
 use crate::model::code::FunctionCode;
+use crate::model::text::last_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -57,7 +58,7 @@ impl Function {
     }
 
     pub fn last_name(&self) -> &str {
-        self.name.rsplit("::").next().unwrap_or(&self.name)
+        last_name(&self.name)
     }
 
     pub fn code(&self, file: &SourceFile) -> Arc<FunctionCode> {

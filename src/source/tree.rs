@@ -16,7 +16,7 @@ use super::definitions::Definitions;
 use super::file::SourceFile;
 use super::program::Program;
 use super::roles::Roles;
-use super::rust::{Crates, Harnesses, ItemKind};
+use super::rust::{Crates, Harnesses};
 use crate::model::code::{FunctionCode, Role};
 use crate::model::only;
 use crate::model::paths;
@@ -210,10 +210,9 @@ impl SourceTree {
                 .map(|function| function.code(&file))
                 .collect();
         };
-        let contents = self.crates().all[crate_].contents(self);
-        let entries = &contents.entries[contents.by_file.get(path).cloned().unwrap_or_default()];
-        let functions = entries.iter().filter(|entry| entry.item().kind == ItemKind::Function);
-        functions
+        self.crates().all[crate_]
+            .contents(self)
+            .functions_in(path)
             .filter(|entry| entry.item().full_name() == name)
             .map(|entry| entry.code())
             .collect()
@@ -225,10 +224,11 @@ impl SourceTree {
         let Some(crate_) = (!file.is_c()).then(|| self.crates().of_file(path)).flatten() else {
             return file.outline().functions.iter().map(|function| function.code(&file)).collect();
         };
-        let contents = self.crates().all[crate_].contents(self);
-        let entries = &contents.entries[contents.by_file.get(path).cloned().unwrap_or_default()];
-        let functions = entries.iter().filter(|entry| entry.item().kind == ItemKind::Function);
-        functions.map(|entry| entry.code()).collect()
+        self.crates().all[crate_]
+            .contents(self)
+            .functions_in(path)
+            .map(|entry| entry.code())
+            .collect()
     }
 
     pub fn harnesses(&self) -> &Harnesses {

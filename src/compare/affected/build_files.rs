@@ -13,7 +13,8 @@ use super::listing::{Listing, is_build_file, is_prose};
 use crate::model::code::Role;
 use crate::model::paths;
 use crate::model::text::decode;
-use crate::read::{self, pattern};
+use crate::model::text::pattern;
+use crate::read;
 use crate::source::{Cache, Language};
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\$?[\w.+/-]+"));

@@ -21,7 +21,6 @@ use crate::model::code::Role;
 use crate::model::diff::{Presence, TaskChange};
 use crate::model::inventory::{Affected, FileDigest, Inventory};
 use crate::model::paths;
-use crate::model::scope::Usage;
 use crate::model::task::Verdict;
 use crate::source::{Cache, Language, SourceTree};
 
@@ -91,7 +90,7 @@ impl<'a> Impact<'a> {
         let FileEdit::Bodies(names) = self.edits.get(file)? else { return self.on_file(file) };
         let functions = task.scope.iter().flat_map(|scope| &scope.functions);
         let compiled: FxHashSet<&str> = functions
-            .filter(|function| function.code.file == file && function.usage != Usage::Unused)
+            .filter(|function| function.code.file == file && function.is_used())
             .map(|function| function.code.name.as_str())
             .collect();
         let is_in_program =

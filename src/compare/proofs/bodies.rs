@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{FunctionPair, Versions};
 use crate::model::scope::{Contract, ContractPurpose, FunctionScope, Reach, Scope, Usage};
 use crate::model::scope_change::ScopeChange;
+use crate::model::text::last_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Departure {
@@ -36,10 +37,6 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
     changes
 }
 
-fn last_name(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
-}
-
 impl<'a> Versions<'a> {
     /// A function that only a departed one called is not listed: it left for the same reason.
     pub(super) fn departures(&self) -> Vec<(&FunctionPair<'a>, Departure)> {
@@ -63,7 +60,7 @@ impl<'a> Versions<'a> {
 
     fn runs_now(&self, function: &FunctionScope) -> bool {
         let has_no_body = self.new.premises.has_coverage && function.count(Reach::Reached) == 0;
-        function.usage == Usage::Entry || function.usage != Usage::Unused && !has_no_body
+        function.usage == Usage::Entry || function.is_used() && !has_no_body
     }
 
     /// A function may give way to its contract, as long as some task proves that.
@@ -77,7 +74,7 @@ impl<'a> Versions<'a> {
     fn has_lost_body(&self, pair: &FunctionPair<'_>) -> bool {
         let is_stub = |new: &&FunctionScope| {
             new.code.role > pair.old.code.role
-                && new.usage != Usage::Unused
+                && new.is_used()
                 && pair.code().is_some_and(|code| code.name == new.code.name)
         };
         let is_trusted = self.new.contracts.iter().any(|contract| {
@@ -110,8 +107,7 @@ impl<'a> Versions<'a> {
     /// Whether only proof code called it. Otherwise an edit of the code under proof explains it.
     fn was_dropped_by_proof(&self, pair: &FunctionPair<'_>) -> bool {
         let calls_it = |caller: &&FunctionScope| {
-            caller.usage != Usage::Unused
-                && caller.text.calls.iter().any(|call| call.name == pair.old.code.name)
+            caller.is_used() && caller.text.calls.iter().any(|call| call.name == pair.old.code.name)
         };
         let mut callers = self.old.functions.iter().filter(calls_it).peekable();
         let ran = !self.old.premises.has_coverage || pair.old.count(Reach::Reached) > 0;
@@ -121,7 +117,7 @@ impl<'a> Versions<'a> {
             .functions
             .added
             .iter()
-            .any(|new| !new.is_proof_text(self.subject) && new.usage != Usage::Unused);
+            .any(|new| !new.is_proof_text(self.subject) && new.is_used());
         ran && !runs
             && !has_stand_in
             && callers.peek().is_some()

@@ -6,7 +6,7 @@ use super::{FunctionPair, Versions};
 use crate::model::check::CheckClass;
 use crate::model::code::Place;
 use crate::model::expression::Operator;
-use crate::model::scope::{CheckKey, FunctionScope, Usage};
+use crate::model::scope::{CheckKey, FunctionScope};
 use crate::model::scope_change::ScopeChange;
 
 pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
@@ -14,7 +14,7 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
         return Vec::new();
     };
     let mut changes = Vec::new();
-    let is_checked_code = |pair: &&FunctionPair<'_>| pair.old.usage != Usage::Unused;
+    let is_checked_code = |pair: &&FunctionPair<'_>| pair.old.is_used();
     let mut lost: BTreeMap<CheckClass, Vec<(&FunctionPair<'_>, CheckKey)>> = BTreeMap::new();
     for pair in versions.functions.pairs.iter().filter(is_checked_code) {
         let mut keys: Vec<CheckKey> = versions.lost_checks(pair);
@@ -61,9 +61,7 @@ fn place_now(pair: &FunctionPair<'_>, key: CheckKey) -> Option<Place> {
 impl Versions<'_> {
     /// The checks of a function that is still in the task, where no edit of it explains their loss.
     pub(super) fn lost_checks(&self, pair: &FunctionPair<'_>) -> Vec<CheckKey> {
-        let Some(new) =
-            pair.new.filter(|new| new.usage != Usage::Unused && self.new.classes.is_some())
-        else {
+        let Some(new) = pair.new.filter(|new| new.is_used() && self.new.classes.is_some()) else {
             return Vec::new();
         };
         // Types and macros decide which checks a statement gets.

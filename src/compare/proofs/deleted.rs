@@ -7,6 +7,7 @@ use crate::model::code::{FunctionCode, Place};
 use crate::model::diff::TaskChange;
 use crate::model::scope::{FunctionScope, Scope, Usage};
 use crate::model::scope_change::ScopeChange;
+use crate::model::text::last_name;
 use crate::source::SourceTree;
 
 /// The functions under proof that a task's proof code calls itself, outside assumptions.
@@ -18,9 +19,7 @@ pub fn subjects(scope: &Scope) -> Vec<&FunctionScope> {
     let called: FxHashSet<&str> = scope
         .functions
         .iter()
-        .filter(|function| {
-            has_entry && function.code.role > subject && function.usage != Usage::Unused
-        })
+        .filter(|function| has_entry && function.code.role > subject && function.is_used())
         .flat_map(|function| &function.text.calls)
         .map(|call| &*call.name)
         .collect();
@@ -52,7 +51,7 @@ pub fn explain<'a>(
 
 /// An annotation there shows in the pull request's diff. `None` if the whole file is gone.
 fn where_harness_stood(old: &Scope, tree: &SourceTree) -> Option<Place> {
-    let harness = &old.functions.iter().find(|function| function.usage == Usage::Entry)?.code;
+    let harness = &old.entry()?.code;
     let last_line = tree.file(&harness.file)?.line_count().max(1);
     Some(Place::new(&harness.file, harness.line().min(last_line)))
 }
@@ -72,9 +71,9 @@ fn changes(
     let mut left = successors.unwrap_or_default();
     left.retain(|successor| !taken_over.contains(&code_change::key(&successor.code)));
     let is_proved = |name: &str| old.premises.proved_contracts.contains(name);
-    let entry = old.functions.iter().find(|function| function.usage == Usage::Entry);
+    let entry = old.entry();
     let is_in_harness_name = |name: &str| {
-        let last = name.rsplit("::").next().unwrap_or(name);
+        let last = last_name(name);
         entry.is_some_and(|entry| entry.code.name.contains(last) || entry.code.file.contains(last))
     };
     let likeliest = left.iter().max_by_key(|successor| {

@@ -8,7 +8,7 @@ use crate::model::description::Anchor;
 use crate::model::diff::FindingChange;
 use crate::model::digest;
 use crate::model::property::Property;
-use crate::model::scope::{FunctionScope, Reach, Usage};
+use crate::model::scope::{FunctionScope, Reach};
 use crate::model::scope_change::{Direction, ScopeChange};
 use crate::model::state::{State, UndecidedReason};
 
@@ -149,7 +149,7 @@ impl ScopeDiff<'_> {
         }
         let Some(Site { function, statement: Some(statement) }) = site else { return false };
         let pair = &versions.functions.pairs[function];
-        let Some(new) = pair.new.filter(|new| new.usage != Usage::Unused) else {
+        let Some(new) = pair.new.filter(|new| new.is_used()) else {
             // Its function is as it was, and has left the task.
             return pair.same_statement(statement).is_some() && !has_code_changed;
         };
@@ -175,7 +175,7 @@ impl ScopeDiff<'_> {
                     function.classes_at(at).contains(class)
                 })
             };
-            function.usage != Usage::Unused
+            function.is_used()
                 && function.code.role <= self.versions.subject
                 && class_of(finding).is_none_or(has_check)
                 && statement.is_none_or(|at| function.reach[at] != Reach::Unreached)

@@ -33,7 +33,7 @@ impl Versions<'_> {
         let is_text = |function: &FunctionScope| function.is_proof_text(self.subject);
         let had_no_body = self.old.premises.has_coverage && !pair.old.is_attested();
         pair.has_changed
-            && pair.old.usage != Usage::Unused
+            && pair.old.is_used()
             && !had_no_body
             && !is_text(pair.old)
             && !pair.new.is_some_and(is_text)
@@ -66,7 +66,7 @@ impl Versions<'_> {
             let known = pending.len();
             for (caller, other) in self.old.functions.iter().enumerate() {
                 let call = other.text.calls.iter().rfind(|call| call.name == own.code.name);
-                if let (Some(call), true) = (call, other.usage != Usage::Unused) {
+                if let (Some(call), true) = (call, other.is_used()) {
                     pending.push((caller, call.line, Some(&own.code.name)));
                 }
             }

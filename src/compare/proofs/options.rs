@@ -98,7 +98,7 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
     let (old, new) = (&versions.runs.old_verifier, &versions.runs.new_verifier);
     // A run without a record has no options, and another verifier has others.
     let has_commands =
-        !old.options.is_empty() && !new.options.is_empty() && program(old) == program(new);
+        !old.options.is_empty() && !new.options.is_empty() && old.program() == new.program();
     let has_settings = !versions.old.is_outline_only;
     let options =
         |verifier: &Verifier, scope: &Scope| {
@@ -174,10 +174,6 @@ fn allocates(scope: &Scope) -> bool {
     let mut calls = scope.functions.iter().flat_map(|function| &function.text.calls);
     scope.functions.is_empty()
         || calls.any(|call| crate::source::c::known_functions::allocates(&call.name))
-}
-
-fn program(verifier: &Verifier) -> &str {
-    verifier.name.split(' ').next().unwrap_or_default()
 }
 
 fn of_command(options: &str) -> Options {

@@ -6,6 +6,7 @@ use super::{Matcher, is_renumbered};
 use crate::compare::causes::Edits;
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::description::{Anchor, Description};
+use crate::model::text::last_name;
 use crate::source::c::spelling::{self, bare};
 use crate::source::c::tokens::is_identifier;
 
@@ -89,7 +90,7 @@ impl Matcher<'_> {
         let mut removed = edits.removed.get(&from.function).into_iter().flatten();
         !from.text.is_empty()
             && from.text == to.text
-            && self.is_added(to.function.rsplit("::").next().unwrap_or_default())
+            && self.is_added(last_name(&to.function))
             && removed.any(|lines| lines.contains(&from.line))
     }
 

@@ -77,13 +77,7 @@ pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Deta
         add_scope(&mut coverage, task, |_code| true);
         coverage
     };
-    let earlier = baseline.and_then(|baseline| {
-        baseline
-            .tasks
-            .binary_search_by(|earlier| earlier.key.cmp(&task.key))
-            .ok()
-            .map(|at| &baseline.tasks[at])
-    });
+    let earlier = baseline.and_then(|baseline| baseline.task(&task.key));
     detail(&own(task), earlier.map(own).as_ref())
 }
 

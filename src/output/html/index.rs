@@ -237,9 +237,7 @@ impl<'a> TaskRow<'a> {
         proved_contracts: &BTreeSet<&String>,
     ) -> Self {
         let earlier = baseline.and_then(|baseline| {
-            let position =
-                baseline.tasks.binary_search_by(|earlier| earlier.key.cmp(&task.key)).ok()?;
-            baseline.tasks[position].proof.as_ref().filter(|proof| !proof.state.is_absent())
+            baseline.task(&task.key)?.proof.as_ref().filter(|proof| !proof.state.is_absent())
         });
         Self {
             id: task_id(&task.key),
@@ -265,8 +263,7 @@ impl<'a> TaskRow<'a> {
                 .iter()
                 .flat_map(|scope| blind_spots::rows(scope, proved_contracts))
                 .collect(),
-            has_old_scope: task.scope.is_some()
-                && task.verdict().is_none_or(|verdict| verdict == Verdict::Unknown),
+            has_old_scope: task.scope.is_some() && !task.has_verdict(),
             is_left_out: task.is_left_out(),
             affected: task.affected.as_ref().map(|reason| affected::reason(reason, quoted)),
             is_bounded: task.is_proved_up_to_bound(),

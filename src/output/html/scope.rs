@@ -12,7 +12,6 @@ use crate::model::diff::TaskChange;
 use crate::model::is_default;
 use crate::model::scope::{ContractPurpose, FunctionScope, Reach, Scope, Usage};
 use crate::model::scope_change::{Direction, ScopeChange};
-use crate::model::task::Verdict;
 use crate::output::scope::clause;
 
 #[derive(Serialize)]
@@ -78,14 +77,12 @@ struct ChangeRow<'a> {
 
 /// Of a task without a verdict in this run, the scope is the baseline's, whose lines may have moved.
 pub fn current(task: &TaskChange) -> Option<&Scope> {
-    let has_verdict = task.verdict().is_some_and(|verdict| verdict != Verdict::Unknown);
-    task.scope.as_ref().filter(|scope| has_verdict && !scope.functions.is_empty())
+    task.scope.as_ref().filter(|scope| task.has_verdict() && !scope.functions.is_empty())
 }
 
 pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
     let subject = scope.subject_role();
-    let running = || scope.functions.iter().filter(|function| function.usage != Usage::Unused);
-    let under_proof = running().filter(|function| function.code.role <= subject);
+    let under_proof = scope.used_functions().filter(|function| function.code.role <= subject);
     let called: BTreeSet<&str> =
         under_proof.flat_map(|function| &function.text.calls).map(|call| &*call.name).collect();
     let part_of = |function: &FunctionScope| match function.usage {
@@ -95,8 +92,10 @@ pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
         _ if called.contains(&*function.code.name) => Part::Stub,
         _ => Part::Helper,
     };
-    let mut functions: Vec<FunctionRow<'_>> =
-        running().map(|function| FunctionRow::new(function, part_of(function))).collect();
+    let mut functions: Vec<FunctionRow<'_>> = scope
+        .used_functions()
+        .map(|function| FunctionRow::new(function, part_of(function)))
+        .collect();
     functions.sort_by_key(|function| (function.part, function.file, function.line));
     let mut definitions = BTreeMap::new();
     for used in &scope.definitions {
@@ -117,7 +116,7 @@ pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
 
 fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTreeMap<u32, Line>> {
     let mut files: BTreeMap<&str, BTreeMap<u32, Line>> = BTreeMap::new();
-    for function in scope.functions.iter().filter(|function| function.usage != Usage::Unused) {
+    for function in scope.used_functions() {
         let (code, lines) = (&function.code, files.entry(&function.code.file).or_default());
         for statement in
             code.inner_statements().filter(|index| function.reach[*index] != Reach::Unknown)

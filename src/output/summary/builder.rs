@@ -115,23 +115,16 @@ impl<'a> View<'a> {
 
 /// What a template gets under a section's name: its rows or, if it only names tasks, those names.
 fn list_of(section: &Section) -> Value {
-    match (section.name, section.rows.first()) {
-        (
-            Kind::ProofsNew
-            | Kind::ProofsBounded
-            | Kind::ProofsRemoved
-            | Kind::OtherProofs
-            | Kind::NotVerifiedYet,
-            Some(names),
-        ) => names.clone(),
-        (
-            Kind::ProofsNew
-            | Kind::ProofsBounded
-            | Kind::ProofsRemoved
-            | Kind::OtherProofs
-            | Kind::NotVerifiedYet,
-            None,
-        ) => value(Names::new(std::iter::empty(), 0)),
+    match section.name {
+        Kind::ProofsNew
+        | Kind::ProofsBounded
+        | Kind::ProofsRemoved
+        | Kind::OtherProofs
+        | Kind::NotVerifiedYet => section
+            .rows
+            .first()
+            .cloned()
+            .unwrap_or_else(|| value(Names::new(std::iter::empty(), 0))),
         _ => section.rows.clone().into(),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::check::Location;
-use crate::read::pattern;
+use crate::model::text::pattern;
 
 /// JBMC keeps the exception that is on its way up in this variable.
 pub const EXCEPTION: &str = "@inflight_exception";

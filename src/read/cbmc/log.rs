@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use super::check::{ListedCheck, Location, Outcome};
 use super::results::Results;
 use super::trace::{Action, Event, Failure, Path};
-use crate::read::pattern;
+use crate::model::text::pattern;
 
 const VIOLATION: &str = "Violated property:";
 

@@ -24,7 +24,8 @@ use regex::Regex;
 
 use self::results::Results;
 use super::origin::Origin;
-use super::{Document, is_prose, pattern};
+use super::{Document, is_prose};
+use crate::model::text::pattern;
 
 static JSON_START: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^[ \t]*\[\s*\{\s*"program"\s*:\s*"[CJ]BMC"#));

@@ -9,13 +9,14 @@ use super::{header, is_bound, kind};
 use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::output::{Detail, VerifierOutput};
 use crate::model::task::{CUT_SHORT, Thoroughness, Verdict};
+use crate::model::text::pattern;
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::model::value::{Assumption, Value};
 use crate::read::cbmc::warnings;
+use crate::read::is_prose;
 use crate::read::numbering::Files;
 use crate::read::origin::Origin;
-use crate::read::{is_prose, pattern};
 use crate::source::c::{known_functions, tokens};
 
 const MAX_STATUS_CHARS: usize = 160;

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::model::check::{CheckClass, CheckStatus};
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::read::pattern;
+use crate::model::text::pattern;
 
 /// Kani's stand-in for a panic's message that is formatted at run time.
 const PLACEHOLDER: &str = "This is a placeholder message";

@@ -12,6 +12,7 @@ use crate::model::output::{Header, Premises, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{CUT_SHORT, Resources, Thoroughness, Verdict};
+use crate::model::text::last_name;
 use crate::model::text::shorten;
 use crate::model::trace::{Calls, Step, Trace};
 use crate::model::warning::WarningKind;
@@ -237,7 +238,7 @@ fn is_lookalike(check: &ListedCheck<'_>, origin: Origin<'_>) -> bool {
         return false;
     };
     let function = check.plain_function();
-    let name = function.rsplit("::").next().unwrap_or_default();
+    let name = last_name(&function);
     // A macro or an attribute may write a function that the file does not spell out.
     let line = check.line.and_then(|line| file.line(line)).unwrap_or_default();
     let is_generated = line.trim_start().starts_with("#[") || file.text.contains("fn $");

@@ -13,9 +13,9 @@ use super::playback::Playback;
 use crate::model::output::CheckTally;
 use crate::model::paths;
 use crate::model::task::CUT_SHORT;
+use crate::model::text::pattern;
 use crate::model::warning::WarningKind;
 use crate::read::cbmc::warnings;
-use crate::read::pattern;
 
 /// The task of a run that got to no harness.
 const WHOLE_RUN: &str = "kani";

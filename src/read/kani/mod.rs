@@ -12,9 +12,10 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
+use super::is_prose;
 use super::origin::Origin;
-use super::{is_prose, pattern};
 use crate::model::output::VerifierOutput;
+use crate::model::text::pattern;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {

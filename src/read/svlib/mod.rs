@@ -11,12 +11,13 @@ use regex::Regex;
 
 use self::script::{Clues, Script, spell};
 use self::syntax::{Forest, Term, Terms};
+use super::is_prose;
 use super::origin::Origin;
-use super::{is_prose, pattern};
 use crate::model::output::{Header, Invariant, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::Verdict;
+use crate::model::text::pattern;
 use crate::model::warning::WarningKind;
 
 const MAX_STATUS_CHARS: usize = 300;

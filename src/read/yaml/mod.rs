@@ -18,10 +18,11 @@ pub use self::parser::parse;
 use self::schema::{Entry, Metadata};
 use super::numbering::Files;
 use super::origin::Origin;
-use super::{is_prose, pattern, specification};
+use super::{is_prose, specification};
 use crate::model::output::{Header, VerifierOutput};
 use crate::model::paths;
 use crate::model::task::Verdict;
+use crate::model::text::pattern;
 use crate::model::warning::WarningKind;
 
 /// Keys may come in any order, and in JSON's syntax.

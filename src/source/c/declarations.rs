@@ -32,7 +32,7 @@ pub enum DeclarationKind {
 pub fn of(file: &SourceFile) -> Declarations {
     let mut declarations = Declarations::default();
     let mut bodies = file.function_bodies().peekable();
-    let (mut item, mut depth): (Vec<Token<'_>>, usize) = (Vec::new(), 0);
+    let (mut item, mut depth): (Vec<Token<'_>>, u32) = (Vec::new(), 0);
     for token in tokens::tokens(&file.text).filter(|token| token.kind != TokenKind::Directive) {
         while bodies.next_if(|body| body.end <= token.offset).is_some() {}
         let follows_literal = item.last().is_some_and(|last| last.kind == TokenKind::Literal);
@@ -45,16 +45,12 @@ pub fn of(file: &SourceFile) -> Declarations {
             "}" if depth == 0 => item.clear(),
             ";" if depth == 0 => add_item(&std::mem::take(&mut item), &mut declarations),
             text => {
-                depth = depth.saturating_add_signed(depth_change(text));
+                depth = depth.saturating_add_signed(tokens::bracket_depth_change(text));
                 item.push(token);
             }
         }
     }
     declarations
-}
-
-fn depth_change(token: &str) -> isize {
-    isize::from(matches!(token, "{" | "(" | "[")) - isize::from(matches!(token, "}" | ")" | "]"))
 }
 
 fn add_item(item: &[Token<'_>], declarations: &mut Declarations) {
@@ -92,7 +88,7 @@ fn add_item(item: &[Token<'_>], declarations: &mut Declarations) {
             let kind = if is_typedef { DeclarationKind::Type } else { DeclarationKind::Global };
             add(token.text, kind, whole.clone());
         }
-        depth += depth_change(token.text);
+        depth += tokens::bracket_depth_change(token.text);
         if depth == 0 && matches!(token.text, "=" | ",") {
             is_in_value = token.text == "=";
         }
@@ -104,7 +100,7 @@ fn enumerators<'t>(inside: &[Token<'t>]) -> Vec<(&'t str, DeclarationKind, Range
     let mut depth = 0;
     let length = inside.iter().position(|token| token.text == "}").unwrap_or(inside.len());
     let entries = inside[..length].split(|token| {
-        depth += depth_change(token.text);
+        depth += tokens::bracket_depth_change(token.text);
         depth == 0 && token.text == ","
     });
     let (mut found, mut base, mut steps) = (Vec::new(), None, 0);

@@ -116,7 +116,7 @@ pub fn arguments<'a, 't>(tokens: &'a [&'t str], callee: &str) -> Option<Vec<&'a 
     Some(split_at_top(&tokens[open + 1..closing_bracket(tokens, open)?], ","))
 }
 
-fn bracket_depth_change(token: &str) -> i32 {
+pub fn bracket_depth_change(token: &str) -> i32 {
     match token {
         "(" | "[" | "{" => 1,
         ")" | "]" | "}" => -1,

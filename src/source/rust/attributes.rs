@@ -112,8 +112,7 @@ pub fn split(list: &str) -> Vec<&str> {
     let mut depth = 0;
     let words: Vec<Token<'_>> = tokens::tokens(list).collect();
     let parts = words.split(|word| {
-        depth += i32::from(matches!(word.text, "(" | "[" | "{"))
-            - i32::from(matches!(word.text, ")" | "]" | "}"));
+        depth += tokens::bracket_depth_change(word.text);
         depth == 0 && word.text == ","
     });
     let text = |part: &[Token<'_>]| {

@@ -116,9 +116,7 @@ impl Crates {
     }
 
     pub fn of_file(&self, file: &str) -> Option<usize> {
-        let mut upwards = std::iter::successors(Some(file), |path| {
-            (!path.is_empty()).then(|| paths::folder(path))
-        });
+        let mut upwards = std::iter::once(file).chain(paths::folders_above(file));
         upwards.find_map(|path| self.by_folder.get(path)).copied()
     }
 
@@ -186,6 +184,11 @@ impl Crate {
 }
 
 impl Contents {
+    pub fn functions_in(&self, file: &str) -> impl Iterator<Item = &Entry> + use<'_> {
+        let entries = &self.entries[self.by_file.get(file).cloned().unwrap_or_default()];
+        entries.iter().filter(|entry| entry.item().kind == ItemKind::Function)
+    }
+
     pub fn imports(&self, module: &[String]) -> impl Iterator<Item = &Import> {
         let all = self.imports.get(module).into_iter().flatten();
         all.map(|(file, number)| &file.outline().rust.imports[*number])

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{ItemId, Resolver};
 use crate::model::only;
 use crate::model::paths;
+use crate::model::text::last_name;
 use crate::source::SourceTree;
 use crate::source::c::tokens;
 
@@ -61,7 +62,7 @@ impl Harnesses {
     }
 
     fn with_last_name(&self, name: &str) -> &[Harness] {
-        self.all.get(name.rsplit("::").next().unwrap_or(name)).map_or(&[], Vec::as_slice)
+        self.all.get(last_name(name)).map_or(&[], Vec::as_slice)
     }
 
     /// The harness that Kani calls `name`, if its crate is certain. It was compiled into
@@ -132,13 +133,13 @@ impl Harness {
 /// Where the code that a harness runs calls the library's `callee`, if it does so just once; else
 /// the harness itself.
 pub fn call_that_fits(tree: &SourceTree, harness: &Harness, callee: &str) -> (String, u32) {
-    let last_name = callee.rsplit("::").next().unwrap_or(callee);
+    let short_name = last_name(callee);
     // `Result::expect` fails in `unwrap_failed` too.
-    let names: &[&str] = match last_name {
+    let names: &[&str] = match short_name {
         "unwrap_failed" if callee.contains("result") => {
             &["unwrap", "expect", "unwrap_err", "expect_err"]
         }
-        _ => &[last_name.trim_end_matches("_failed")],
+        _ => &[short_name.trim_end_matches("_failed")],
     };
     let program = tree.program(tree.crates().files_around(&harness.file).cloned().collect());
     let start =

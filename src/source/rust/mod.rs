@@ -18,7 +18,7 @@ pub(super) use self::body::body;
 pub use self::crates::Crates;
 pub(super) use self::crates::ItemId;
 pub use self::harnesses::{Harness, Harnesses, call_that_fits, input_names};
-pub(super) use self::items::{ItemKind, Items, declared_names, outline};
+pub(super) use self::items::{Items, declared_names, outline};
 pub(super) use self::live_types::LiveTypes;
 pub(super) use self::resolve::{Resolver, segments};
 use super::SourceFile;

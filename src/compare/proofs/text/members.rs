@@ -128,7 +128,7 @@ pub fn added_and_removed(
 }
 
 fn called(scope: &Scope) -> FxHashSet<&str> {
-    let running = scope.functions.iter().filter(|function| function.usage != Usage::Unused);
+    let running = scope.used_functions();
     running.flat_map(|function| &function.text.calls).map(|call| &*call.name).collect()
 }
 

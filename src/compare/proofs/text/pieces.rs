@@ -46,9 +46,8 @@ pub struct VersionNames<'a, 's> {
 
 pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec<Piece<'a>> {
     let subject = versions.subject;
-    let is_used = |function: &FunctionScope| function.usage != Usage::Unused;
     let both = |pair: &FunctionPair<'a>| {
-        Some([pair.old, pair.new?]).filter(|both| both.iter().all(|function| is_used(function)))
+        Some([pair.old, pair.new?]).filter(|both| both.iter().all(|function| function.is_used()))
     };
     let piece = |kind, functions: [&'a FunctionScope; 2]| {
         let has_result = matches!(kind, PieceKind::Model | PieceKind::Unclear);
@@ -77,7 +76,7 @@ pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec
         .new
         .functions
         .iter()
-        .filter(|function| is_used(function) && function.code.role <= subject);
+        .filter(|function| function.is_used() && function.code.role <= subject);
     let called: FxHashSet<&str> = under_proof
         .flat_map(|function| &function.text.calls)
         .filter(|call| !call.is_in_clause)
@@ -155,9 +154,7 @@ fn last_name(path: &str) -> &str {
 impl<'a, 'v> TaskVersion<'a, 'v> {
     pub fn new(versions: &'v Versions<'a>, is_old: bool) -> Self {
         let mut side = Self { versions, is_old, functions: FxHashMap::default() };
-        for function in
-            side.scopes()[0].functions.iter().filter(|function| function.usage != Usage::Unused)
-        {
+        for function in side.scopes()[0].used_functions() {
             side.functions.entry(last_name(&function.code.name)).or_default().push(function);
         }
         side

@@ -10,6 +10,7 @@ use crate::compare::proofs::Versions;
 use crate::model::code::{DefinitionKind, Place};
 use crate::model::scope::{Scope, UsedDefinition};
 use crate::model::scope_change::{ScopeChange, TextEdit, TextPart};
+use crate::model::text::last_name;
 use crate::source::c::tokens;
 
 pub struct Wording<'a> {
@@ -201,7 +202,7 @@ impl<'a> Wording<'a> {
 }
 
 fn names(text: Option<&str>, name: &str) -> bool {
-    let name = name.rsplit("::").next().unwrap_or(name);
+    let name = last_name(name);
     text.is_some_and(|text| tokens::split(text).contains(&name))
 }
 

@@ -52,11 +52,13 @@ impl Linked {
 
     /// Today's sources, as the build that `earlier` was recorded from would link them.
     pub fn like(earlier: &Scope, program: &Program) -> Self {
-        let used = || earlier.functions.iter().filter(|function| function.usage != Usage::Unused);
-        let called = used().flat_map(|function| &function.text.calls).map(|call| call.name.clone());
+        let called = earlier
+            .used_functions()
+            .flat_map(|function| &function.text.calls)
+            .map(|call| call.name.clone());
         let mut bodiless: BTreeSet<String> = called.collect();
         let mut linked = Self::default();
-        for function in used() {
+        for function in earlier.used_functions() {
             let code = &function.code;
             bodiless.remove(&code.name);
             let namesakes = program.functions_named(without_file_prefix(&code.name));
