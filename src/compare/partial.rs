@@ -15,7 +15,7 @@ use crate::model::scope::Scope;
 use crate::model::scope_change::ScopeChange;
 use crate::model::task::Verifier;
 use crate::source::SourceTree;
-use crate::source::scope::{self, Evidence};
+use crate::source::scope::{self, Evidence, KnownScopes};
 
 pub struct Partial<'a> {
     pub baseline: &'a Diff,
@@ -103,7 +103,9 @@ fn by_verifier(task: &TaskChange, verifiers: &BTreeSet<&Verifier>) -> Option<Aff
 pub fn scope_in(tree: &SourceTree, task: &TaskChange) -> Scope {
     let files = task.inputs.iter().chain(&task.sources);
     let mut evidence = Evidence::of_task(&task.key.name, files, task.scope.as_ref(), tree);
-    let Some(known) = &task.scope else { return scope::read(&mut evidence, tree) };
+    let Some(known) = &task.scope else {
+        return scope::read(&mut evidence, tree, &KnownScopes::default());
+    };
     let code = CodeChange::new([known].into_iter(), std::iter::empty(), tree);
     for function in known.functions.iter().filter(|function| function.is_attested()) {
         let Some(successor) = code.successor(&function.code) else { continue };
@@ -116,5 +118,5 @@ pub fn scope_in(tree: &SourceTree, task: &TaskChange) -> Scope {
             line.checks.extend(function.classes_at(before).iter().map(|class| (class, 1)));
         }
     }
-    Scope { classes: known.classes, ..scope::read(&mut evidence, tree) }
+    Scope { classes: known.classes, ..scope::read(&mut evidence, tree, &KnownScopes::default()) }
 }

@@ -17,6 +17,7 @@ use crate::model::run::Run;
 use crate::model::task::TaskKey;
 use crate::model::warning::{WarningKind, Warnings};
 use crate::source::SourceTree;
+use crate::source::scope::KnownScopes;
 
 #[derive(Default)]
 pub struct RunBuilder {
@@ -58,7 +59,12 @@ impl RunBuilder {
     }
 
     /// Shards bring their scopes along, and need no `tree`.
-    pub fn finish(self, criteria: &CompiledCriteria, tree: Option<&SourceTree>) -> Run {
+    pub fn finish(
+        self,
+        criteria: &CompiledCriteria,
+        tree: Option<&SourceTree>,
+        known: &KnownScopes<'_>,
+    ) -> Run {
         let shared = std::mem::take(&mut *self.tasks.lock());
         let tasks = shared.into_values().map(|task| std::mem::take(&mut *task.lock()));
         let mut tasks = join_unspecified(tasks);
@@ -72,7 +78,7 @@ impl RunBuilder {
         if let Some(tree) = tree {
             tasks = residual::join(tasks, tree);
         }
-        let tasks = tasks.into_par_iter().map(|task| task.finish(criteria, tree, &self));
+        let tasks = tasks.into_par_iter().map(|task| task.finish(criteria, tree, known, &self));
         Run {
             criteria: criteria.by_property.clone(),
             tasks: tasks.collect(),

@@ -15,12 +15,14 @@ use super::benchexec::{BenchExecRuns, FileKind};
 use super::builder::RunBuilder;
 use super::intake::Intake;
 use super::validations::Validations;
+use crate::model::diff::Diff;
 use crate::model::mutant::{self, Mutant};
 use crate::model::names::Names;
 use crate::model::run::{Problem, Run};
 use crate::model::text::decode;
 use crate::model::warning::WarningKind;
 use crate::read::{self, Benchmark, Document, Entry, InputFile};
+use crate::source::scope::KnownScopes;
 
 /// Fewer files than this are read too quickly for a progress bar to help.
 const MANY_FILES: usize = 1000;
@@ -44,8 +46,13 @@ struct Attachments {
 }
 
 /// The run whose files are under `results`. The folder `out` is ours, and is passed over.
-pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<Run> {
-    let (run, files) = read_files(results, out, options)?;
+pub fn from_results(
+    results: &[PathBuf],
+    out: &Path,
+    options: &ReadOptions,
+    baseline: Option<&Diff>,
+) -> Result<Run> {
+    let (run, files) = read_files(results, out, options, baseline)?;
     let missing = if files > run.unrelated_files {
         "no verdict or witness, only coverage or results without runs,"
     } else {
@@ -61,12 +68,22 @@ pub fn from_results(results: &[PathBuf], out: &Path, options: &ReadOptions) -> R
 }
 
 /// The same for a partial run, which may have had nothing to verify.
-pub fn from_results_if_any(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<Run> {
-    Ok(read_files(results, out, options)?.0)
+pub fn from_results_if_any(
+    results: &[PathBuf],
+    out: &Path,
+    options: &ReadOptions,
+    baseline: Option<&Diff>,
+) -> Result<Run> {
+    Ok(read_files(results, out, options, baseline)?.0)
 }
 
 /// Also gives the number of files.
-fn read_files(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<(Run, usize)> {
+fn read_files(
+    results: &[PathBuf],
+    out: &Path,
+    options: &ReadOptions,
+    baseline: Option<&Diff>,
+) -> Result<(Run, usize)> {
     let (files, problems) = read::discover(results, Some(out))?;
     let builder = RunBuilder::default();
     let collector = Collector {
@@ -87,7 +104,7 @@ fn read_files(results: &[PathBuf], out: &Path, options: &ReadOptions) -> Result<
         mutants,
         problems,
         unrelated_files,
-        ..builder.finish(&options.criteria, Some(&options.tree))
+        ..builder.finish(&options.criteria, Some(&options.tree), &KnownScopes::of(baseline))
     };
     run.tasks.iter_mut().for_each(|task| validations.attach(task));
     Ok((Run { names: names(&run, options), ..run }, files.len()))

@@ -9,7 +9,7 @@ use crate::model::output::{Premises, SideOutput, VerifierOutput};
 use crate::model::scope::{Reach, Scope};
 use crate::model::task::Verdict;
 use crate::source::SourceTree;
-use crate::source::scope::{self, Evidence, LineEvidence};
+use crate::source::scope::{self, Evidence, KnownScopes, LineEvidence};
 
 /// Takes the evidence in any order.
 #[derive(Default)]
@@ -133,7 +133,7 @@ impl ScopeBuilder {
     }
 
     /// `None` if nothing at all is known.
-    pub fn finish(&mut self, tree: &SourceTree) -> Option<Scope> {
+    pub fn finish(&mut self, tree: &SourceTree, known: &KnownScopes<'_>) -> Option<Scope> {
         let mut evidence = std::mem::take(&mut self.evidence);
         evidence.files = std::mem::take(&mut self.files);
         evidence.lists_checks = self.classes.is_some();
@@ -147,10 +147,10 @@ impl ScopeBuilder {
             dead_checks: self.dead_checks.difference(&self.live_checks).cloned().collect(),
             expected_failures: std::mem::take(&mut self.failed_checks),
             live_checks: std::mem::take(&mut self.live_checks),
-            ..scope::read(&mut evidence, tree)
+            ..scope::read(&mut evidence, tree, known)
         };
         self.files = evidence.files;
-        Some(scope).filter(|scope| *scope != Scope::default())
+        (scope != Scope { read_from: scope.read_from, ..Scope::default() }).then_some(scope)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::locate::CompiledCriteria;
 use crate::model::mutant;
 use crate::model::run::{Problem, Run};
 use crate::read::{self, InputFile};
+use crate::source::scope::KnownScopes;
 use crate::store::load_snapshot;
 
 /// `arguments` are snapshots, or folders with snapshots somewhere in them.
@@ -89,7 +90,7 @@ fn joined(mut shards: Vec<Run>) -> Result<Run> {
     for result in shards.iter_mut().flat_map(|shard| shard.tasks.drain(..)) {
         builder.update(&result.key.clone(), |task| task.add_result(result));
     }
-    let mut run = builder.finish(&CompiledCriteria::new(criteria)?, None);
+    let mut run = builder.finish(&CompiledCriteria::new(criteria)?, None, &KnownScopes::default());
     for mut shard in shards {
         run.commit = run.commit.or(shard.commit);
         run.branch = run.branch.or(shard.branch);

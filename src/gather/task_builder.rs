@@ -17,6 +17,7 @@ use crate::model::scope::Scope;
 use crate::model::task::{TaskKey, Thoroughness, Verdict, VerifierRun};
 use crate::model::warning::WarningKind;
 use crate::source::SourceTree;
+use crate::source::scope::KnownScopes;
 use crate::store::v1::fingerprint;
 
 #[derive(Default)]
@@ -113,6 +114,7 @@ impl TaskBuilder {
         mut self,
         criteria: &CompiledCriteria,
         tree: Option<&SourceTree>,
+        known: &KnownScopes<'_>,
         builder: &RunBuilder,
     ) -> TaskResult {
         let Outputs { verdicts, mut traces, proof, mut scope, mut sources, caveats } =
@@ -139,7 +141,7 @@ impl TaskBuilder {
         } else {
             self.handover.unverified = None;
             scope.files.extend(sources.iter().cloned());
-            self.finish_scope(scope, &findings, tree)
+            self.finish_scope(scope, &findings, tree, known)
         };
         if let Some((checks, scope)) = run.checks.as_mut().zip(scope.as_ref()) {
             checks.are_bounded |= scope.premises.cuts_paths;
@@ -178,6 +180,7 @@ impl TaskBuilder {
         mut scope: ScopeBuilder,
         findings: &[Finding],
         tree: Option<&SourceTree>,
+        known: &KnownScopes<'_>,
     ) -> Option<Scope> {
         let Some(tree) = tree else { return self.finished_scope.take() };
         scope.files.extend(self.inputs.iter().cloned());
@@ -185,7 +188,7 @@ impl TaskBuilder {
         if self.in_sources {
             scope.files.extend(tree.files_of_task(&self.key.name));
         }
-        let finished = scope.finish(tree);
+        let finished = scope.finish(tree, known);
         // The sources of findings are needed again, to compare and to show them.
         if findings.is_empty() {
             tree.forget(&scope.files);

@@ -6,7 +6,7 @@ use super::code::Place;
 use super::lines::Lines;
 
 /// Its paths are those of the sources.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct Compiled {
     pub program: ProgramDigest,
     /// The functions that were linked and that the proof can call.
@@ -17,7 +17,7 @@ pub struct Compiled {
 }
 
 /// Tells whether two runs verified the same program, wherever its lines stand.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct ProgramDigest {
     /// Two versions of CBMC make different programs of the same sources.
     pub version: String,
@@ -25,7 +25,7 @@ pub struct ProgramDigest {
     pub digest: String,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Hash)]
 pub struct CompiledFunction {
     pub name: String,
     /// A line of its body.

@@ -59,4 +59,21 @@ impl Hasher {
         let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3);
         Self(bytes.iter().fold(self.0, mix))
     }
+
+    /// Rust does not promise that `Hash` is the same in every release, so this suits only a digest
+    /// whose change does no more harm than that some work is done again.
+    pub fn value(mut self, value: impl std::hash::Hash) -> Self {
+        value.hash(&mut self);
+        self
+    }
+}
+
+impl std::hash::Hasher for Hasher {
+    fn write(&mut self, bytes: &[u8]) {
+        *self = self.bytes(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }

@@ -59,6 +59,8 @@ pub enum Operator {
     Any,
     /// The bits of a floating-point number, as a number that is ordered as it is.
     Float,
+    /// A struct, a tuple, an array or a variant: what stands for its type, then the values in it.
+    Record,
     /// A type and a value.
     Cast,
     /// A value and a field's name.
@@ -86,7 +88,7 @@ pub enum Operator {
 }
 
 /// These names are stored and hashed, so they never change.
-const OPERATORS: [(Operator, &str); 43] = [
+const OPERATORS: [(Operator, &str); 44] = [
     (Operator::Block, "block"),
     (Operator::Declare, "let"),
     (Operator::Assign, "="),
@@ -109,6 +111,7 @@ const OPERATORS: [(Operator, &str); 43] = [
     (Operator::Undecided, "undecided"),
     (Operator::Any, "any"),
     (Operator::Float, "float"),
+    (Operator::Record, "record"),
     (Operator::Cast, "cast"),
     (Operator::Member, "."),
     (Operator::Dereference, "deref"),

@@ -107,7 +107,7 @@ pub struct Job {
 }
 
 /// What a verifier says of the limits of its verdict.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Premises {
     /// It cut paths off at a bound, and did not test whether they go on.
     pub cuts_paths: bool,
@@ -129,7 +129,7 @@ pub struct Premises {
     pub tally: Option<CheckTally>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct CheckTally {
     pub checks: u32,
     pub unreachable: u32,

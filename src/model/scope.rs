@@ -35,10 +35,13 @@ pub struct Scope {
     /// The verifier made checks, and says that no execution gets to any of them.
     pub has_only_dead_checks: bool,
     pub premises: Premises,
+    /// A digest of the files and the evidence that it was read from. A later run that has the same
+    /// takes this scope, and does not parse the files again.
+    pub read_from: Option<u64>,
 }
 
 /// What is known of how a task's program was put together.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Build {
     /// The harness's path in its crate, from a verifier that runs many of one program.
     pub harness: Option<String>,
@@ -93,7 +96,7 @@ pub struct CheckKey {
 }
 
 /// Ordered so that the greater one wins when two results speak of one statement.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reach {
     #[default]
     Unknown,

@@ -160,7 +160,8 @@ impl<'a> CheckoutCopy<'a> {
     /// A result is also known by its harness, since the user may have chosen the task's name.
     fn answer(&self, proof: &Proof, results: &Path) -> Result<Answer> {
         let reading = self.reading.for_copy_at(&self.root())?;
-        let Ok(run) = gather::from_results(&[results.to_owned()], Path::new(""), &reading) else {
+        let Ok(run) = gather::from_results(&[results.to_owned()], Path::new(""), &reading, None)
+        else {
             return Ok(Answer::NoVerdict(NO_SUCH_PROOF.to_owned()));
         };
         let has_harness = |task: &&TaskResult| {

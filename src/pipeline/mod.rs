@@ -61,7 +61,7 @@ pub fn check(
     let results = &results[..];
     // A run may have gigabytes of traces, so each is read, located and grouped before the next.
     let read = if may_be_empty { gather::from_results_if_any } else { gather::from_results };
-    let run = read(results, &options.out, reading)?;
+    let run = read(results, &options.out, reading, options.baseline.as_ref())?;
     let mut diff = compare(run, &options, reading);
     if let Some(validate) = &validate {
         // Only a comparison tells what is new, and a refuted proof then changes the comparison.
@@ -83,7 +83,8 @@ pub fn compare_only(
     baseline: Option<&Diff>,
     reading: &ReadOptions,
 ) -> Result<Diff> {
-    let run = gather::from_results(&[results.to_owned()], std::path::Path::new(""), reading)?;
+    let run =
+        gather::from_results(&[results.to_owned()], std::path::Path::new(""), reading, baseline)?;
     let policy = Policy {
         omissions: Omissions::Unexpected,
         marks: Marks { all: &[], today: Date::default() },

@@ -21,7 +21,8 @@ pub struct Xml<'a> {
 pub struct Tag<'a> {
     /// Without a namespace prefix.
     pub name: &'a str,
-    attributes: &'a str,
+    /// All of them, as written.
+    pub attributes: &'a str,
     pub is_empty: bool,
 }
 
@@ -96,9 +97,9 @@ impl<'a> Xml<'a> {
             }
         }
         Ok(if self.joined.is_empty() {
-            Cow::Borrowed(first.trim())
+            Cow::Borrowed(first.trim_ascii())
         } else {
-            Cow::Owned(self.joined.trim().to_owned())
+            Cow::Owned(self.joined.trim_ascii().to_owned())
         })
     }
 
@@ -107,6 +108,7 @@ impl<'a> Xml<'a> {
         &self.input[self.input.len() - self.reader.get_ref().len()..]
     }
 
+    #[inline(always)]
     pub fn skip(&mut self, tag: &Tag<'_>) -> Result<()> {
         let mut depth = usize::from(!tag.is_empty);
         while depth > 0 {

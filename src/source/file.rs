@@ -20,6 +20,7 @@ use super::outline::{Language, Outline};
 use super::rust;
 use super::scope::Lowered;
 use crate::model::code::{Clause, FileCode, FunctionCode, Role};
+use crate::model::digest::Hasher;
 use crate::model::names::{NameSet, Names};
 use crate::model::text::decode;
 
@@ -45,6 +46,7 @@ pub struct SourceFile {
     line_map: OnceLock<LineMap>,
     line_hashes: OnceLock<LineHashes>,
     model_functions: OnceLock<Vec<String>>,
+    digest: OnceLock<u64>,
     sha256: OnceLock<String>,
     other_hashes: OnceLock<Vec<String>>,
 }
@@ -77,6 +79,7 @@ impl SourceFile {
             line_map: OnceLock::new(),
             line_hashes: OnceLock::new(),
             model_functions: OnceLock::new(),
+            digest: OnceLock::new(),
             sha256: OnceLock::new(),
             other_hashes: OnceLock::new(),
         }
@@ -142,6 +145,11 @@ impl SourceFile {
 
     pub fn code(&self) -> Arc<FileCode> {
         self.code.get_or_init(|| Arc::new(code::of_file(self))).clone()
+    }
+
+    /// Of its whole text, with comments and layout, whatever its line ends.
+    pub(super) fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| Hasher::of(self.text.lines()))
     }
 
     pub fn function_code(&self, name: &str) -> Option<Arc<FunctionCode>> {

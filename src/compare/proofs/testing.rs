@@ -9,7 +9,7 @@ use crate::model::scope::{Reach, Scope};
 use crate::model::scope_change::ScopeChange;
 use crate::model::task::Verifier;
 use crate::source::SourceTree;
-use crate::source::scope::{self, Evidence};
+use crate::source::scope::{self, Evidence, KnownScopes};
 
 pub const CODE: &str = "\
 #define CAPACITY 8
@@ -63,6 +63,14 @@ impl Task {
         .with_file("proofs/get_harness.c", HARNESS)
     }
 
+    /// A crate with the harness `check`, whose body is `harness`.
+    pub fn in_rust(code: &str, harness: &str) -> Self {
+        let library = format!("{code}\n#[kani::proof]\nfn check() {{\n{harness}\n}}\n");
+        Self { files: Vec::new(), ..Self::new() }
+            .with_file("Cargo.toml", "[package]\nname = \"sample\"\n")
+            .with_file("src/lib.rs", &library)
+    }
+
     pub fn covered() -> Self {
         Self { has_coverage: true, ..Self::new() }
     }
@@ -92,6 +100,9 @@ impl Task {
         for (path, text) in &self.files {
             std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
             std::fs::write(folder.path().join(path), text).unwrap();
+            if path.ends_with(".rs") {
+                evidence.build.harness = Some("check".to_owned());
+            }
             let lines = evidence.lines.entry(path.clone()).or_default();
             for (text, number) in text.lines().zip(1..) {
                 let remark = text.split_once("// ").map_or("", |(_, remark)| remark);
@@ -113,7 +124,8 @@ impl Task {
         }
         let tree = SourceTree::open(folder.path()).unwrap();
         let classes = Some(classes.into_iter().collect());
-        let mut scope = Scope { classes, ..scope::read(&mut evidence, &tree) };
+        let mut scope =
+            Scope { classes, ..scope::read(&mut evidence, &tree, &KnownScopes::default()) };
         (self.adjust)(&mut scope);
         visit(scope, &tree)
     }

@@ -67,7 +67,7 @@ impl Matcher<'_> {
             || from.function == to.function
             || is_renumbered(function, &check.function)
             || self.is_renamed(function, &check.function)
-            || matches!(self.added_calls, AddedCalls::Known(it) if it.renamed.get(function) == Some(&check.function));
+            || matches!(self.added_calls, AddedCalls::Known(edits) if edits.renamed.get(function) == Some(&check.function));
         let is_of_contract =
             check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
         let is_same_place = is_of_contract
@@ -104,10 +104,15 @@ impl Matcher<'_> {
         }
         let is_gone = placement::is_rarer_text_in(before, after)
             && placement::is_rarer_text_in(after, before);
+        if is_gone && was_split_from(old, new) {
+            return true;
+        }
         let likeness = likeness(from, to);
         let has_same_subject = match (&old.check, &new.check) {
             (Some(a), Some(b)) if !a.subject.is_empty() && !b.subject.is_empty() => {
                 self.is_respelled(old, new, (&a.subject, &b.subject))
+                    || updates_same_variable(&a.subject, &b.subject)
+                        && placement::is_in_same_gap(before, after)
             }
             (None, Some(b)) if !b.subject.is_empty() => {
                 contains(&statement(old), &bare(&b.subject))
@@ -155,6 +160,27 @@ pub enum AddedCalls<'a> {
     /// Only those in new functions can be told.
     #[default]
     Unknown,
+}
+
+/// Whether both are `total += …` for one `total`. It is the variable that overflows, whatever is added.
+fn updates_same_variable(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|subject| {
+        let words = bare(subject);
+        let sign = words.iter().position(|word| matches!(*word, "+=" | "-=" | "*="))?;
+        Some(words[..=sign].to_vec())
+    });
+    old.is_some() && old == new
+}
+
+/// Whether the `new` finding lies in a macro's block, where the `old` one has the whole macro for its
+/// statement. Snapshots of version 2 have such findings.
+pub fn was_split_from(old: &Description, new: &Description) -> bool {
+    let whole = statement(old);
+    old.check.as_ref().is_some_and(|check| check.subject.is_empty() || check.twin.is_some())
+        && whole.contains(&"!")
+        && whole.contains(&"{")
+        && whole != statement(new)
+        && contains(&whole, &statement(new))
 }
 
 fn statement(description: &Description) -> Vec<&str> {

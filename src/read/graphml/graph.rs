@@ -83,6 +83,8 @@ struct Parser<'a> {
     /// The meanings of generated key ids, such as `d3`.
     aliases: FxHashMap<Cow<'a, str>, Key>,
     missed_a_key: bool,
+    /// By the attributes of a `<data>` tag. A file has millions of those, and a dozen spellings.
+    keys: FxHashMap<&'a str, Key>,
     texts: FxHashMap<Cow<'a, str>, SharedText<'a>>,
     /// Hashed by the nodes' ids.
     node_indices: HashTable<u32>,
@@ -106,6 +108,7 @@ impl<'a> Parser<'a> {
             },
             aliases,
             missed_a_key: false,
+            keys: FxHashMap::default(),
             texts: FxHashMap::default(),
             node_indices: HashTable::with_capacity(edges + 1),
             file_indices: FxHashMap::default(),
@@ -167,6 +170,7 @@ impl<'a> Parser<'a> {
         if key.is_none() {
             key = tag.attribute("attr.name").and_then(|name| Key::named(&name));
             if let Some(key) = key {
+                self.keys.clear();
                 self.missed_a_key |=
                     self.aliases.insert(id, key).is_none() && !self.graph.nodes.is_empty();
             }
@@ -183,23 +187,22 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn data(&mut self, tag: &Tag<'a>) -> Result<(Key, Cow<'a, str>)> {
-        let key = if tag.name == "data" { self.key(tag) } else { Key::Unused };
-        Ok((key, self.xml.text(tag)?))
-    }
-
-    #[inline(always)]
-    fn key(&self, tag: &Tag<'a>) -> Key {
-        let id = tag.attribute("key").unwrap_or_default();
-        Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)
+    fn key(&mut self, tag: &Tag<'a>) -> Key {
+        if tag.name != "data" {
+            return Key::Unused;
+        }
+        *self.keys.entry(tag.attributes).or_insert_with(|| {
+            let id = tag.attribute("key").unwrap_or_default();
+            Key::named(&id).or_else(|| self.aliases.get(&id).copied()).unwrap_or(Key::Unused)
+        })
     }
 
     fn read_children(&mut self, tag: &Tag<'a>, data: &mut Data<'a>) -> Result<()> {
         data.clear();
         while let Some(child) = self.xml.child_of(tag)? {
-            let (key, value) = self.data(&child)?;
-            if key != Key::Unused {
-                data.push((key, value));
+            match self.key(&child) {
+                Key::Unused => self.xml.skip(&child)?,
+                key => data.push((key, self.xml.text(&child)?)),
             }
         }
         Ok(())
@@ -220,7 +223,7 @@ impl<'a> Parser<'a> {
     }
 
     fn graph_data(&mut self, tag: &Tag<'a>) -> Result<()> {
-        let (key, value) = self.data(tag)?;
+        let (key, value) = (self.key(tag), self.xml.text(tag)?);
         let header = &mut self.graph.header;
         let owned = || Some(value.to_string()).filter(|value| !value.is_empty());
         match key {

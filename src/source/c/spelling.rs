@@ -23,6 +23,11 @@ pub fn without_casts(text: &str) -> Vec<&str> {
             index += length;
             continue;
         }
+        // Rust writes `n as usize`.
+        if word == "as" && words.get(index + 1).is_some_and(|type_| is_identifier(type_)) {
+            index += 2;
+            continue;
+        }
         match kept[..] {
             [.., "(", only] if word == ")" && !is_call(&kept[..kept.len() - 2]) => {
                 kept.truncate(kept.len() - 2);
@@ -112,6 +117,7 @@ mod tests {
             plain("f(x) + sizeof(int) * (Size) n - (a) * b"),
             "f(x) + sizeof(int) * n - a * b"
         );
+        assert_eq!(plain("total += (n as u64) * size as c_ulong"), "total += n * size");
         assert_eq!(plain("*q = -(a + b) & !c"), "*q = -(a + b) & !c");
     }
 }

@@ -1,11 +1,11 @@
 //! The statements of a Rust function.
 //!
 //! In Rust, blocks lie inside expressions. Each becomes statements of its own and leaves a `{}`
-//! behind, so an edit inside a closure or a `match` arm does not change the statement around it.
+//! behind, so an edit inside a closure, a `match` arm or a macro's block does not change the statement around it.
 
 use tree_sitter::Node;
 
-use super::{MAX_NESTING, children, descendants, parse};
+use super::{MAX_NESTED_MACROS, MAX_NESTING, block_in_macro, children, descendants, parse};
 use crate::model::description::StatementHash;
 use crate::source::c::expression::Evaluation;
 use crate::source::c::tokens;
@@ -22,6 +22,9 @@ struct Builder<'a> {
     by_line: Vec<(u32, u32)>,
     guard: Option<(u32, bool)>,
     nesting: usize,
+    /// How many macros are around the current statement.
+    macros: usize,
+    locals_in_macros: Vec<String>,
 }
 
 pub fn body(file: &SourceFile, function: &Function) -> Body {
@@ -39,6 +42,7 @@ pub fn body(file: &SourceFile, function: &Function) -> Body {
     if let Some(block) = part("body") {
         builder.statement(block);
         locals.extend(bound_names(block, &text));
+        locals.append(&mut builder.locals_in_macros);
     }
     builder.push(StatementKind::Exit, String::new(), vec![function.last_line]);
     let exit = builder.statements.len() as u32 - 1;
@@ -86,7 +90,13 @@ fn is_nested(node: Node<'_>) -> bool {
 }
 
 /// The tokens of `node` outside what is nested in it, the rows that they are on, and the nested.
-pub(super) fn words<'t>(node: Node<'t>, text: &str) -> (String, Vec<usize>, Vec<Node<'t>>) {
+/// `is_block` tells which of a macro's arguments are blocks.
+pub(super) fn words<'t>(
+    node: Node<'t>,
+    text: &str,
+    is_block: impl Fn(Node<'t>) -> bool,
+) -> (String, Vec<usize>, Vec<Node<'t>>) {
+    let is_nested = |part: Node<'t>| is_nested(part) || is_block(part);
     let is_leaf = |part: Node<'_>| part.child_count() == 0 || part.kind().ends_with("_literal");
     let (mut words, mut rows, mut nested) = (Vec::new(), Vec::new(), Vec::new());
     for part in descendants(node, |part| !is_leaf(part) && !is_nested(part)) {
@@ -120,6 +130,12 @@ impl Builder<'_> {
             | "expression_statement"
             | "ERROR" => {
                 children(node).into_iter().for_each(|child| self.statement(child));
+            }
+            "token_tree" if let Some(tree) = block_in_macro(node, self.text) => {
+                self.macros += 1;
+                children(tree.root_node()).into_iter().for_each(|block| self.statement(block));
+                self.locals_in_macros.extend(bound_names(tree.root_node(), self.text));
+                self.macros -= 1;
             }
             "attribute_item" | "use_declaration" | "label" | "empty_statement" => {}
             "if_expression" | "while_expression" => {
@@ -158,7 +174,9 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, kind: StatementKind, node: Node<'_>) -> u32 {
-        let (mut text, rows, nested) = words(node, self.text);
+        let is_block =
+            |part| self.macros < MAX_NESTED_MACROS && block_in_macro(part, self.text).is_some();
+        let (mut text, rows, nested) = words(node, self.text, is_block);
         // As in C, a declaration reads as the assignment that it makes.
         let pattern = if node.kind() == "let_declaration" {
             node.child_by_field_name("pattern")
@@ -166,7 +184,7 @@ impl Builder<'_> {
             None
         };
         if let Some((pattern, value)) = pattern.zip(text.split_once(" = ")) {
-            text = format!("{} = {}", words(pattern, self.text).0, value.1);
+            text = format!("{} = {}", words(pattern, self.text, |_| false).0, value.1);
         }
         let mut lines: Vec<u32> =
             rows.into_iter().map(|row| self.first_line + row as u32).collect();

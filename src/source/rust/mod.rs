@@ -12,7 +12,7 @@ mod resolve;
 
 use std::cell::RefCell;
 
-use tree_sitter::{Node, Parser, Point, Tree};
+use tree_sitter::{Node, Parser, Point, Range, Tree};
 
 pub(super) use self::body::body;
 pub use self::crates::Crates;
@@ -27,15 +27,32 @@ use crate::model::check::CheckClass;
 
 /// Anything nested deeper is not looked into.
 const MAX_NESTING: usize = 100;
+/// The text in a macro is parsed once for each macro around it.
+const MAX_NESTED_MACROS: usize = 8;
 
 fn parse(text: &str) -> Option<Tree> {
+    parse_parts(text, &[])
+}
+
+/// Parses only `parts` of `text`, or all of it if there are none. Nodes keep their places in `text`.
+fn parse_parts(text: &str, parts: &[Range]) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         if parser.language().is_none() {
             parser.set_language(&tree_sitter_rust::LANGUAGE.into()).ok()?;
         }
+        parser.set_included_ranges(parts).ok()?;
         parser.parse(text, None)
     })
+}
+
+/// The tree of `node`, if it is a block among a macro's arguments, as in `each!(item, { … })`.
+fn block_in_macro(node: Node<'_>, text: &str) -> Option<Tree> {
+    let is_in_braces = node.kind() == "token_tree" && text[node.byte_range()].starts_with('{');
+    if !is_in_braces {
+        return None;
+    }
+    parse_parts(text, &[node.range()]).filter(|tree| !tree.root_node().has_error())
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -72,8 +89,17 @@ pub fn expression_at(
         let line_start = file.text[..function.braces.start].rfind('\n').map_or(0, |end| end + 1);
         byte = (byte + "fn f()".len()).checked_sub(function.braces.start - line_start)?;
     }
-    let (tree, start) = (parse(&text)?, Point::new(row, byte));
-    let first = tree.root_node().descendant_for_point_range(start, Point::new(row, byte + 1))?;
+    let (mut tree, start) = (parse(&text)?, Point::new(row, byte));
+    let end = Point::new(row, byte + 1);
+    for _ in 0..MAX_NESTED_MACROS {
+        let first = tree.root_node().descendant_for_point_range(start, end);
+        let around: Vec<Node<'_>> = std::iter::successors(first, Node::parent).collect();
+        match around.into_iter().rev().find_map(|node| block_in_macro(node, &text)) {
+            Some(block) => tree = block,
+            None => break,
+        }
+    }
+    let first = tree.root_node().descendant_for_point_range(start, end)?;
     let can_fail = |node: &Node<'_>| match class {
         CheckClass::Bounds => node.kind() == "index_expression",
         CheckClass::Overflow | CheckClass::Division => {
@@ -86,5 +112,5 @@ pub fn expression_at(
     };
     let mut outwards = std::iter::successors(Some(first), Node::parent)
         .take_while(|node| node.start_position() == start);
-    Some(spelling::tidy(&body::words(outwards.find(can_fail)?, &text).0))
+    Some(spelling::tidy(&body::words(outwards.find(can_fail)?, &text, |_| false).0))
 }

@@ -4,6 +4,7 @@
 mod assembly;
 mod c;
 mod lowered;
+mod reuse;
 mod rust;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(super) use self::lowered::{Context, Locals, Lowered, Mention, too_deep, written};
+pub use self::reuse::KnownScopes;
 use super::{Body, SourceTree};
 use crate::model::check::CheckClass;
 use crate::model::code::{Definition, FunctionCode};
@@ -33,7 +35,7 @@ pub struct Evidence {
     pub earlier: Option<Scope>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct LineEvidence {
     pub checks: BTreeMap<CheckClass, u32>,
     pub reach: Reach,
@@ -102,12 +104,21 @@ pub(super) struct Meaning<Id> {
 
 /// The scope that `evidence` is about, as far as the sources tell. Adds to `evidence.files` those
 /// that it had to look for.
-pub fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
+pub fn read(evidence: &mut Evidence, tree: &SourceTree, known: &KnownScopes<'_>) -> Scope {
     evidence.files.extend(evidence.lines.keys().cloned());
     evidence.files.retain(|path| tree.file(path).is_some());
     let is_rust =
         evidence.build.harness.is_some() || evidence.files.iter().any(|path| path.ends_with(".rs"));
-    let mut scope = if is_rust { rust::read(evidence, tree) } else { c::read(evidence, tree) };
+    let mut scope = if is_rust {
+        rust::read(evidence, tree)
+    } else {
+        let program = c::link::program(evidence, tree);
+        let read_from = reuse::digest(&program, evidence);
+        if let Some(scope) = read_from.and_then(|digest| known.get(digest)) {
+            return scope.clone();
+        }
+        Scope { read_from, ..c::read(evidence, &program) }
+    };
     let of_functions = scope.functions.iter().map(|function| &function.code.file);
     let places = scope.definitions.iter().filter_map(|used| used.definition.place.as_ref());
     let of_scope = of_functions.chain(places.map(|place| &place.file));

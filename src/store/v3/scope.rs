@@ -48,6 +48,9 @@ pub struct Scope {
     pub has_only_dead_checks: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub premises: Premises,
+    /// A digest of the files and the evidence that it was read from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_from: Option<u64>,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -201,6 +204,7 @@ impl Scope {
             dead_checks: scope.dead_checks.convert(),
             has_only_dead_checks: scope.has_only_dead_checks,
             premises: scope.premises.convert(),
+            read_from: scope.read_from,
         }
     }
 
@@ -233,6 +237,7 @@ impl Scope {
             dead_checks: self.dead_checks.convert(),
             has_only_dead_checks: self.has_only_dead_checks,
             premises: self.premises.convert(),
+            read_from: self.read_from,
         })
     }
 

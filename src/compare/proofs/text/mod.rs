@@ -3,6 +3,7 @@
 
 mod condition;
 mod direction;
+mod fixed_values;
 mod inputs;
 mod lines;
 mod members;

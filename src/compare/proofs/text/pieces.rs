@@ -3,10 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::inputs;
 use super::normal::Names;
 use super::steps::{Origin, Routine, StepKind, Unfolded};
 use super::unfold::{Surroundings, Unfolder};
+use super::{fixed_values, inputs};
 use crate::compare::proofs::{FunctionPair, Versions};
 use crate::model::code::{ClauseKind, DefinitionKind, Role};
 use crate::model::expression::{Expression, Operator};
@@ -51,7 +51,9 @@ pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec
     };
     let piece = |kind, functions: [&'a FunctionScope; 2]| {
         let has_result = matches!(kind, PieceKind::Model | PieceKind::Unclear);
-        Piece { kind, versions: [0, 1].map(|side| sides[side].unfold(functions[side], has_result)) }
+        let mut versions = [0, 1].map(|side| sides[side].unfold(functions[side], has_result));
+        fixed_values::assume(&mut versions, [&sides[0], &sides[1]]);
+        Piece { kind, versions }
     };
     let (mut pieces, mut helpers) = (contracts(versions, sides), Vec::new());
     for (pair, functions) in
@@ -251,6 +253,11 @@ impl<'a> Surroundings<'a> for TaskVersion<'a, '_> {
             .any(|contract| last_name(&contract.function) == last_name(name));
         has_contract
             || self.called_by(name).any(|function| function.code.role <= self.versions.subject)
+    }
+
+    /// A function of C that has no body returns any value. Rust's library is called by paths.
+    fn has_definite_result(&self, name: &str) -> bool {
+        self.called_by(name).next().is_some() || name.contains(['.', ':', '!'])
     }
 }
 

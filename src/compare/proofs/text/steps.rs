@@ -58,6 +58,8 @@ pub struct Local<'a> {
     pub function: &'a str,
     pub type_: Expression,
     pub start: Start,
+    /// The text asks for any value, as `kani::any()` does, and does not merely leave it unset.
+    pub is_chosen: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -76,11 +78,31 @@ pub struct Origin<'a> {
     pub file: &'a str,
     pub line: u32,
     pub text: &'a str,
+    /// The text is a statement that limits a value, such as `n = 3`, and no condition.
+    pub is_statement: bool,
     /// The condition is the opposite of the text, as in an `else`.
     pub is_negated: bool,
     pub reach: Reach,
     /// Nothing tells whether it is compiled.
     pub is_undecided: bool,
+}
+
+impl<'a> Unfolded<'a> {
+    pub fn insert(&mut self, position: usize, step: Step<'a>) {
+        for guard in self.guards.iter_mut().filter(|guard| guard.position >= position) {
+            guard.position += 1;
+        }
+        self.steps.insert(position, step);
+    }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expression> {
+        let values = self.locals.iter_mut().filter_map(|local| match &mut local.start {
+            Start::Value(value) => Some(value),
+            Start::Free | Start::Given => None,
+        });
+        let steps = self.steps.iter_mut().map(|step| &mut step.expression);
+        steps.chain(self.guards.iter_mut().map(|guard| &mut guard.condition)).chain(values)
+    }
 }
 
 impl<'a> Routine<'a> {
@@ -127,6 +149,7 @@ impl<'a> Origin<'a> {
             file: routine.file,
             line: routine.scope.map_or(0, |scope| scope.code.line()),
             text: routine.name,
+            is_statement: false,
             is_negated: false,
             reach: Reach::Unknown,
             is_undecided: false,

@@ -80,6 +80,77 @@ fn a_size_that_is_assumed_and_asserted_is_weaker_only_when_it_falls() {
         .assert_table(&[(&[("N 50", "N 5")], "AssumesMore"), (&[("N 50", "N 90")], "TextEdited")]);
 }
 
+const CLOCK: &str = "
+pub enum Zone { Utc, Local(i8) }
+pub struct Time { seconds: u32, zone: Zone }
+impl Time {
+    pub fn new(seconds: u32, zone: Zone) -> Self { Self { seconds, zone } }
+    pub fn day(&self, limit: Option<u32>) -> u32 { self.seconds / 86400 }
+    pub fn advance(&mut self, step: u32) { self.seconds += step; }
+}";
+
+const FREE_TIME: &str = "let time: Time = kani::any();";
+const FREE_LIMIT: &str = "let limit: Option<u32> = kani::any();";
+const FREE_STEP: &str = "let step: u32 = kani::any();";
+
+fn clock() -> Task {
+    let calls = "let mut other: Time = kani::any();\nother.advance(step);\ntime.day(limit);";
+    Task::in_rust(CLOCK, &[FREE_TIME, FREE_LIMIT, FREE_STEP, calls].join("\n"))
+}
+
+#[test]
+fn a_value_with_a_constant_in_it_admits_less_than_any_value() {
+    let weaker: [&[Edit]; 9] = [
+        &[(FREE_TIME, "let time = Time::new(kani::any(), Zone::Utc);")],
+        &[(FREE_TIME, "let time = Time { seconds: 0, zone: kani::any() };")],
+        &[(FREE_TIME, "let time = Time::new(kani::any(), Zone::Local(kani::any()));")],
+        &[("other: Time = kani::any()", "other = Time::new(0, Zone::Utc)")],
+        &[(FREE_LIMIT, "let limit = None;")],
+        &[(FREE_LIMIT, "let limit = Some(kani::any());")],
+        &[(FREE_STEP, "let step = kani::any::<u32>() % 60;")],
+        &[(FREE_STEP, ""), ("advance(step)", "advance(1)")],
+        &[(FREE_LIMIT, ""), ("day(limit)", "day(None)")],
+    ];
+    for edits in weaker {
+        let (free, fixed) = (clock(), clock().edited(edits));
+        assert!(free.changes_to(&fixed).contains("AssumesMore"), "{edits:?}");
+        assert!(fixed.changes_to(&free).contains("AssumesLess"), "{edits:?}");
+    }
+}
+
+#[test]
+fn a_value_that_may_still_be_any_value_is_only_edited() {
+    clock().assert_table(&[
+        (&[(FREE_TIME, "let time = Time::new(kani::any(), kani::any());")], "TextEdited"),
+        (
+            &[(FREE_TIME, "let time = Time { seconds: kani::any(), zone: kani::any() };")],
+            "TextEdited",
+        ),
+        (&[(FREE_STEP, "let step = convert::<Time>(kani::any());")], "TextEdited"),
+        (&[(FREE_STEP, "let step = kani::any::<u32>() ^ 1;")], "TextEdited"),
+        (&[("advance(step)", "advance(1)")], "TextEdited"),
+    ]);
+    let shadowed = "let time: u32 = kani::any(); let time = Time::new(time, Zone::Utc);";
+    let direct = "let time = Time::new(kani::any(), Zone::Utc);";
+    clock().edited(&[(FREE_TIME, shadowed)]).assert_table(&[(&[(shadowed, direct)], "TextEdited")]);
+}
+
+#[test]
+fn a_generator_is_compared_like_a_harness() {
+    let generator = "#[cfg(kani)]\nimpl kani::Arbitrary for Time {
+        fn any() -> Self { Time { seconds: kani::any(), zone: kani::any() } }
+    }\npub enum Zone";
+    let free = clock().edited(&[("pub enum Zone", generator)]);
+    free.assert_table(&[
+        (&[("zone: kani::any()", "zone: Zone::Utc")], "AssumesMore"),
+        (&[("seconds: kani::any()", "seconds: 0")], "AssumesMore"),
+    ]);
+    // The harness now spells out what the generator did for it.
+    let inlined = "let time = Time { seconds: kani::any(), zone: Zone::Utc };";
+    let narrow = free.edited(&[("zone: kani::any()", "zone: Zone::Utc")]);
+    narrow.assert_table(&[(&[(FREE_TIME, inlined)], "TextEdited")]);
+}
+
 /// These change nothing that the proof does.
 const RESPELLINGS: [Edit; 8] = [
     ("  struct buffer b;", "  /* Any buffer. */\n\n  struct buffer b;"),

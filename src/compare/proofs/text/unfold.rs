@@ -20,6 +20,8 @@ const MAX_RETURNS: usize = 40;
 pub trait Surroundings<'a> {
     fn helper(&self, name: &str) -> Option<Routine<'a>>;
     fn is_under_proof(&self, name: &str) -> bool;
+    /// Whether the function gives the same result for the same arguments, as far as is known.
+    fn has_definite_result(&self, name: &str) -> bool;
 }
 
 pub struct Unfolder<'a, 's> {
@@ -202,7 +204,9 @@ impl<'a, 's> Unfolder<'a, 's> {
                 return self.call(function, arguments, is_used);
             }
             (Operator::Any, [type_]) => {
-                return self.add_local(Local::ANONYMOUS, type_.clone(), Start::Free);
+                let input = self.add_local(Local::ANONYMOUS, type_.clone(), Start::Free);
+                self.choose_last_local(type_);
+                return input;
             }
             (
                 Operator::Quantified,
@@ -294,8 +298,14 @@ impl<'a, 's> Unfolder<'a, 's> {
             return;
         };
         self.declare(variable, Start::Free);
-        if let Some(local) = self.unfolded.locals.last_mut()
-            && let Some((least, greatest)) = chosen.range()
+        self.choose_last_local(chosen);
+    }
+
+    /// The verifier gives it any value of the `chosen` type, which may be narrower than its own.
+    fn choose_last_local(&mut self, chosen: &Expression) {
+        let Some(local) = self.unfolded.locals.last_mut() else { return };
+        local.is_chosen = true;
+        if let Some((least, greatest)) = chosen.range()
             && local.type_.holds(least)
             && local.type_.holds(greatest)
         {
@@ -313,7 +323,8 @@ impl<'a, 's> Unfolder<'a, 's> {
 
     fn add_local(&mut self, name: &'a str, type_: Expression, start: Start) -> Expression {
         let local = Expression::Variable(self.unfolded.locals.len());
-        self.unfolded.locals.push(Local { name, function: self.frame.routine.name, type_, start });
+        let function = self.frame.routine.name;
+        self.unfolded.locals.push(Local { name, function, type_, start, is_chosen: false });
         self.push(StepKind::Declaration, local.clone());
         local
     }

@@ -112,7 +112,13 @@ impl<'a> Wording<'a> {
                 .filter(|new| !new.text.is_empty())
                 .map(Origin::place)
                 .or_else(|| self.place_now(old?)),
-            part: if excess.is_guard { TextPart::Guard } else { TextPart::Condition },
+            part: if excess.is_guard {
+                TextPart::Guard
+            } else if excess.origin.is_statement {
+                TextPart::Statement { function: excess.origin.function.to_owned() }
+            } else {
+                TextPart::Condition
+            },
             before: text(old),
             after: text(new),
         };

@@ -28,12 +28,17 @@ impl Lowering<'_> {
             return self.method_call(function, &arguments, &generics);
         }
         let callee = self.lower(function);
+        if is_variant(&segments(self.source(function))) {
+            // Which variant it is counts as one of its values.
+            let operands = [vec![Expression::other("variant", []), callee], self.all(&arguments)];
+            return Expression::Operation(Operator::Record, operands.concat());
+        }
         let types = self.parameter_types(&callee, &arguments);
         let mut operands = vec![callee];
         for (index, argument) in arguments.iter().enumerate() {
             operands.push(self.lower_as(*argument, types.get(index)));
         }
-        operands.extend(self.all(&generics));
+        operands.extend(self.type_arguments(&generics));
         Expression::Operation(Operator::Call, operands)
     }
 
@@ -71,9 +76,15 @@ impl Lowering<'_> {
         if matches!(receiver, Expression::Variable(variable) if self.mutable.contains(&variable)) {
             receiver = Operator::Address.of([receiver]);
         }
-        let operands =
-            [vec![self.named(name, resolved), receiver], self.all(arguments), self.all(generics)];
-        Expression::Operation(Operator::Call, operands.concat())
+        let mut operands = vec![self.named(name, resolved), receiver];
+        operands.extend(self.all(arguments));
+        operands.extend(self.type_arguments(generics));
+        Expression::Operation(Operator::Call, operands)
+    }
+
+    /// They are wrapped, so that no rule takes a type's name for a constant.
+    fn type_arguments(&mut self, generics: &[Node<'_>]) -> Vec<Expression> {
+        generics.iter().map(|type_| Expression::other("type", [self.lower(*type_)])).collect()
     }
 
     /// The types that tell what a `kani::any()` among the arguments makes.
@@ -233,6 +244,15 @@ impl Lowering<'_> {
                 Expression::Operation(Operator::Call, [vec![name], arguments].concat())
             }
         }
+    }
+}
+
+/// Whether a path that is called names one variant of an enum, as `Some` and `Mode::Fast` do.
+fn is_variant(path: &[&str]) -> bool {
+    match path {
+        ["Some" | "Ok" | "Err"] => true,
+        [.., owner, name] => [owner, name].iter().all(|word| word.starts_with(char::is_uppercase)),
+        _ => false,
     }
 }
 

@@ -72,10 +72,34 @@ impl Lowering<'_> {
             ("type_cast_expression", _) => {
                 Operator::Cast.of([self.field(node, "type"), self.field(node, "value")])
             }
+            ("struct_expression", [name, fields]) => self.struct_(*name, &children(*fields)),
+            ("tuple_expression" | "array_expression", values) => {
+                let length = node.child_by_field_name("length");
+                let shape = Expression::other(node.kind(), length.map(|length| self.lower(length)));
+                let values = values.iter().filter(|value| Some(**value) != length);
+                let values = values.map(|value| self.lower(*value));
+                Expression::Operation(Operator::Record, [shape].into_iter().chain(values).collect())
+            }
             ("call_expression", _) => self.call(node, type_),
             ("macro_invocation", _) => self.macro_(node),
             _ => self.opaque(node),
         }
+    }
+
+    /// `Point { x: x }` and `Point { x }` are the same.
+    fn struct_(&mut self, name: Node<'_>, fields: &[Node<'_>]) -> Expression {
+        let (mut shape, mut values) = (vec![self.lower(name)], Vec::new());
+        for field in fields {
+            let value = field.child_by_field_name("value").or(children(*field).pop());
+            let label = match field.kind() {
+                "base_field_initializer" => None,
+                _ => field.child_by_field_name("field").or(value),
+            };
+            shape.push(Expression::literal(label.map_or("..", |label| self.source(label))));
+            values.push(self.lower(value.unwrap_or(*field)));
+        }
+        values.insert(0, Expression::other("struct", shape));
+        Expression::Operation(Operator::Record, values)
     }
 
     /// Syntax that no rule looks into keeps all its tokens, so that no edit of it goes unseen.

@@ -1,6 +1,6 @@
 //! The scope of a task in C.
 
-mod link;
+pub mod link;
 mod linked;
 mod names;
 mod text;
@@ -17,7 +17,7 @@ use super::{Evidence, Meaning, Reader, Reading};
 use crate::model::code::{FunctionCode, Role};
 use crate::model::scope::{Contract, ContractPurpose, Scope, Setting};
 use crate::source::c::preprocess::{KnownBuild, Preprocessor};
-use crate::source::{Body, FunctionId, Program, SourceFile, SourceTree};
+use crate::source::{Body, FunctionId, Program, SourceFile};
 
 /// Without checks or coverage to go by, a larger program is known by the hashes of its files alone.
 const MAX_BYTES_TO_FOLLOW: usize = 300_000;
@@ -38,8 +38,7 @@ struct CReader<'a> {
     functions: Memo<(usize, String), Option<FunctionId>>,
 }
 
-pub(super) fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
-    let program = link::program(evidence, tree);
+pub(super) fn read(evidence: &mut Evidence, program: &Program) -> Scope {
     let files = program.files().iter().map(|file| file.code()).collect();
     let size: usize = program.files().iter().map(|file| file.text.len()).sum();
     let is_guided =
@@ -56,15 +55,15 @@ pub(super) fn read(evidence: &mut Evidence, tree: &SourceTree) -> Scope {
         conditions: &evidence.build.conditions,
     };
     let reader = CReader {
-        program: &program,
+        program,
         evidence,
         preprocessor: Preprocessor::new(program.files(), build),
         linked: match (&evidence.compiled, &evidence.earlier) {
-            (Some(compiled), _) => Linked::of_compiled(compiled, &program),
-            (None, Some(earlier)) => Linked::like(earlier, &program),
+            (Some(compiled), _) => Linked::of_compiled(compiled, program),
+            (None, Some(earlier)) => Linked::like(earlier, program),
             (None, None) => Linked::default(),
         },
-        proved: proved_contracts(&program, evidence),
+        proved: proved_contracts(program, evidence),
         meanings: RefCell::default(),
         declared: RefCell::default(),
         functions: RefCell::default(),
