@@ -13,8 +13,6 @@ use crate::model::trace::MAX_SHOWN_STEPS;
 use crate::model::{digest, paths};
 use crate::source::c::{spelling, tokens};
 
-/// How many statements on each side of an anchor are kept.
-const CONTEXT_STATEMENTS: usize = 120;
 const SNIPPET_RADIUS: u32 = 2;
 const MAX_MESSAGE_CHARS: usize = 400;
 const MAX_LINE_CHARS: usize = 200;
@@ -165,12 +163,9 @@ impl LocatedTrace<'_> {
         let context =
             point.position.function.zip(point.position.statement).map(|(function, index)| {
                 let body = self.files.program.body(function);
-                let start = (index as usize).saturating_sub(CONTEXT_STATEMENTS);
-                let around = body
-                    .statements
-                    .iter()
-                    .take(index as usize + CONTEXT_STATEMENTS + 1)
-                    .skip(start);
+                let start = (index as usize).saturating_sub(Context::RADIUS);
+                let around =
+                    body.statements.iter().take(index as usize + Context::RADIUS + 1).skip(start);
                 Context {
                     body: Sketch(around.map(|statement| statement.hash).collect()),
                     index: index as usize - start,

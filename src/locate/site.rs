@@ -10,10 +10,11 @@ use super::files::{Position, ResolvedFiles};
 use super::leak;
 use super::stack::inferred::{Ending, Stacks};
 use super::stack::{CallTree, Point};
+use crate::model::only;
 use crate::model::property::Property;
 use crate::model::trace::Trace;
 use crate::source::StatementKind;
-use crate::source::c::tokens;
+use crate::source::c::{spelling, tokens};
 
 /// Sites within this cost of the best are as likely as it.
 const TIE: Cost = 1;
@@ -124,13 +125,22 @@ impl Locator<'_, '_> {
             positions.partition(|position| self.property_at(*position).is_some());
         let position = match faulty[..] {
             [only] => Some(only),
-            [] => self.quoted_by_message(others),
+            [] => self.with_subject(&others).or_else(|| self.quoted_by_message(others)),
             _ => self.quoted_by_message(faulty),
         };
         position.map_or_else(
             || on_statement(self.files, self.trace, point, None),
             |position| Point { position, ..point },
         )
+    }
+
+    /// The one statement that has the checked expression, as the arm of `Some(i) => slots[i]` does.
+    fn with_subject(&self, positions: &[Position]) -> Option<Position> {
+        let subject = spelling::bare(&self.trace.failed.as_ref()?.subject);
+        only(positions.iter().copied().filter(|position| {
+            let statement = self.files.statement(*position);
+            statement.is_some_and(|own| tokens::contains(&spelling::bare(&own.text), &subject))
+        }))
     }
 
     /// The first of the statements that has the most words in common with the verifier's message.

@@ -115,6 +115,14 @@ impl Description {
 }
 
 impl Context {
+    /// How many statements on each side of its own are kept.
+    pub const RADIUS: usize = 120;
+
+    /// Whether it surely has all statements of its function.
+    pub fn is_whole(&self) -> bool {
+        self.index < Self::RADIUS && self.body.0.len() <= self.index + Self::RADIUS
+    }
+
     pub fn own(&self) -> StatementHash {
         self.body.0.get(self.index).copied().unwrap_or_default()
     }

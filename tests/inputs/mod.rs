@@ -11,6 +11,7 @@ mod esbmc;
 mod hostile;
 mod jbmc;
 pub mod kani;
+mod kani_identity;
 mod limits;
 mod mutation;
 mod packing;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::compare::relation::Matcher;
 use crate::model::description::Description;
+use crate::model::text::last_name;
 use crate::source::c::known_functions::is_generated;
 
 /// Some of the new findings, by their indices.
@@ -27,7 +28,7 @@ impl<'a> Candidates<'a> {
         for &index in all {
             for function in site_functions(findings[index]) {
                 candidates.by_site.entry(function).or_default().push(index);
-                if is_unreliable(function) || matcher.is_added(function) {
+                if is_unreliable(function) || matcher.is_added(last_name(function)) {
                     candidates.maybe_renamed.push(index);
                 }
             }
@@ -44,7 +45,8 @@ impl<'a> Candidates<'a> {
             return self.all.iter().copied().collect();
         }
         let path = old.anchors.iter().map(|anchor| &*anchor.function).chain(site_functions(old));
-        let at_site = path.filter_map(|function| self.by_site.get(function));
+        let new_names = site_functions(old).filter_map(|function| self.matcher.new_name(function));
+        let at_site = path.chain(new_names).filter_map(|function| self.by_site.get(function));
         let on_path = site_functions(old).filter_map(|function| self.by_path.get(function));
         at_site.chain(on_path).flatten().chain(&self.maybe_renamed).copied().collect()
     }

@@ -95,7 +95,8 @@ pub fn regrouped(
         }
     }
     let is_one = |from: usize, to: usize| {
-        is_finer(new[to], old[from]) && matcher.relate(old[from], new[to]).is_some()
+        (is_finer(new[to], old[from]) || same_check::was_split_from(old[from], new[to]))
+            && matcher.relate(old[from], new[to]).is_some()
     };
     let statement = |to: usize| {
         let site = new[to].site()?;
@@ -106,8 +107,10 @@ pub fn regrouped(
             return None;
         }
         // Copies of a statement fit each other too, so a part must share its statement with a match.
-        let is_beside =
-            |from: &usize| successors[*from].is_none_or(|other| statement(other) == statement(to));
+        let is_beside = |from: &usize| {
+            successors[*from].is_none_or(|other| statement(other) == statement(to))
+                || same_check::was_split_from(old[*from], new[to])
+        };
         coarse.iter().copied().find(|from| is_one(*from, to)).filter(is_beside)
     };
     let mut parts: Vec<Option<usize>> = (0..new.len()).map(whole).collect();
@@ -122,13 +125,14 @@ pub fn regrouped(
     (parts, coarse.iter().copied().filter(lives_on).collect())
 }
 
-/// Snapshots of version 1 name no checks. Those of version 2 join the assertions of a macro, and
-/// the clauses of a loop.
+/// Snapshots of version 1 name no checks. Those of version 2 join the assertions of a macro, the
+/// clauses of a loop, and all that fails in a macro's block.
 fn may_be_several(old: &Description) -> bool {
-    old.check.as_ref().is_none_or(|check| {
-        check.class == CheckClass::Assertion && check.twin.is_none()
-            || check.is_told_by_fault() && check.faults.len() > 1
-    })
+    same_check::is_macro_with_block(old)
+        || old.check.as_ref().is_none_or(|check| {
+            check.class == CheckClass::Assertion && check.twin.is_none()
+                || check.is_told_by_fault() && check.faults.len() > 1
+        })
 }
 
 fn is_finer(new: &Description, old: &Description) -> bool {

@@ -7,6 +7,7 @@ use crate::model::description::{Context, Description, StatementHash};
 
 /// How many statements on each side count as neighbours.
 const NEIGHBOURS: usize = 6;
+const MAX_ON_LINE: usize = 2;
 
 /// Whether, of all statements that read like these two, each is the other's best fit.
 pub fn is_same_twin(old: &Context, new: &Context) -> bool {
@@ -85,6 +86,20 @@ pub fn is_rarer_text_in(context: &Context, other: &Context) -> bool {
     count(other) < count(context)
 }
 
+/// Whether `other` is its whole function, and has no statement that reads like `context`'s own.
+pub fn is_absent_from(context: &Context, other: &Context) -> bool {
+    other.is_whole() && other.body.0.iter().all(|statement| statement.text != context.own().text)
+}
+
+/// Whether the `old` statement is now one of the few that can share a line with the `new` one.
+pub fn stands_beside(old: &Context, new: &Context) -> bool {
+    let mut near = new.index.saturating_sub(MAX_ON_LINE)..=new.index + MAX_ON_LINE;
+    near.any(|index| {
+        new.body.0.get(index).is_some_and(|statement| statement.text == old.own().text)
+            && is_same_twin(old, &Context { index, ..new.clone() })
+    })
+}
+
 /// Whether the same unchanged statement comes before both, and the same one after both.
 pub fn is_in_same_gap(old: &Context, new: &Context) -> bool {
     let neighbours = |context: &Context, other: &Context| {
@@ -92,7 +107,7 @@ pub fn is_in_same_gap(old: &Context, new: &Context) -> bool {
             other.body.0.iter().any(|known| known.text == statement.text)
         };
         let (before, after) = context.body.0.split_at(context.index.min(context.body.0.len()));
-        [before.iter().rfind(is_kept), after.iter().find(is_kept)]
+        [before.iter().rfind(is_kept), after.iter().skip(1).find(is_kept)]
             .map(|neighbour| neighbour.map(|statement| statement.text))
     };
     neighbours(old, new) == neighbours(new, old)

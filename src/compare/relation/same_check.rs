@@ -8,7 +8,7 @@ use crate::model::check::{CheckClass, FailedCheck};
 use crate::model::description::{Anchor, Description};
 use crate::model::text::last_name;
 use crate::source::c::spelling::{self, bare};
-use crate::source::c::tokens::is_identifier;
+use crate::source::c::tokens::{contains, is_identifier};
 
 /// An edited statement keeps at least this many percent of its tokens.
 const MIN_LIKENESS: usize = 50;
@@ -62,12 +62,12 @@ impl Matcher<'_> {
         let (Some(check), Some(from), Some(to)) = (&new.check, old.site(), new.site()) else {
             return false;
         };
-        let function = old.check.as_ref().map_or(&from.function, |check| &check.function);
-        let is_same_function = *function == check.function
+        let function = checked_function(old);
+        let is_same_function = function == check.function
             || from.function == to.function
             || is_renumbered(function, &check.function)
             || self.is_renamed(function, &check.function)
-            || matches!(self.added_calls, AddedCalls::Known(edits) if edits.renamed.get(function) == Some(&check.function));
+            || self.new_name(function) == Some(&check.function);
         let is_of_contract =
             check.class == CheckClass::Clause && from.text.is_empty() | to.text.is_empty();
         let is_same_place = is_of_contract
@@ -79,6 +79,12 @@ impl Matcher<'_> {
             && !self.goes_through_added_call(old, new)
     }
 
+    /// The name that today's sources have for a function, if it has another.
+    pub fn new_name(&self, old: &str) -> Option<&str> {
+        let AddedCalls::Known(edits) = self.added_calls else { return None };
+        edits.renamed.get(old).map(String::as_str)
+    }
+
     /// Whether the failing statement left its function for a new one. Kani gives no call path that
     /// would show this.
     fn was_extracted(&self, old: &Description, new: &Description) -> bool {
@@ -87,10 +93,10 @@ impl Matcher<'_> {
         else {
             return false;
         };
-        let mut removed = edits.removed.get(&from.function).into_iter().flatten();
+        let mut removed = edits.removed.get(checked_function(old)).into_iter().flatten();
         !from.text.is_empty()
             && from.text == to.text
-            && self.is_added(last_name(&to.function))
+            && self.is_added(last_name(checked_function(new)))
             && removed.any(|lines| lines.contains(&from.line))
     }
 
@@ -104,7 +110,7 @@ impl Matcher<'_> {
         }
         let is_gone = placement::is_rarer_text_in(before, after)
             && placement::is_rarer_text_in(after, before);
-        if is_gone && was_split_from(old, new) {
+        if is_gone && was_split_from(old, new) || was_placed_beside(old, new) {
             return true;
         }
         let likeness = likeness(from, to);
@@ -119,9 +125,11 @@ impl Matcher<'_> {
             }
             _ => likeness >= MIN_LIKENESS && placement::replaces(before, after),
         };
-        is_gone
-            && has_same_subject
-            && (likeness >= MIN_LIKENESS || placement::is_in_same_gap(before, after))
+        // Where a copy of either stands in the other version, only the place tells them apart.
+        let is_likest = likeness >= MIN_LIKENESS
+            && placement::is_absent_from(before, after)
+            && placement::is_absent_from(after, before);
+        is_gone && has_same_subject && (is_likest || placement::is_in_same_gap(before, after))
     }
 
     /// Whether two texts differ only by casts, and by names that this change brought in.
@@ -175,20 +183,38 @@ fn updates_same_variable(old: &str, new: &str) -> bool {
 /// Whether the `new` finding lies in a macro's block, where the `old` one has the whole macro for its
 /// statement. Snapshots of version 2 have such findings.
 pub fn was_split_from(old: &Description, new: &Description) -> bool {
-    let whole = statement(old);
-    old.check.as_ref().is_some_and(|check| check.subject.is_empty() || check.twin.is_some())
-        && whole.contains(&"!")
-        && whole.contains(&"{")
-        && whole != statement(new)
-        && contains(&whole, &statement(new))
+    let (whole, part) = (statement(old), statement(new));
+    is_macro_with_block(old) && whole != part && contains(&whole, &part)
+}
+
+/// Today a block is statements of its own, and leaves only `{ }` in the macro's text.
+pub fn is_macro_with_block(description: &Description) -> bool {
+    let text = description.site().map_or("", |site| &site.text);
+    let arguments = text.split_once(" ! ").map_or("", |(_, arguments)| arguments);
+    arguments.split("{ ").skip(1).any(|block| !block.starts_with('}'))
+}
+
+/// Whether the `old` finding has another statement of the `new` one's line, which lacks the checked
+/// expression. Snapshots of version 2 have the pattern `Some(i)` for `Some(i) => slots[i]`.
+fn was_placed_beside(old: &Description, new: &Description) -> bool {
+    let [Some(before), Some(after)] = [old, new].map(|own| own.site()?.context.as_ref()) else {
+        return false;
+    };
+    let [was_checked, checked] =
+        [old, new].map(|own| own.check.as_ref().map(|own| bare(&own.subject)));
+    let lacks =
+        |description| !checked.iter().any(|subject| contains(&statement(description), subject));
+    was_checked == checked && lacks(old) && !lacks(new) && placement::stands_beside(before, after)
+}
+
+/// As the sources name it. A function that is declared inside another counts as a part of that.
+fn checked_function(description: &Description) -> &str {
+    let of_site = description.site().map_or("", |site| &site.function);
+    description.check.as_ref().map_or(of_site, |check| &check.function)
 }
 
 fn statement(description: &Description) -> Vec<&str> {
     description.site().map(|site| bare(&site.text)).unwrap_or_default()
-}
-
-fn contains(whole: &[&str], part: &[&str]) -> bool {
-    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
 }
 
 /// How many percent of their tokens two statements share.

@@ -99,6 +99,11 @@ pub fn closing_bracket(tokens: &[&str], open: usize) -> Option<usize> {
     Some(open + length)
 }
 
+/// Whether `part` has tokens, and `whole` has them in a row.
+pub fn contains(whole: &[&str], part: &[&str]) -> bool {
+    !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
+}
+
 /// Splits at each `separator` that is outside brackets.
 pub fn split_at_top<'a, 't>(tokens: &'a [&'t str], separator: &str) -> Vec<&'a [&'t str]> {
     let mut depth = 0;
