@@ -30,10 +30,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let workspace = arguments.workspace.open(arguments.read_options)?;
     let compare_options = arguments.compare_options.resolve(&workspace)?;
-    let (out, replay) = (compare_options.out.clone(), arguments.replay.resolve()?);
+    let replay = arguments.replay.resolve()?;
     let (reading, validate) = (&workspace.read_options, arguments.validate.resolve()?);
-    conclude(
-        &pipeline::check(&arguments.results, reading, compare_options, replay, validate)?,
-        &out,
-    )
+    conclude(pipeline::check(&arguments.results, reading, compare_options, replay, validate)?)
 }

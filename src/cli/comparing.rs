@@ -9,7 +9,8 @@ use super::workspace::{TodayArguments, Workspace};
 use super::{Exit, base, ci, print, print_diagnostics};
 use crate::compare::{FailOn, Omissions};
 use crate::forge::outcome::Category;
-use crate::output::{AlertIdentity, Presentation, Report, Template, console};
+use crate::output::{AlertIdentity, Presentation, Template, console};
+use crate::pipeline::Checked;
 use crate::pipeline::CompareOptions;
 use crate::read::marks::MarksFile;
 use crate::store::load_snapshot;
@@ -124,9 +125,9 @@ impl CompareArguments {
 }
 
 /// Shows the report, and gives the exit code for it.
-pub fn conclude(report: &Report, out: &Path) -> Result<Exit> {
+pub fn conclude(Checked { report, for_terminal }: Checked) -> Result<Exit> {
     print_diagnostics(&console::diagnostics(&report.diff));
-    print(console::report(report, out))?;
+    print(for_terminal)?;
     Ok(if !report.diff.problems.is_empty() {
         Exit::CouldNotCheck
     } else if report.failures.is_empty() {

@@ -26,12 +26,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let workspace = arguments.workspace.open(ReadArguments::default())?;
     let compare_options = arguments.compare_options.resolve(&workspace)?;
-    let out = compare_options.out.clone();
-    let report = pipeline::merge(
+    conclude(pipeline::merge(
         &arguments.snapshots,
         arguments.shards,
         &workspace.read_options,
         compare_options,
-    )?;
-    conclude(&report, &out)
+    )?)
 }

@@ -74,7 +74,7 @@ impl Edits {
             edits.add_removed(pair);
             edits.add_function(pair, pair.old.code.role > versions.subject);
         }
-        for (used, _) in versions.changed_definitions() {
+        for (used, _) in &versions.changed_definitions {
             let definition = &used.definition;
             let place = if definition.kind == DefinitionKind::Type {
                 None

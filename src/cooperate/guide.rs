@@ -200,6 +200,5 @@ pub fn rounds(trace: &Trace<'_>) -> usize {
 }
 
 fn integer(words: &[&str]) -> Option<String> {
-    let value: i128 = words.concat().trim_end_matches(['u', 'U', 'l', 'L']).parse().ok()?;
-    Some(format!("{}ULL", value as u64))
+    Some(format!("{}ULL", tokens::integer(&words.concat())? as u64))
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ReadOptions;
 use super::builder::RunBuilder;
 use super::validations::Validations;
+use crate::model::command::Tool;
 use crate::model::output::Header;
 use crate::model::paths;
 use crate::model::property::Property;
@@ -276,7 +277,7 @@ impl BenchExecRuns {
 
 /// VVT leaves no witness, and BenchExec takes its incomplete runs for proofs.
 pub fn writes_only_a_log(run: &VerifierRun) -> bool {
-    run.verifier.name.eq_ignore_ascii_case("vvt")
+    run.verifier.tool() == Some(Tool::Vvt)
 }
 
 struct Resolver<'a> {

@@ -62,8 +62,7 @@ pub fn attach(
 /// Tells the `owners` how their job went. Gives the job back if it needs a task of its own, since
 /// it went wrong and none of them shows that.
 fn give_job(mut job: Job, owners: &[usize], tasks: &mut [TaskBuilder]) -> Option<Job> {
-    let has_harnesses =
-        owners.iter().any(|index| tasks[*index].key.property == Property::KaniChecks);
+    let has_harnesses = owners.iter().any(|index| tasks[*index].key.is_of(Tool::Kani));
     if !has_harnesses {
         for index in owners {
             tasks[*index].outputs.verdicts.job = Some(job.clone());
@@ -89,11 +88,7 @@ fn give_job(mut job: Job, owners: &[usize], tasks: &mut [TaskBuilder]) -> Option
 }
 
 fn task_without_result(side: SideFile, mut job: Job) -> TaskBuilder {
-    let property = match job.tool {
-        Some(Tool::Kani) => Property::KaniChecks,
-        Some(Tool::Esbmc) => Property::EsbmcChecks,
-        _ => Property::CbmcChecks,
-    };
+    let property = job.tool.and_then(Tool::own_checks).unwrap_or(Property::CbmcChecks);
     job.failure = job.failure.take().or(job.exit_error.take()).or(Some(CUT_SHORT.to_owned()));
     let mut task = TaskBuilder::new(TaskKey { name: side.task, property, variant: String::new() });
     task.in_sources = side.in_sources;

@@ -4,6 +4,7 @@ use super::LocatedTrace;
 use super::site::on_statement;
 use super::stack::Point;
 use crate::model::trace::Calls;
+use crate::source::c::operators;
 use crate::source::c::{access, known_functions, spelling, tokens};
 use crate::source::{Body, Statement, StatementKind};
 
@@ -92,7 +93,7 @@ fn may_leave_no_step(statement: &Statement) -> bool {
                     || known_functions::sounds_like_assert(name)
                     || is_macro(name)
             }
-            None => !words.iter().any(|word| access::is_assignment(word) || *word == "("),
+            None => !words.iter().any(|word| operators::is_assignment(word) || *word == "("),
         },
         StatementKind::Entry | StatementKind::Exit | StatementKind::Condition => false,
     }

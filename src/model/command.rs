@@ -1,12 +1,13 @@
 //! The words of a verifier's or a compiler's command, taken apart.
 
 use super::paths;
+use super::property::Property;
 
 /// Flags of the preprocessor whose value may be joined to them, as in `-Iinclude`.
 const PATH_FLAGS: [&str; 5] = ["-I", "-isystem", "-iquote", "-idirafter", "-include"];
 const SOURCE_EXTENSIONS: [&str; 4] = ["c", "i", "cc", "cpp"];
 
-/// The programs whose options we know.
+/// The verifiers and their helpers that we know by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
     Cbmc,
@@ -14,6 +15,7 @@ pub enum Tool {
     Esbmc,
     Kani,
     CpaChecker,
+    Vvt,
     GotoCc,
     GotoInstrument,
 }
@@ -26,10 +28,21 @@ impl Tool {
             "esbmc" => Self::Esbmc,
             "kani" | "cargo-kani" => Self::Kani,
             "cpachecker" | "cpa.sh" => Self::CpaChecker,
+            "vvt" => Self::Vvt,
             "goto-cc" | "goto-gcc" | "goto-clang" => Self::GotoCc,
             "goto-instrument" => Self::GotoInstrument,
             _ => return None,
         })
+    }
+
+    /// Kani and ESBMC make checks of their own choice, which no specification states. Their tasks
+    /// have a property that stands for all of those.
+    pub fn own_checks(self) -> Option<Property> {
+        match self {
+            Self::Kani => Some(Property::KaniChecks),
+            Self::Esbmc => Some(Property::EsbmcChecks),
+            _ => None,
+        }
     }
 
     /// The tool that `command` runs, perhaps through `env`, `timeout` or `cargo`, and its arguments.

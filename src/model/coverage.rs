@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::lines::Lines;
 use super::property::Property;
 
 /// A share of lines that falls by fewer percentage points than this is noise.
@@ -27,10 +28,6 @@ pub struct FunctionCoverage {
     pub line: u32,
     pub reached: bool,
 }
-
-/// Line numbers, as ascending ranges.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lines(Vec<(u32, u32)>);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
@@ -92,39 +89,5 @@ impl FileCoverage {
 impl Tally {
     pub fn percent(self) -> f64 {
         100.0 * self.reached as f64 / self.total.max(1) as f64
-    }
-}
-
-impl Lines {
-    /// The first and last line of each range.
-    pub fn ranges(&self) -> &[(u32, u32)] {
-        &self.0
-    }
-
-    pub fn count(&self) -> u64 {
-        self.ranges().iter().map(|(first, last)| u64::from(last - first) + 1).sum()
-    }
-
-    fn add(&mut self, mut other: Self) {
-        other.0.append(&mut self.0);
-        *self = Self::joined(other.0);
-    }
-
-    pub fn joined(mut ranges: Vec<(u32, u32)>) -> Self {
-        ranges.sort();
-        ranges.dedup_by(|next, kept| {
-            let touches = next.0 <= kept.1.saturating_add(1);
-            if touches {
-                kept.1 = kept.1.max(next.1);
-            }
-            touches
-        });
-        Self(ranges)
-    }
-}
-
-impl FromIterator<u32> for Lines {
-    fn from_iter<I: IntoIterator<Item = u32>>(lines: I) -> Self {
-        Self::joined(lines.into_iter().map(|line| (line, line)).collect())
     }
 }

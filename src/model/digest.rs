@@ -2,6 +2,10 @@
 
 use sha2::{Digest, Sha256};
 
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
 /// SHA-256 over parts that cannot run into each other.
 pub fn sha256_of<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let mut hasher = Sha256::new();

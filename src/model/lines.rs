@@ -1,51 +1,72 @@
 //! A set of line numbers, written as `1-2,40`.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::str::FromStr;
 
-/// Ranges in ascending order, with gaps between them.
+/// The first and the last line of each range. They ascend, with gaps between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Lines(Vec<RangeInclusive<u32>>);
+pub struct Lines(Vec<(u32, u32)>);
 
 impl Lines {
-    /// A part that is no number and no range is passed over.
-    pub fn parse(text: &str) -> Self {
-        let range = |part: &str| {
-            let (first, last) = part.split_once('-').unwrap_or((part, part));
-            Some(first.parse().ok()?..=last.parse().ok()?)
-        };
-        Self(text.split(',').filter_map(range).collect())
+    fn joined(mut ranges: Vec<(u32, u32)>) -> Self {
+        ranges.sort();
+        ranges.dedup_by(|next, kept| {
+            let touches = next.0 <= kept.1.saturating_add(1);
+            if touches {
+                kept.1 = kept.1.max(next.1);
+            }
+            touches
+        });
+        Self(ranges)
+    }
+
+    pub fn ranges(&self) -> &[(u32, u32)] {
+        &self.0
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.iter().map(|(first, last)| u64::from(last - first) + 1).sum()
+    }
+
+    pub fn add(&mut self, mut other: Self) {
+        other.0.append(&mut self.0);
+        *self = Self::joined(other.0);
     }
 
     pub fn contains(&self, line: u32) -> bool {
-        let index = self.0.partition_point(|range| *range.end() < line);
-        self.0.get(index).is_some_and(|range| range.contains(&line))
+        let index = self.0.partition_point(|(_, last)| *last < line);
+        self.0.get(index).is_some_and(|(first, _)| *first <= line)
     }
 
     pub fn shared_with(&self, other: &Self) -> Self {
-        self.0.iter().cloned().flatten().filter(|line| other.contains(*line)).collect()
+        let all = self.0.iter().flat_map(|(first, last)| *first..=*last);
+        all.filter(|line| other.contains(*line)).collect()
     }
 }
 
-/// The lines must come in ascending order.
 impl FromIterator<u32> for Lines {
-    fn from_iter<T: IntoIterator<Item = u32>>(lines: T) -> Self {
-        let mut ranges: Vec<RangeInclusive<u32>> = Vec::new();
-        for line in lines {
-            match ranges.last_mut() {
-                Some(last) if last.end() + 1 == line => *last = *last.start()..=line,
-                _ => ranges.push(line..=line),
-            }
-        }
-        Self(ranges)
+    fn from_iter<I: IntoIterator<Item = u32>>(lines: I) -> Self {
+        Self::joined(lines.into_iter().map(|line| (line, line)).collect())
+    }
+}
+
+impl FromStr for Lines {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let range = |part: &str| {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
+        };
+        let ranges = text.split_terminator(',').map(range).collect::<Option<_>>();
+        ranges.map(Self::joined).ok_or("expected line ranges such as `3-7,12`")
     }
 }
 
 impl fmt::Display for Lines {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let part = |range: &RangeInclusive<u32>| match (range.start(), range.end()) {
-            (first, last) if first == last => first.to_string(),
-            (first, last) => format!("{first}-{last}"),
+        let part = |&(first, last): &(u32, u32)| {
+            if first == last { first.to_string() } else { format!("{first}-{last}") }
         };
         formatter.write_str(&self.0.iter().map(part).collect::<Vec<_>>().join(","))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::command::Tool;
 use super::is_default;
 use super::output::Invariant;
 use super::paths;
@@ -145,6 +146,11 @@ pub enum WrongVerdict {
 }
 
 impl TaskKey {
+    /// Whether it is a task of a `tool` that chooses its own checks.
+    pub fn is_of(&self, tool: Tool) -> bool {
+        tool.own_checks().as_ref() == Some(&self.property)
+    }
+
     /// What a person would call the task: `read` for `src/tasks/read.yml`.
     pub fn short_name(&self) -> &str {
         const EXTENSIONS: [&str; 8] =
@@ -164,6 +170,11 @@ pub enum Obstacle {
 }
 
 impl Verifier {
+    /// `None` for one of the many others, which are all treated alike.
+    pub fn tool(&self) -> Option<Tool> {
+        Tool::named(&self.program().to_lowercase())
+    }
+
     /// `CBMC`, where the name is `CBMC 6.6.0`.
     pub fn program(&self) -> &str {
         self.name.split(' ').next().unwrap_or_default()

@@ -6,9 +6,16 @@ use serde::Serialize;
 
 /// The files or tasks that each warning holds for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Warnings(BTreeMap<WarningKind, BTreeSet<String>>);
+pub struct Warnings(BTreeMap<Topic, BTreeSet<String>>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Known(WarningKind),
+    /// A snapshot of version 1 or 2 has only a warning's words.
+    Worded(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WarningKind {
     OtherCriteria,
     NoTaskInCommon,
@@ -36,12 +43,12 @@ pub enum WarningKind {
     SourceMissing,
     SourceStale,
     SourceNotParsed,
-    /// A snapshot has only a warning's words.
-    Stored(String),
 }
 
 #[derive(Serialize)]
 pub struct Warning<'a> {
+    #[serde(skip)]
+    pub kind: Option<WarningKind>,
     pub message: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub subjects: Vec<String>,
@@ -49,29 +56,35 @@ pub struct Warning<'a> {
 
 impl Warnings {
     pub fn add(&mut self, kind: WarningKind, subjects: impl IntoIterator<Item = String>) {
-        // A shard's snapshot may have the warning that merging gives again.
-        let known = self.0.keys().find(|known| known.message() == kind.message()).cloned();
-        self.0.entry(known.unwrap_or(kind)).or_default().extend(subjects);
+        self.extend([(Topic::Known(kind), subjects)]);
     }
 
     pub fn append(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(kind, subjects)| self.add(kind, subjects));
+        self.extend(other.0);
     }
 
-    /// Sorted by their words, so that shards give what one run gives.
     pub fn iter(&self) -> impl Iterator<Item = Warning<'_>> {
-        let sorted: BTreeMap<_, _> =
-            self.0.iter().map(|(kind, subjects)| (kind.message(), subjects)).collect();
-        sorted.into_iter().map(|(message, subjects)| Warning {
-            message,
-            subjects: subjects.iter().cloned().collect(),
+        self.0.iter().map(|(topic, subjects)| {
+            let (kind, message) = match topic {
+                Topic::Known(kind) => (Some(*kind), kind.message()),
+                Topic::Worded(message) => (None, message.as_str()),
+            };
+            Warning { kind, message, subjects: subjects.iter().cloned().collect() }
         })
+    }
+}
+
+impl<Subjects: IntoIterator<Item = String>> Extend<(Topic, Subjects)> for Warnings {
+    fn extend<All: IntoIterator<Item = (Topic, Subjects)>>(&mut self, all: All) {
+        for (topic, subjects) in all {
+            self.0.entry(topic).or_default().extend(subjects);
+        }
     }
 }
 
 impl WarningKind {
     /// What happened, and what to do.
-    pub fn message(&self) -> &str {
+    pub fn message(self) -> &'static str {
         match self {
             Self::OtherCriteria => {
                 "The baseline was made with other criteria, so findings were compared by their call \
@@ -182,7 +195,6 @@ impl WarningKind {
                 "These source files are neither C nor Rust, so their findings rest on the witnesses \
                  and the text of single lines."
             }
-            Self::Stored(message) => message,
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
+
+use crate::source::Language;
 
 use crate::model::text::shorten;
 
@@ -93,9 +95,7 @@ fn one_line(bytes: &[u8]) -> String {
 /// A few faults for each of the `lines` of the file `path`, with the most telling ones first.
 pub fn in_lines(path: &str, source: &[u8], lines: &BTreeSet<u32>) -> BTreeMap<u32, Vec<Fault>> {
     let is_rust = path.ends_with(".rs");
-    let language = if is_rust { tree_sitter_rust::LANGUAGE } else { tree_sitter_c::LANGUAGE };
-    let mut parser = Parser::new();
-    let tree = parser.set_language(&language.into()).ok().and_then(|()| parser.parse(source, None));
+    let tree = if is_rust { Language::Rust } else { Language::C }.parse(source);
     let mut finder = Finder { source, is_rust, faults: Vec::new() };
     let mut pending: Vec<Node<'_>> = tree.iter().map(|tree| tree.root_node()).collect();
     while let Some(node) = pending.pop() {

@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
 
 use self::copy::{Answer, Attempt, CheckoutCopy};
 use self::plan::{Candidate, Proof};
 pub use self::plan::{Selection, candidates};
 use crate::gather::ReadOptions;
 use crate::model::code::Place;
+use crate::model::digest::sha256;
 use crate::model::mutant::{Mutant, MutantOutcome};
 use crate::output::{json, write_atomically};
 use crate::process::interrupt::{self, Deferral};
@@ -187,8 +187,4 @@ impl Session<'_> {
             copy.attempt(proof, time.min(self.deadline.saturating_duration_since(Instant::now())));
         if is_over() { Ok(None) } else { attempt.map(Some) }
     }
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }

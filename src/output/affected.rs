@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::text;
 use crate::compare::affected::{Chosen, Selection};
+use crate::model::command::Tool;
 use crate::model::inventory::Affected;
 use crate::model::paths;
-use crate::model::property::Property;
 use crate::source::SourceTree;
 
 #[derive(Serialize)]
@@ -119,7 +119,7 @@ pub fn matrix(
 }
 
 fn is_kani(task: &Chosen) -> bool {
-    task.key.property == Property::KaniChecks
+    task.key.is_of(Tool::Kani)
 }
 
 /// The starter kit knows a proof by the last name of its folder.

@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::changes::{Cause, Changes, Entry, Kind, Row, Tone, gate};
+use super::changes::{Cause, Entry, Kind, Row, Tone, gate};
 use super::terminal::{BLUE, BOLD, DIM, GREEN, RED, Screen, YELLOW};
-use super::{Report, marks, mutants, questions, replay, scope, unverified, words};
+use super::{Outputs, marks, mutants, questions, replay, scope, unverified, words};
 use crate::model::diff::{Diff, TaskChange};
 use crate::model::state::State;
 
-pub fn report(report: &Report, out: &Path) -> String {
-    let changes = Changes::new(report);
+pub fn report(Outputs { report, changes }: &Outputs<'_>, out: &Path) -> String {
     let mut screen = Screen::default();
     for section in &changes.sections {
         // Without a baseline every proof is new, and their number says enough.

@@ -7,9 +7,9 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 use super::benchmark::{self, Score};
-use super::changes::{Changes, Counts};
+use super::changes::Counts;
 use super::json_kinds::ScopeChangeKind;
-use super::{Report, scope};
+use super::{Outputs, scope};
 use crate::compare::{FailOn, is_highlighted};
 use crate::model::change::{ChangeReach, ChangedStatement};
 use crate::model::diff::{Diff, FindingChange, ProofChange, TaskChange};
@@ -251,9 +251,8 @@ struct TaskRow<'a> {
     mark: Option<AppliedMark>,
 }
 
-pub fn diff(report: &Report) -> Result<Vec<u8>> {
+pub fn diff(Outputs { report, changes }: &Outputs<'_>) -> Result<Vec<u8>> {
     let diff = &report.diff;
-    let changes = Changes::new(report);
     let with = |verdict| diff.tasks.iter().filter(|task| task.verdict() == Some(verdict)).count();
     pretty(&DiffFile {
         version: DIFF_VERSION,

@@ -32,6 +32,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use self::changes::Changes;
 pub use self::folder::{FolderLock, write_atomically};
 pub use self::ownership::Written;
 pub use self::sarif::AlertIdentity;
@@ -60,31 +61,43 @@ pub struct Presentation {
     pub template: Template,
 }
 
-type Render = fn(&Report) -> Result<Vec<u8>>;
+/// A report with what its run changed. That is worked out once, so that all outputs agree.
+pub struct Outputs<'a> {
+    pub report: &'a Report,
+    changes: Changes<'a>,
+}
+
+type Render = fn(&Outputs<'_>) -> Result<Vec<u8>>;
 
 const OUTPUTS: [(&str, Render); 7] = [
-    ("snapshot.json", |report| crate::store::snapshot(&report.diff)),
+    ("snapshot.json", |outputs| crate::store::snapshot(&outputs.report.diff)),
     ("diff.json", json::diff),
-    ("results.sarif", sarif::everything),
-    ("code-scanning.sarif", sarif::for_upload),
+    ("results.sarif", |outputs| sarif::everything(outputs.report)),
+    ("code-scanning.sarif", |outputs| sarif::for_upload(outputs.report)),
     ("summary.md", summary::render),
-    ("gl-code-quality.json", code_quality::render),
-    ("junit.xml", junit::render),
+    ("gl-code-quality.json", |outputs| code_quality::render(outputs.report)),
+    ("junit.xml", |outputs| junit::render(outputs.report)),
 ];
 
-/// Puts all outputs into `out`, in place of those of the run before.
-pub fn write_all(report: &Report, page: Option<Vec<u8>>, out: &Path) -> Result<()> {
-    let render = |(name, render): &(&str, Render)| Ok(((*name).to_owned(), render(report)?));
-    let mut files: Vec<(String, Vec<u8>)> =
-        OUTPUTS.par_iter().map(render).collect::<Result<_>>()?;
-    files.extend(page.map(|page| (html::FILE_NAME.to_owned(), page)));
-    files
-        .iter()
-        .try_for_each(|(name, _)| ownership::may_replace(&out.join(name), is_ours(out, name)))?;
-    files.extend(replay::test_files(&report.diff));
-    // They would pass for this run's.
-    let outdated = || html::earlier_page(out).into_iter().chain(replay::earlier_tests(out));
-    folder::replace_together(out, &files, || outdated().collect())
+impl<'a> Outputs<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        Self { report, changes: Changes::new(report) }
+    }
+
+    /// Puts all outputs into `out`, in place of those of the run before.
+    pub fn write(&self, page: Option<Vec<u8>>, out: &Path) -> Result<()> {
+        let render = |(name, render): &(&str, Render)| Ok(((*name).to_owned(), render(self)?));
+        let mut files: Vec<(String, Vec<u8>)> =
+            OUTPUTS.par_iter().map(render).collect::<Result<_>>()?;
+        files.extend(page.map(|page| (html::FILE_NAME.to_owned(), page)));
+        for (name, _) in &files {
+            ownership::may_replace(&out.join(name), is_ours(out, name))?;
+        }
+        files.extend(replay::test_files(&self.report.diff));
+        // A page or a test that an earlier run left there would pass for this run's.
+        let outdated = || html::earlier_page(out).into_iter().chain(replay::earlier_tests(out));
+        folder::replace_together(out, &files, || outdated().collect())
+    }
 }
 
 fn is_ours(out: &Path, name: &str) -> bool {

@@ -1,12 +1,12 @@
 //! Phrases that several outputs share.
 
 use crate::model::account::Account;
+use crate::model::command::Tool;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
 use crate::model::finding::{Site, TraceStep, position};
 use crate::model::options::OptionChanges;
 use crate::model::paths;
-use crate::model::property::Property;
 use crate::model::state::{AbsentReason, State, UndecidedReason};
 use crate::model::task::{CUT_SHORT, PROVED_TOGETHER, REFUTED_PROOF, Verifier, VerifierRun};
 use crate::model::text::shorten;
@@ -293,9 +293,7 @@ pub fn location<'a>(task: &'a TaskChange, finding: &'a FindingChange) -> (&'a st
 
 pub fn task_file(task: &TaskChange) -> &str {
     match task.key.name.as_str() {
-        _ if task.key.property == Property::KaniChecks && !task.inputs.is_empty() => {
-            &task.inputs[0]
-        }
+        _ if task.key.is_of(Tool::Kani) && !task.inputs.is_empty() => &task.inputs[0],
         name if is_relative(name) => name,
         name => Some(paths::file_name(name)).filter(|name| !name.is_empty()).unwrap_or("unknown"),
     }

@@ -15,7 +15,7 @@ use crate::model::paths;
 use crate::model::state::State;
 use crate::model::task::{Proof, TaskKey, Verdict, Verifier, VerifierRun};
 use crate::model::trace::MAX_SHOWN_STEPS;
-use crate::output::Report;
+use crate::output::Outputs;
 use crate::output::html::{self, Detail, Details};
 use crate::read::{self, Document, InputFile};
 
@@ -39,23 +39,23 @@ type Found<'a> = Vec<(Purpose<'a>, Result<Detail>)>;
 
 /// The page for a run whose witnesses are in `results`.
 pub fn report(
-    report: &Report,
+    outputs: &Outputs<'_>,
     results: &[PathBuf],
     out: &Path,
     options: &ReadOptions,
 ) -> Result<Vec<u8>> {
-    let wanted = wanted(&report.diff);
+    let wanted = wanted(&outputs.report.diff);
     let (files, _) = read::discover(results, Some(out))?;
     let found: Found<'_> =
         files.par_iter().flat_map(|file| reread(file, &wanted, options)).collect();
     let mut details = gathered(found)?;
-    for (_, finding) in report.diff.findings() {
+    for (_, finding) in outputs.report.diff.findings() {
         if !details.traces.contains_key(&finding.id) {
             let excerpt = html::excerpt_detail(finding, Some(&options.tree))?;
             details.traces.insert(finding.id.clone(), excerpt);
         }
     }
-    html::report(report, details, &options.tree)
+    html::report(outputs, details, &options.tree)
 }
 
 /// The page for one file.

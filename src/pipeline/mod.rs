@@ -20,7 +20,7 @@ use crate::model::diff::Diff;
 use crate::model::gate::GateSettings;
 use crate::model::mark::Mark;
 use crate::model::run::{Run, TaskResult};
-use crate::output::{self, Presentation, Report};
+use crate::output::{Outputs, Presentation, Report, console};
 use crate::source::SourceTree;
 
 /// How a run is compared and reported.
@@ -46,6 +46,12 @@ pub struct Base {
     pub _folder: Option<TempDir>,
 }
 
+/// A run whose outputs are written.
+pub struct Checked {
+    pub report: Report,
+    pub for_terminal: String,
+}
+
 /// With `replay`, new findings are run as tests for as long as it says.
 pub fn check(
     results: &[PathBuf],
@@ -53,7 +59,7 @@ pub fn check(
     options: CompareOptions,
     replay: Option<(ReplayOptions, Duration)>,
     validate: Option<ValidateOptions>,
-) -> Result<Report> {
+) -> Result<Checked> {
     // Where no proof is affected, nothing runs, and nothing makes the results' folder.
     let may_be_empty = options.omissions == Omissions::Partial && options.baseline.is_some();
     let results: Vec<PathBuf> =
@@ -100,7 +106,7 @@ pub fn merge(
     expected: Option<usize>,
     reading: &ReadOptions,
     options: CompareOptions,
-) -> Result<Report> {
+) -> Result<Checked> {
     let run = gather::from_shards(shards, &options.out, expected, options.commit.as_deref())?;
     let diff = compare(run, &options, reading);
     render(diff, options, &[], reading)
@@ -125,11 +131,13 @@ fn render(
     options: CompareOptions,
     results: &[PathBuf],
     reading: &ReadOptions,
-) -> Result<Report> {
+) -> Result<Checked> {
     let failures = compare::failures(&diff, &options.fail_on);
     let report =
         Report { diff, baseline: options.baseline, failures, presentation: options.presentation };
-    let page = || html::report(&report, results, &options.out, reading);
-    output::write_all(&report, options.writes_html.then(page).transpose()?, &options.out)?;
-    Ok(report)
+    let outputs = Outputs::new(&report);
+    let page = || html::report(&outputs, results, &options.out, reading);
+    outputs.write(options.writes_html.then(page).transpose()?, &options.out)?;
+    let for_terminal = console::report(&outputs, &options.out);
+    Ok(Checked { report, for_terminal })
 }

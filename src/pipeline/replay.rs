@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 
 use crate::gather::ReadOptions;
 use crate::locate::{ResolvedFiles, TaskContext, locate};
 use crate::model::diff::Diff;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
+use crate::model::digest::sha256;
 use crate::model::finding::{Finding, TraceAddress};
 use crate::model::only;
 use crate::model::output::VerifierOutput;
@@ -293,7 +293,7 @@ impl<'a> Replayer<'a> {
         Source {
             path: outside
                 .map_or_else(|| file.to_owned(), |path| path.to_string_lossy().into_owned()),
-            sha256: hex::encode(Sha256::digest(self.tree().read(file).unwrap_or_default())),
+            sha256: sha256(self.tree().read(file).unwrap_or_default()),
         }
     }
 }

@@ -79,7 +79,8 @@ fn compiled(record: &Record, locator: &Locator<'_>) -> Option<Compiled> {
         })
     };
     let file = |name: &String| {
-        let dropped = record.inputs.dropped_lines.get(name).map(|lines| Lines::parse(lines));
+        let dropped =
+            record.inputs.dropped_lines.get(name).and_then(|lines| lines.parse::<Lines>().ok());
         Some((locator.find_original(name)?, dropped.unwrap_or_default()))
     };
     let files = record.inputs.sources.keys().filter_map(file);

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
 
+use crate::model::digest::sha256;
 use crate::model::paths;
 use crate::store::record::Step;
 
@@ -41,9 +41,7 @@ impl Checkout {
 /// `None` for what is no regular file, since reading a pipe would take its content away.
 pub fn sha256_of_file(path: impl AsRef<Path>) -> Option<String> {
     let path = path.as_ref();
-    path.is_file()
-        .then(|| std::fs::read(path).ok())?
-        .map(|bytes| hex::encode(Sha256::digest(bytes)))
+    path.is_file().then(|| std::fs::read(path).ok())?.map(sha256)
 }
 
 pub fn is_goto_binary(path: &str) -> bool {

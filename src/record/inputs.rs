@@ -6,11 +6,11 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sha2::{Digest, Sha256};
 
 use super::checkout::{Checkout, sha256_of_file};
 use super::output_of;
 use crate::model::command::{self, Argument};
+use crate::model::digest::sha256;
 use crate::model::lines::Lines;
 use crate::model::text::pattern;
 use crate::source::SourceTree;
@@ -87,7 +87,7 @@ fn by_preprocessor(mut preprocessor: Command, words: &[String], checkout: &Check
         if dropped != Lines::default() {
             inputs.dropped_lines.insert(name.clone(), dropped.to_string());
         }
-        inputs.sources.insert(name, hex::encode(Sha256::digest(bytes)));
+        inputs.sources.insert(name, sha256(bytes));
     }
     // A `.i` file is not preprocessed again.
     let hashed = |file: &PathBuf| Some((checkout.name_of(file), sha256_of_file(file)?));
@@ -183,7 +183,7 @@ pub fn by_includes(more: Vec<PathBuf>, words: &[String], checkout: &Checkout) ->
                 searched.map(|folder| folder.join(&include[1])).find(|file| file.is_file()),
             );
         }
-        inputs.sources.insert(name, hex::encode(Sha256::digest(bytes)));
+        inputs.sources.insert(name, sha256(bytes));
     }
     inputs
 }
@@ -209,7 +209,8 @@ pub fn merge(inputs: &mut Inputs, mut other: Inputs) {
         let dropped = match (inputs.sources.contains_key(&name), inputs.dropped_lines.remove(&name))
         {
             (true, Some(known)) => dropped.map(|dropped| {
-                Lines::parse(&known).shared_with(&Lines::parse(&dropped)).to_string()
+                let lines = |text: &str| text.parse::<Lines>().unwrap_or_default();
+                lines(&known).shared_with(&lines(&dropped)).to_string()
             }),
             (true, None) => None,
             (false, _) => dropped,

@@ -1,9 +1,8 @@
 //! What an assumption or the outcome of a condition says about single values.
 
-use std::cmp::Ordering::{Equal, Greater, Less};
-
 use super::number::{Number, without_casts};
 use crate::model::value::{Assumption, Value};
+use crate::source::c::operators::{Outermost, compares, joined_by, outermost};
 use crate::source::c::tokens::{self, split_at_top};
 
 /// Conditions that are nested deeper say nothing.
@@ -37,12 +36,10 @@ impl Fact {
 
     fn allows(&self, value: Number) -> bool {
         let Some(operand) = self.operand else { return true };
-        match value.compare(operand) {
-            Some(Less) => matches!(self.operator, "<" | "<=" | "!="),
-            Some(Equal) => matches!(self.operator, "<=" | "==" | ">="),
-            Some(Greater) => matches!(self.operator, ">" | ">=" | "!="),
-            None => self.operator == "!=",
-        }
+        let ordering = value.compare(operand);
+        ordering
+            .and_then(|ordering| compares(self.operator, ordering))
+            .unwrap_or(self.operator == "!=")
     }
 }
 
@@ -90,32 +87,28 @@ pub fn of_condition(text: &str, outcome: bool) -> Vec<Fact> {
 }
 
 fn collect(words: &[&str], holds: bool, facts: &mut Vec<Fact>, depth: usize) {
-    let words = tokens::unparenthesized(words);
-    if words.is_empty() || depth > MAX_DEPTH || split_at_top(words, "?").len() > 1 {
+    if words.is_empty() || depth > MAX_DEPTH {
         return;
     }
-    for (junction, tells_of_each) in [("||", !holds), ("&&", holds)] {
-        if let parts @ [_, _, ..] = &split_at_top(words, junction)[..] {
-            if tells_of_each {
-                parts.iter().for_each(|part| collect(part, holds, facts, depth + 1));
-            }
-            return;
+    let comparison = |sign: &str| OPERATORS.iter().find(|forms| forms[0] == sign);
+    match outermost(words) {
+        Outermost::Binary(_, junction @ ("&&" | "||"), _) if holds == (junction == "&&") => {
+            let parts = joined_by(words, junction).unwrap_or_default();
+            parts.iter().for_each(|part| collect(part, holds, facts, depth + 1));
         }
-    }
-    for spellings in OPERATORS {
-        if let [left, right] = split_at_top(words, spellings[0])[..] {
-            let operator = spellings[usize::from(!holds)];
-            let mirrored =
-                OPERATORS.iter().find(|forms| forms[0] == operator).map_or("", |forms| forms[2]);
-            return facts.push(match Number::parse(left) {
+        Outermost::Binary(_, "&&" | "||" | "?", _) => {}
+        Outermost::Binary(left, sign, right) if let Some(forms) = comparison(sign) => {
+            let operator = forms[usize::from(!holds)];
+            let mirrored = comparison(operator).map_or("", |forms| forms[2]);
+            facts.push(match Number::parse(left) {
                 None => Fact { subject: subject(left), operator, operand: Number::parse(right) },
                 operand => Fact { subject: subject(right), operator: mirrored, operand },
             });
         }
-    }
-    match words {
-        ["!", rest @ ..] => collect(rest, !holds, facts, depth + 1),
-        ["likely" | "unlikely", rest @ ..] => collect(rest, holds, facts, depth + 1),
+        Outermost::Not(operand) => collect(operand, !holds, facts, depth + 1),
+        Outermost::Operand(["likely" | "unlikely", operand @ ..]) => {
+            collect(operand, holds, facts, depth + 1);
+        }
         _ => facts.push(Fact {
             subject: subject(words),
             operator: if holds { "!=" } else { "==" },

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use sha1::Sha1;
-use sha2::{Digest, Sha256};
+use sha1::{Digest, Sha1};
 
 use super::c::arrays::{self, Arrays};
 use super::c::contracts;
@@ -20,7 +19,7 @@ use super::outline::{Language, Outline};
 use super::rust;
 use super::scope::Lowered;
 use crate::model::code::{Clause, FileCode, FunctionCode, Role};
-use crate::model::digest::Hasher;
+use crate::model::digest::{Hasher, sha256};
 use crate::model::names::{NameSet, Names};
 use crate::model::text::decode;
 
@@ -217,12 +216,10 @@ impl SourceFile {
         let others = || {
             let unix = self.text.replace("\r\n", "\n");
             let windows = unix.replace('\n', "\r\n");
-            let both = |bytes: &[u8]| {
-                [hex::encode(Sha256::digest(bytes)), hex::encode(Sha1::digest(bytes))]
-            };
+            let both = |bytes: &[u8]| [sha256(bytes), hex::encode(Sha1::digest(bytes))];
             [bytes, unix.as_bytes(), windows.as_bytes()].into_iter().flat_map(both).collect()
         };
-        self.sha256.get_or_init(|| hex::encode(Sha256::digest(bytes))).eq_ignore_ascii_case(hash)
+        self.sha256.get_or_init(|| sha256(bytes)).eq_ignore_ascii_case(hash)
             || self
                 .other_hashes
                 .get_or_init(others)

@@ -12,6 +12,7 @@ mod program;
 mod roles;
 pub mod rust;
 pub mod scope;
+mod syntax_tree;
 mod tasks;
 mod text_index;
 mod tree;

@@ -36,3 +36,28 @@ fn outputs_depend_on_neither_threads_nor_file_order_nor_locale() {
     assert!(runs[0].len() >= 8);
     assert!(runs[0] == runs[1] && runs[1] == runs[2]);
 }
+
+/// A task whose files and evidence are those of the baseline takes its scope from there.
+#[test]
+fn a_scope_from_the_baseline_is_the_one_that_the_sources_give() {
+    let edits = [
+        ("src/frame.c", "", ""),
+        ("src/frame.c", "#include", "/* Moves every line. */\n#include"),
+        ("proofwatch.toml", "", "proof-code = [\"src/*\"]\n"),
+    ];
+    for (file, from, to) in edits {
+        let folder = Folder::copy_of(&crate::support::fixture("frame/head"));
+        folder.write("proofwatch.toml", "");
+        folder.run("check results --out base --fail-on none").exits(0);
+        folder.write(file, folder.read(file).replacen(from, to, 1));
+        let scopes = |flags: &str| {
+            folder.run(&format!("check results --fail-on none {flags}")).exits(0);
+            let mut snapshot = folder.json("proofwatch-out/snapshot.json");
+            let tasks = snapshot["tasks"].as_array().unwrap().iter();
+            (tasks.map(|task| task["scope"].clone()).collect::<Vec<_>>(), snapshot["code"].take())
+        };
+        let fresh = scopes("");
+        assert!(fresh.0.iter().any(|scope| scope["read_from"].is_u64()));
+        assert_eq!(scopes("--baseline base"), fresh, "{to}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Which edits of Rust code keep a Kani finding known, and which must not.
 
-use crate::support::Folder;
+use crate::support::{Folder, fixture};
 
 /// In the sources of these tests, it stands before each expression that overflows.
 const FAULT: &str = "/*!*/";
@@ -80,4 +80,16 @@ fn a_function_that_becomes_a_method_keeps_its_bug() {
     assert_eq!(new_after((function, "sum"), (&method, "Pair::sum")), 0);
     let copied = function.replace(FAULT, "") + &method;
     assert_eq!(new_after((function, "sum"), (&copied, "Pair::sum")), 1);
+}
+
+/// Version 2 had a whole macro for one statement, and took an arm's pattern for its expression.
+#[test]
+fn findings_of_version_2_stay_known_although_they_are_placed_better_now() {
+    let sample = |name: &str| std::fs::read_to_string(fixture("formats/v2").join(name)).unwrap();
+    let folder = Folder::new();
+    verify(&folder, &sample("kani-source.rs"), "sum");
+    folder.write("v2.json", sample("kani-snapshot.json"));
+    folder.run("check results --baseline v2.json").exits(0);
+    let states: Vec<_> = folder.findings().iter().map(|found| found["state"].clone()).collect();
+    assert_eq!(states, ["unchanged"; 3]);
 }

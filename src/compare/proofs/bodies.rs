@@ -143,7 +143,7 @@ impl<'a> Versions<'a> {
         };
         let counts = |stub: &str, is_attribute: bool| {
             // New code may well call a function that no proof has a body for.
-            (was_called(stub) || !self.has_code_changed() || self.functions.pairs.is_empty())
+            (was_called(stub) || !self.has_code_changed || self.functions.pairs.is_empty())
                 && (is_attribute || self.is_same_verifier() && !is_proved(stub))
         };
         let added = named(self.new)

@@ -81,7 +81,7 @@ impl ScopeDiff<'_> {
                     self.versions.functions.pairs[function].old.code.statements[statement].line;
                 self.versions.has_code_changed_before(function, line)
             }
-            _ => self.versions.has_code_changed(),
+            _ => self.versions.has_code_changed,
         }
     }
 

@@ -10,7 +10,7 @@ const THREAD_STARTERS: [&str; 2] = ["pthread_create", "thrd_create"];
 
 impl Versions<'_> {
     /// Whether any code under proof that runs in the task does something else now.
-    pub(super) fn has_code_changed(&self) -> bool {
+    pub(super) fn finds_changed_code(&self) -> bool {
         if !self.functions.pairs.is_empty() {
             return self.functions.pairs.iter().any(|pair| self.is_changed_code(pair));
         }
@@ -25,7 +25,7 @@ impl Versions<'_> {
     /// The same for the code that can run before `line` of the baseline's function `index`.
     pub(super) fn has_code_changed_before(&self, index: usize, line: u32) -> bool {
         let is_changed = |index: usize| self.is_changed_code(&self.functions.pairs[index]);
-        self.has_code_changed()
+        self.has_code_changed
             && self.running_before(index, line).is_none_or(|all| all.into_iter().any(is_changed))
     }
 

@@ -22,8 +22,8 @@ pub use self::functions::{FunctionPair, Functions};
 use self::text::TextChanges;
 use super::code_change::CodeChange;
 use crate::model::code::Role;
-use crate::model::scope::Scope;
-use crate::model::scope_change::ScopeChange;
+use crate::model::scope::{Scope, UsedDefinition};
+use crate::model::scope_change::{ScopeChange, TextEdit};
 use crate::model::task::Verifier;
 
 /// Two scopes of one task, and what else bears on whether a difference is a loss.
@@ -33,6 +33,10 @@ pub struct Versions<'a> {
     pub functions: Functions<'a>,
     /// Code with a greater role is proof code.
     pub subject: Role,
+    /// The macros, constants, globals and types that both versions use, and that differ.
+    pub changed_definitions: Vec<(&'a UsedDefinition, TextEdit)>,
+    /// Some code under proof that runs in the task does something else now.
+    has_code_changed: bool,
     runs: Runs<'a>,
 }
 
@@ -67,7 +71,17 @@ impl<'a> ScopeDiff<'a> {
         // Once the code under proof is deleted, what remains is all that there is to prove.
         let remaining = functions.pairs.iter().filter(|pair| pair.code().is_some());
         let subject = remaining.map(|pair| pair.old.code.role).fold(new.subject_role(), Role::min);
-        let versions = Versions { old, new, functions, subject, runs };
+        let changed_definitions = definitions::changed(&old.definitions, &new.definitions);
+        let mut versions = Versions {
+            old,
+            new,
+            functions,
+            subject,
+            changed_definitions,
+            has_code_changed: false,
+            runs,
+        };
+        versions.has_code_changed = versions.finds_changed_code();
         if *old == Scope::default() {
             return Self { versions, changes: Vec::new(), text: TextChanges::default() };
         }

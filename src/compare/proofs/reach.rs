@@ -7,7 +7,6 @@ use crate::model::scope_change::{ReachChange, ScopeChange};
 
 pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
     let mut changes = Vec::new();
-    let has_code_changed = versions.has_code_changed();
     for (index, pair) in versions.functions.pairs.iter().enumerate() {
         let Some(new) = pair.new else { continue };
         let is_proof_code = pair.old.code.role > versions.subject;
@@ -19,12 +18,12 @@ pub fn changes(versions: &Versions<'_>) -> Vec<ScopeChange> {
             if is_assertion && versions.runs.was_proved {
                 return true;
             }
-            let is_explained = || has_code_changed && versions.has_code_changed_before(index, line);
+            let is_explained = || versions.has_code_changed_before(index, line);
             !is_proof_code && !is_explained()
         };
         let lost = first_stretch(pair, new, (Reach::Reached, Reach::Unreached), counts);
         let gained = first_stretch(pair, new, (Reach::Unreached, Reach::Reached), |_| {
-            !has_code_changed && !is_proof_code
+            !versions.has_code_changed && !is_proof_code
         });
         changes.extend(match (lost, gained) {
             (Some(reach), _) => Some(ScopeChange::ReachLost { reach }),
@@ -80,7 +79,7 @@ fn dead_checks(versions: &Versions<'_>, known: &[ScopeChange]) -> Vec<ScopeChang
             .functions
             .iter()
             .any(|own| own.code.role > versions.subject && is_named(&own.code.name));
-        !is_told && (is_of_proof && versions.runs.was_proved || !versions.has_code_changed())
+        !is_told && (is_of_proof && versions.runs.was_proved || !versions.has_code_changed)
     };
     let died = versions.new.dead_checks.intersection(&versions.old.live_checks).filter(is_loss);
     died.map(|check| ScopeChange::CheckUnreachable { check: check.clone() }).collect()
@@ -95,7 +94,7 @@ fn counted_checks(versions: &Versions<'_>) -> Vec<ScopeChange> {
         (now > before).then_some(ScopeChange::MoreUnreachable { are_covers, before, now })
     };
     let are_same_checks =
-        versions.is_same_verifier() && old.checks == new.checks && !versions.has_code_changed();
+        versions.is_same_verifier() && old.checks == new.checks && !versions.has_code_changed;
     let covers = (new.covers <= old.covers)
         .then(|| rose(true, old.unsatisfied_covers, new.unsatisfied_covers));
     let checks = are_same_checks.then(|| rose(false, old.unreachable, new.unreachable));

@@ -183,8 +183,15 @@ fn updates_same_variable(old: &str, new: &str) -> bool {
 /// Whether the `new` finding lies in a macro's block, where the `old` one has the whole macro for its
 /// statement. Snapshots of version 2 have such findings.
 pub fn was_split_from(old: &Description, new: &Description) -> bool {
-    let (whole, part) = (statement(old), statement(new));
-    is_macro_with_block(old) && whole != part && contains(&whole, &part)
+    let (Some(whole), Some(part), Some(check)) = (old.site(), new.site(), &new.check) else {
+        return false;
+    };
+    // A label such as `'outer` reads as the start of a literal, so these are not split into tokens.
+    let has = |text: &str| {
+        !text.is_empty() && whole.text.replace(' ', "").contains(&text.replace(' ', ""))
+    };
+    let value = part.text.rsplit(" = ").next().unwrap_or_default();
+    is_macro_with_block(old) && whole.text != part.text && (has(&check.subject) || has(value))
 }
 
 /// Today a block is statements of its own, and leaves only `{ }` in the macro's text.

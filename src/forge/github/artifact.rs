@@ -6,12 +6,12 @@ use anyhow::{Context, ensure};
 use jiff::Timestamp;
 use reqwest::Url;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::Repository;
 use crate::forge::failure::{Failure, unless_gone};
 use crate::forge::http::MIB;
 use crate::forge::outcome::Category;
+use crate::model::digest::sha256;
 
 const PAGES: u32 = 10;
 
@@ -139,7 +139,7 @@ impl Artifact {
     /// Artifacts from before version 4 of the uploader have no digest.
     fn matches(&self, bytes: &[u8]) -> bool {
         let stated = self.digest.as_ref().and_then(|digest| digest.strip_prefix("sha256:"));
-        stated.is_none_or(|stated| stated.eq_ignore_ascii_case(&hex::encode(Sha256::digest(bytes))))
+        stated.is_none_or(|stated| stated.eq_ignore_ascii_case(&sha256(bytes)))
     }
 }
 

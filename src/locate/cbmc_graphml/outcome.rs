@@ -1,7 +1,8 @@
 //! How the condition at which a witness stops came out, going by the values that it states.
 
 use crate::model::trace::Step;
-use crate::source::c::tokens::{self, closing_bracket, is_identifier, unparenthesized};
+use crate::source::c::operators::{Outermost, compares, outermost};
+use crate::source::c::tokens::{self, closing_bracket, is_identifier};
 
 /// For a test of one value against a number. The last of `steps` is on that test.
 pub fn of_condition(condition: &str, steps: &[Step<'_>]) -> Option<bool> {
@@ -9,23 +10,13 @@ pub fn of_condition(condition: &str, steps: &[Step<'_>]) -> Option<bool> {
 }
 
 fn holds(words: &[&str], steps: &[Step<'_>]) -> Option<bool> {
-    let words = unparenthesized(words);
-    let operator = words.iter().rposition(|word| ["==", "!=", "<", "<=", ">", ">="].contains(word));
-    let Some(at) = operator else {
-        return match words {
-            ["!", operand @ ..] => holds(operand, steps).map(|outcome| !outcome),
-            operand => value_of(operand, steps).map(|value| value != 0),
-        };
-    };
-    let ordering = value_of(&words[..at], steps)?.cmp(&number(&words[at + 1..].concat())?);
-    Some(match words[at] {
-        "==" => ordering.is_eq(),
-        "!=" => ordering.is_ne(),
-        "<" => ordering.is_lt(),
-        "<=" => ordering.is_le(),
-        ">" => ordering.is_gt(),
-        _ => ordering.is_ge(),
-    })
+    match outermost(words) {
+        Outermost::Binary(left, operator, right) => {
+            compares(operator, value_of(left, steps)?.cmp(&tokens::integer(&right.concat())?))
+        }
+        Outermost::Not(operand) => holds(operand, steps).map(|outcome| !outcome),
+        Outermost::Operand(operand) => value_of(operand, steps).map(|value| value != 0),
+    }
 }
 
 /// The value must have been set by the last step or the one before it.
@@ -47,11 +38,7 @@ fn value_of(operand: &[&str], steps: &[Step<'_>]) -> Option<i128> {
     let (back, value) = stated.next()?;
     // When CBMC states a variable again, it may repeat the earlier value by mistake.
     let is_suspect = stated.any(|earlier| earlier.1 == value);
-    if back < steps_back && !is_suspect { number(value) } else { None }
-}
-
-fn number(literal: &str) -> Option<i128> {
-    literal.trim_end_matches(['u', 'U', 'l', 'L']).parse().ok()
+    if back < steps_back && !is_suspect { tokens::integer(value) } else { None }
 }
 
 #[cfg(test)]
@@ -64,7 +51,7 @@ mod tests {
             ("err", &["err = -5;", ""][..], Some(true)),
             ("!(err)", &["err = -5;"], Some(false)),
             ("err < -4", &["err = -5;"], Some(true)),
-            ("poll(a < 1)", &["return_value_poll$0 = 0;"], None),
+            ("poll(a < 1)", &["return_value_poll$0 = 0;"], Some(false)),
             ("poll(dev) >= 1u", &["return_value_poll$0 = 0ul;"], Some(false)),
             ("p->count++ == 0", &["tmp_post = 0;"], Some(true)),
             ("err", &["err = -5;", "", ""], None),

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::chunk::{Chunk, Detail};
 use super::scope;
 use crate::model::code::FunctionCode;
-use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Lines, Tally};
+use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Tally};
 use crate::model::diff::{Diff, TaskChange};
+use crate::model::lines::Lines;
 use crate::model::property::Property;
 use crate::model::scope::{Reach, Scope};
 

@@ -22,7 +22,8 @@ use crate::model::task::{Resources, Verdict, Verifier, VerifierRun, WrongVerdict
 use crate::model::unverified::Unverified;
 use crate::model::validation::Validation;
 use crate::model::warning::Warning;
-use crate::output::changes::{Changes, gate};
+use crate::output::Outputs;
+use crate::output::changes::gate;
 use crate::output::{Report, affected, blind_spots, marks, scope, words};
 
 #[derive(Default, Serialize)]
@@ -156,9 +157,9 @@ struct MarkRow<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn of_run(report: &'a Report) -> Self {
+    pub fn of_run(Outputs { report, changes }: &'a Outputs<'a>) -> Self {
         let (diff, baseline) = (&report.diff, report.baseline.as_ref());
-        let (changes, contracts) = (Changes::new(report), blind_spots::proved_contracts(diff));
+        let contracts = blind_spots::proved_contracts(diff);
         let ids = |tasks: &[&TaskChange]| tasks.iter().map(|task| task_id(&task.key)).collect();
         Self {
             is_one_witness: false,

@@ -1,16 +1,13 @@
-//! Just enough Boolean algebra to make a verifier's conditions and invariants short. They are split
-//! by tokens, since they are often not C that a parser takes: they may have `\result` or `main::x`,
-//! or be cut short.
+//! Just enough Boolean algebra to make a verifier's conditions and invariants short.
 
 use std::fmt;
 
-use crate::source::c::tokens::{self, Token};
+use crate::source::c::operators::{Outermost, joined_by, outermost};
+use crate::source::c::tokens;
 
 /// Simplifying is quadratic, and a longer disjunction would not become readable anyway.
 const MAX_SIMPLIFIED: usize = 64;
 const MAX_NESTING: usize = 64;
-const COMPARISONS: [&str; 6] = ["==", "!=", "<", ">", "<=", ">="];
-const LOOSER_THAN_COMPARISON: [&str; 8] = ["&&", "||", "&", "|", "^", "?", "=", ","];
 
 /// An expression, or its negation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,117 +18,68 @@ pub struct Literal {
 
 pub type Conjunction = Vec<Literal>;
 
-/// A stretch of C text with its tokens.
-#[derive(Clone, Copy)]
-struct Span<'a> {
-    text: &'a str,
-    tokens: &'a [Token<'a>],
-}
+/// An expression on one line, whose parts are shown as they were written.
+struct Written(String);
 
-impl<'a> Span<'a> {
-    fn text(self) -> &'a str {
-        let ends = self.tokens.first().zip(self.tokens.last());
-        ends.map_or("", |(first, last)| &self.text[first.offset..last.offset + last.text.len()])
+impl Written {
+    fn new(text: &str) -> Self {
+        Self(text.trim().trim_end_matches(';').split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
-    /// The tokens outside brackets, with their positions. A closing bracket counts as outside.
-    fn top_level(self) -> impl Iterator<Item = (usize, &'a str)> {
-        let mut depth = 0;
-        self.tokens.iter().map(|token| token.text).enumerate().filter(move |(_, token)| {
-            depth += i32::from(matches!(*token, "(" | "[" | "{"));
-            depth -= i32::from(matches!(*token, ")" | "]" | "}"));
-            depth == 0
-        })
+    fn words(&self) -> Vec<&str> {
+        tokens::tokens(&self.0).map(|token| token.text).collect()
     }
 
-    fn has_any(self, operators: &[&str]) -> bool {
-        self.top_level().any(|(_, token)| operators.contains(&token))
+    fn offset_of(&self, word: &str) -> usize {
+        word.as_ptr().addr() - self.0.as_ptr().addr()
     }
 
-    /// It has no binary operator, so `!` before it negates all of it.
-    fn is_operand(self) -> bool {
-        let is_glue = |token: &str| matches!(token, "." | "->" | ")" | "]" | "!");
-        self.top_level().all(|(position, token)| {
-            is_glue(token)
-                || position == 0
-                || token.starts_with(|first: char| first.is_alphanumeric() || first == '_')
-        })
+    /// The text of some of its `words`, without parentheses around them.
+    fn part(&self, words: &[&str]) -> &str {
+        match tokens::unparenthesized(words) {
+            [] => "",
+            [only] => &self.0[self.offset_of(only)..][..only.len()],
+            [first, .., last] => &self.0[self.offset_of(first)..self.offset_of(last) + last.len()],
+        }
     }
 
-    fn bare(mut self) -> Self {
+    /// The same, with another operator in place of `operator`, which is one of the `words`.
+    fn part_with(&self, words: &[&str], operator: &str, other: &str) -> String {
+        let mut text = self.part(words).to_owned();
+        let start = self.offset_of(operator) - self.offset_of(self.part(words));
+        text.replace_range(start..start + operator.len(), other);
+        text
+    }
+
+    fn literal(&self, mut words: &[&str]) -> Literal {
+        let mut holds = true;
         for _ in 0..MAX_NESTING {
-            match self.tokens {
-                [open, inner @ .., _]
-                    if open.text == "("
-                        && self.top_level().next() == Some((inner.len() + 1, ")")) =>
-                {
-                    self.tokens = inner;
-                }
-                _ => break,
+            let Outermost::Not(operand) = outermost(words) else { break };
+            (words, holds) = (operand, !holds);
+        }
+        match outermost(words) {
+            Outermost::Binary(_, operator @ "!=", _) => {
+                Literal { atom: self.part_with(words, operator, "=="), holds: !holds }
             }
+            _ => Literal { atom: self.part(words).to_owned(), holds },
         }
-        self
-    }
-
-    /// The operands of `operator`, however they are parenthesized.
-    fn operands(self, operator: &str, nesting: usize, into: &mut Vec<Self>) {
-        let bare = self.bare();
-        let looser: &[&str] = if operator == "&&" { &["||", "?", ","] } else { &["?", ","] };
-        let cuts: Vec<usize> =
-            bare.top_level().filter(|token| token.1 == operator).map(|token| token.0).collect();
-        if cuts.is_empty() || nesting == MAX_NESTING || bare.has_any(looser) {
-            return into.push(bare);
-        }
-        let mut start = 0;
-        for end in cuts.into_iter().chain([bare.tokens.len()]) {
-            Self { tokens: &bare.tokens[start..end], ..bare }.operands(operator, nesting + 1, into);
-            start = end + 1;
-        }
-    }
-
-    fn split(self, operator: &str) -> Vec<Self> {
-        let mut operands = Vec::new();
-        self.operands(operator, 0, &mut operands);
-        operands
-    }
-
-    /// Where its outermost operator is, if that is a comparison.
-    fn comparison(self) -> Option<Token<'a>> {
-        let mut found = self.top_level().filter(|token| COMPARISONS.contains(&token.1));
-        let (Some(only), None) = (found.next(), found.next()) else { return None };
-        (!self.has_any(&LOOSER_THAN_COMPARISON)).then(|| self.tokens[only.0])
-    }
-
-    fn literal(self) -> Literal {
-        let (mut span, mut holds) = (self.bare(), true);
-        for _ in 0..MAX_NESTING {
-            let [not, rest @ ..] = span.tokens else { break };
-            let operand = Self { tokens: rest, ..span };
-            if not.text != "!" || rest.is_empty() || !operand.is_operand() {
-                break;
-            }
-            (span, holds) = (operand.bare(), !holds);
-        }
-        match span.comparison().filter(|operator| operator.text == "!=") {
-            Some(operator) => Literal { atom: span.with(operator, "=="), holds: !holds },
-            None => Literal { atom: span.text().to_owned(), holds },
-        }
-    }
-
-    fn with(self, operator: Token<'_>, replacement: &str) -> String {
-        let (text, at) = (self.text(), operator.offset - self.tokens[0].offset);
-        [&text[..at], replacement, &text[at + operator.text.len()..]].concat()
     }
 }
 
-fn with_span<T>(text: &str, visit: impl FnOnce(Span<'_>) -> T) -> T {
-    let text = text.trim().trim_end_matches(';').split_whitespace().collect::<Vec<_>>().join(" ");
-    visit(Span { text: &text, tokens: &tokens::tokens(&text).collect::<Vec<_>>() })
+/// The operands of `junction`, however they are parenthesized.
+fn operands<'a, 't>(words: &'a [&'t str], junction: &str, nesting: usize) -> Vec<&'a [&'t str]> {
+    match joined_by(words, junction) {
+        Some(parts) if nesting < MAX_NESTING => {
+            parts.into_iter().flat_map(|part| operands(part, junction, nesting + 1)).collect()
+        }
+        _ => vec![words],
+    }
 }
 
 impl Literal {
     pub fn parse(text: &str) -> Self {
-        with_span(text, |span| span.literal())
+        let written = Written::new(text);
+        written.literal(&written.words())
     }
 
     pub fn negated(&self) -> Self {
@@ -153,8 +101,11 @@ impl Literal {
 
     /// Its text as an operand of `&&`.
     fn operand(&self) -> String {
-        let is_loose =
-            self.holds && with_span(&self.atom, |span| span.has_any(&["||", "?", "=", ","]));
+        let is_loose = self.holds
+            && matches!(
+                outermost(&tokens::split(&self.atom)),
+                Outermost::Binary(_, "||" | "?" | "=" | ",", _)
+            );
         if is_loose { format!("({self})") } else { self.to_string() }
     }
 }
@@ -165,26 +116,26 @@ impl fmt::Display for Literal {
         if self.holds {
             return formatter.write_str(&self.atom);
         }
-        with_span(&self.atom, |span| {
-            match span.comparison().filter(|operator| operator.text == "==") {
-                Some(operator) => formatter.write_str(&span.with(operator, "!=")),
-                None if span.is_operand() => write!(formatter, "!{}", self.atom),
-                None => write!(formatter, "!({})", self.atom),
+        let written = Written::new(&self.atom);
+        let words = written.words();
+        match outermost(&words) {
+            Outermost::Binary(_, operator @ "==", _) => {
+                formatter.write_str(&written.part_with(&words, operator, "!="))
             }
-        })
+            Outermost::Binary(..) => write!(formatter, "!({})", self.atom),
+            _ => write!(formatter, "!{}", self.atom),
+        }
     }
 }
 
 /// The alternatives that `text` names, each as its conjuncts. Nothing is multiplied out.
 pub fn alternatives(text: &str) -> Vec<Conjunction> {
-    let conjuncts = |span: Span<'_>| {
-        span.split("&&")
-            .into_iter()
-            .map(Span::literal)
-            .filter(|literal| !literal.is_true())
-            .collect()
+    let written = Written::new(text);
+    let conjuncts = |words| {
+        let literals = operands(words, "&&", 0).into_iter().map(|part| written.literal(part));
+        literals.filter(|literal| !literal.is_true()).collect()
     };
-    with_span(text, |span| span.split("||").into_iter().map(conjuncts).collect())
+    operands(&written.words(), "||", 0).into_iter().map(conjuncts).collect()
 }
 
 /// An equivalent disjunction with fewer literals. An empty conjunction in it is `true`.

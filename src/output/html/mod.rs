@@ -32,7 +32,7 @@ use self::index::Index;
 use self::packer::Packer;
 pub use self::proof::proof_detail;
 pub use self::trace::{excerpt_detail, trace_detail};
-use super::Report;
+use super::Outputs;
 use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::state::State;
 use crate::model::task::TaskKey;
@@ -56,7 +56,8 @@ pub struct Details {
 }
 
 /// The page for a whole run.
-pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
+pub fn report(outputs: &Outputs<'_>, details: Details, tree: &SourceTree) -> Result<Vec<u8>> {
+    let report = outputs.report;
     let baseline = report.baseline.as_ref();
     let coverage = coverage::of_run(&report.diff, baseline)?;
     let mut tasks: Vec<&TaskChange> = report.diff.tasks.iter().collect();
@@ -76,7 +77,7 @@ pub fn report(report: &Report, details: Details, tree: &SourceTree) -> Result<Ve
         scopes: change.into_iter().chain(scopes.into_iter().flatten()).collect(),
         ..details
     };
-    page(Index::of_run(report), &report.diff, details, coverage, tree, SIZE_BUDGET)
+    page(Index::of_run(outputs), &report.diff, details, coverage, tree, SIZE_BUDGET)
 }
 
 /// The page for one witness, which `snapshot` presents as its only task.

@@ -10,11 +10,11 @@ use super::view::{
     UnverifiedPart, VerifierChange, View,
 };
 use crate::compare::needs_accepting;
+use crate::model::command::Tool;
 use crate::model::diff::{Diff, FindingChange, TaskChange};
 use crate::model::finding::{ChangedLine, Site};
 use crate::model::mark::MarkRecord;
 use crate::model::options::OptionChanges;
-use crate::model::property::Property;
 use crate::model::task::Verifier;
 use crate::model::text::shorten;
 use crate::model::warning::Warning;
@@ -310,7 +310,7 @@ impl<'a> Builder<'a> {
             sentence: words::sentence(finding, text::code_span, text::markdown),
             test: test.unwrap_or_default().lines().collect(),
             language: match site.and_then(|site| site.file.as_deref()) {
-                None if task.key.property == Property::KaniChecks => "rust",
+                None if task.key.is_of(Tool::Kani) => "rust",
                 file => language(file.unwrap_or_default()),
             },
             known_site: entry.is_known_site,

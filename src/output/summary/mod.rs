@@ -12,8 +12,8 @@ use minijinja::{Environment, UndefinedBehavior, Value};
 
 use self::builder::Budget;
 use self::view::View;
-use super::changes::{Changes, Row};
-use super::{Report, text};
+use super::changes::Row;
+use super::{Outputs, text};
 use crate::model::text::decode;
 
 /// A comment may have 65,536 characters. Publishing adds a marker and a link.
@@ -79,12 +79,11 @@ impl Template {
 }
 
 /// Drops traces first and then rows, until the comment fits.
-pub fn render(report: &Report) -> Result<Vec<u8>> {
+pub fn render(Outputs { report, changes }: &Outputs<'_>) -> Result<Vec<u8>> {
     let template = &report.presentation.template;
     let environment = template.environment()?;
-    let changes = Changes::new(report);
     let render = |budget: Budget| -> Result<String> {
-        let view = View::new(report, &changes, budget);
+        let view = View::new(report, changes, budget);
         let text = environment
             .get_template(&template.name)?
             .render(Value::from(Serde(&view)))

@@ -1,6 +1,9 @@
 //! What the expressions of a C statement mean in a trace's memory.
 
-use super::tokens;
+use super::operators::{
+    Outermost, closes_condition, compares, ends_with_operand, is_assignment, outermost,
+};
+use super::tokens::{self, integer};
 use crate::model::trace::memory::{Member, ObjectKind, PartId, Scalar, View};
 
 /// Beyond this, C's own arithmetic might wrap or convert where ours does not.
@@ -8,17 +11,6 @@ const MAX_PLAIN_NUMBER: i128 = i32::MAX as i128;
 /// Nested indices take quadratic time, so nothing is said of what is longer than these.
 const MAX_EXPRESSION_WORDS: usize = 100;
 const MAX_STATEMENT_WORDS: usize = 1000;
-/// From the loosest to the tightest.
-const OPERATORS: [&[&str]; 8] = [
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["&"],
-    &["==", "!="],
-    &["<", "<=", ">", ">="],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 /// An expression that names a variable or a part of one, such as `v->items[i]` or `*cursor`.
 #[derive(Clone, Copy)]
@@ -94,32 +86,6 @@ fn end_of_access(words: &[&str], name: usize) -> usize {
             _ => return end,
         };
     }
-}
-
-fn ends_with_operand(words: &[&str]) -> bool {
-    match words {
-        [.., ")"] => !closes_condition(words),
-        [.., "]" | "++" | "--"] => true,
-        [.., "return" | "else" | "do" | "sizeof"] | [] => false,
-        [.., last] => {
-            last.starts_with(|first: char| first.is_alphanumeric() || "_'\"".contains(first))
-        }
-    }
-}
-
-/// Whether the words end as `if (ready)` does.
-fn closes_condition(words: &[&str]) -> bool {
-    let mut depth = 0;
-    let open = words.iter().rposition(|word| {
-        depth += i32::from(*word == ")") - i32::from(*word == "(");
-        depth == 0
-    });
-    matches!(words[..open.unwrap_or(0)], [.., "if" | "while" | "for"])
-}
-
-pub fn is_assignment(operator: &str) -> bool {
-    matches!(operator, "++" | "--")
-        || operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=")
 }
 
 /// The part that an access means.
@@ -210,19 +176,16 @@ pub fn truth(view: View<'_>, condition: &[&str]) -> Option<bool> {
 
 /// The types are not known, so there is no answer wherever they could change it.
 fn number(view: View<'_>, words: &[&str]) -> Option<i128> {
-    let words = tokens::unparenthesized(words);
     if words.len() > MAX_EXPRESSION_WORDS {
         return None;
     }
-    if let Some(at) = loosest_operator(words) {
-        return binary(view, &words[..at], words[at], &words[at + 1..]);
-    }
-    match words {
-        ["!", operand @ ..] => Some((!truth(view, operand)?).into()),
-        ["NULL" | "false"] => Some(0),
-        ["true"] => Some(1),
-        [literal] if !tokens::is_identifier(literal) => integer(literal),
-        access => {
+    match outermost(words) {
+        Outermost::Binary(left, operator, right) => binary(view, left, operator, right),
+        Outermost::Not(operand) => Some((!truth(view, operand)?).into()),
+        Outermost::Operand(["NULL" | "false"]) => Some(0),
+        Outermost::Operand(["true"]) => Some(1),
+        Outermost::Operand([literal]) if !tokens::is_identifier(literal) => integer(literal),
+        Outermost::Operand(access) => {
             let part = locate(view, access)?;
             match view.scalar(part)? {
                 // A block of bytes is `unsigned char` even where the program reads it as `char`.
@@ -242,24 +205,6 @@ fn is_in_block(view: View<'_>, part: PartId) -> bool {
         && matches!(view.memory.path(object.whole, part)[..], [Member::Element(_)])
 }
 
-fn loosest_operator(words: &[&str]) -> Option<usize> {
-    let (mut outside, mut index) = (Vec::new(), 0);
-    while index < words.len() {
-        outside.push(index);
-        index = tokens::closing_bracket(words, index)? + 1;
-    }
-    let is_foreign =
-        |word: &str| matches!(word, "?" | "," | "^" | "<<" | ">>") || is_assignment(word);
-    if outside.iter().any(|at| is_foreign(words[*at])) {
-        return None;
-    }
-    OPERATORS.iter().find_map(|operators| {
-        let is_binary =
-            |at: &usize| operators.contains(&words[*at]) && ends_with_operand(&words[..*at]);
-        outside.iter().copied().rfind(is_binary)
-    })
-}
-
 fn binary(view: View<'_>, left: &[&str], operator: &str, right: &[&str]) -> Option<i128> {
     match operator {
         "||" => return Some((truth(view, left)? || truth(view, right)?).into()),
@@ -277,32 +222,16 @@ fn binary(view: View<'_>, left: &[&str], operator: &str, right: &[&str]) -> Opti
         return None;
     }
     let calculated = match operator {
-        "==" => (left == right).into(),
-        "!=" => (left != right).into(),
-        "<" => (left < right).into(),
-        "<=" => (left <= right).into(),
-        ">" => (left > right).into(),
-        ">=" => (left >= right).into(),
         "|" => left | right,
         "&" => left & right,
         "+" => left.checked_add(right)?,
         "-" => left.checked_sub(right)?,
         "*" => left.checked_mul(right)?,
         "/" => left.checked_div(right)?,
-        _ => left.checked_rem(right)?,
+        "%" => left.checked_rem(right)?,
+        _ => compares(operator, left.cmp(&right))?.into(),
     };
     (0..=MAX_PLAIN_NUMBER).contains(&calculated).then_some(calculated)
-}
-
-/// Reads `12ul`, `-3`, `0x1f` and `','`.
-pub fn integer(literal: &str) -> Option<i128> {
-    let digits = literal.trim().trim_end_matches(['u', 'l', 'U', 'L']);
-    match digits.as_bytes() {
-        [b'\'', character, b'\''] => Some((*character).into()),
-        [b'0', b'x' | b'X', ..] => i128::from_str_radix(&digits[2..], 16).ok(),
-        [b'0', _, ..] => i128::from_str_radix(digits, 8).ok(),
-        _ => digits.parse().ok(),
-    }
 }
 
 #[cfg(test)]

@@ -1,74 +1,60 @@
 //! One spelling for expressions that C lets people write in several ways.
 
-use super::tokens::{closing_brackets, split_at_top, unparenthesized};
+use super::operators::{Outermost, outermost};
+use super::tokens::closing_brackets;
 
-/// From the loosest to the tightest.
-const OPERATORS: [&str; 19] = [
-    ",", "=", "+=", "-=", "*=", "/=", "|=", "&=", "?", "||", "&&", "==", "!=", "<", "<=", ">",
-    ">=", "+", "*",
-];
 const MAX_DEPTH: usize = 32;
 
 /// Equal for `a += b` and `a = a + b`, `a > b` and `b < a`, `p == NULL` and `!p`, and the like.
 pub fn form(words: &[&str]) -> String {
-    nested(words, 0)
+    match words {
+        [variable @ .., step @ ("++" | "--")] | [step @ ("++" | "--"), variable @ ..] => {
+            binary(nested(variable, 0), &format!("{}=", &step[..1]), "1".to_owned())
+        }
+        _ => nested(words, 0),
+    }
 }
 
 fn nested(words: &[&str], depth: usize) -> String {
-    let words = unparenthesized(words);
     if depth == MAX_DEPTH {
         return words.join(" ");
     }
-    if let [variable @ .., step @ ("++" | "--")] | [step @ ("++" | "--"), variable @ ..] = words
-        && depth == 0
-    {
-        return nested(&[variable, &["="], variable, &[&step[..1], "1"]].concat(), 1);
-    }
-    let split = OPERATORS.into_iter().map(|operator| (operator, split_at_top(words, operator)));
-    let Some((operator, parts)) = split
-        .into_iter()
-        .find(|split| split.1.len() > 1 && split.1.iter().all(|part| !part.is_empty()))
-    else {
-        return flat(words, depth);
-    };
-    let is_simple = |part: &&[&str]| {
-        ["-", "/", "%", "<<", ">>", "&", "|", "^"]
-            .iter()
-            .all(|operator| split_at_top(part, operator).len() == 1)
-    };
-    match (operator, &parts[..]) {
-        // The target is written twice, so one that assigns too would double at each level.
-        ("+=" | "-=" | "*=" | "/=" | "|=" | "&=", [target, value])
-            if !target.iter().any(|word| word.ends_with('=')) =>
+    let inner = |words| nested(words, depth + 1);
+    match outermost(words) {
+        Outermost::Binary(target, "=", value)
+            if let Outermost::Binary(left, sign, right) = outermost(value) =>
         {
-            let value =
-                if value.len() > 1 { [&["("], *value, &[")"]].concat() } else { value.to_vec() };
-            return nested(
-                &[target, &["="][..], target, &[&operator[..1]], &value].concat(),
-                depth + 1,
-            );
+            let (target, left, right) = (inner(target), inner(left), inner(right));
+            if left == target {
+                binary(target, &format!("{sign}="), right)
+            } else if right == target && is_commutative(sign) {
+                binary(target, &format!("{sign}="), left)
+            } else {
+                binary(target, "=", binary(left, sign, right))
+            }
         }
-        ("==", [value, ["0" | "NULL"]] | [["0" | "NULL"], value]) => {
-            return nested(&[&["!", "("], *value, &[")"]].concat(), depth + 1);
-        }
-        _ => {}
+        Outermost::Binary(left, sign, right) => binary(inner(left), sign, inner(right)),
+        Outermost::Not(operand) => format!("!{}", inner(operand)),
+        Outermost::Operand(words) => operand(words, depth),
     }
-    let mut operands: Vec<String> = parts.iter().map(|part| nested(part, depth + 1)).collect();
-    match (operator, &parts[..]) {
-        (">" | ">=", [_, _]) => {
-            return format!("({} {} {})", operands[1], operator.replace('>', "<"), operands[0]);
-        }
-        ("==" | "!=" | "+" | "*", [_, _]) if parts.iter().all(is_simple) => {
-            operands.sort_unstable();
-        }
-        _ => {}
-    }
-    format!("({})", operands.join(&format!(" {operator} ")))
 }
 
-/// Words with no operator that we know at their top level. Parentheses around a plain variable or
-/// field mean nothing.
-fn flat(words: &[&str], depth: usize) -> String {
+fn binary(left: String, sign: &str, right: String) -> String {
+    match sign {
+        "==" if right == "0" => format!("!{left}"),
+        "==" if left == "0" => format!("!{right}"),
+        ">" | ">=" => format!("({right} {} {left})", sign.replace('>', "<")),
+        _ if is_commutative(sign) && right < left => format!("({right} {sign} {left})"),
+        _ => format!("({left} {sign} {right})"),
+    }
+}
+
+fn is_commutative(sign: &str) -> bool {
+    matches!(sign, "==" | "!=" | "+" | "*")
+}
+
+/// Parentheses in it leave a trace only if they hold an operation, so `(p)->next` is `p->next`.
+fn operand(words: &[&str], depth: usize) -> String {
     let mut parts = Vec::new();
     let (closing, mut index) = (closing_brackets(words), 0);
     while let Some(word) = words.get(index) {
@@ -105,13 +91,6 @@ mod tests {
         ] {
             assert_eq!(form(a), form(b));
         }
-    }
-
-    /// `a += 1` becomes `a = a + 1`, which names its target twice.
-    #[test]
-    fn a_nested_assignment_is_not_written_out_again_at_each_level() {
-        let nested = "(".repeat(30) + "a" + &" += 1)".repeat(30);
-        assert!(form(&nested).len() < 3 * nested.len());
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub mod known_functions;
 pub(super) mod line_map;
 pub(super) mod lower;
 mod node;
+pub mod operators;
 pub mod parts;
 pub(super) mod preprocess;
 pub mod residual;

@@ -129,6 +129,18 @@ pub fn bracket_depth_change(token: &str) -> i32 {
     }
 }
 
+/// Reads `12ul`, `-3`, `0x1f`, `0b101`, `017` and `','`.
+pub fn integer(literal: &str) -> Option<i128> {
+    let digits = literal.trim().trim_end_matches(['u', 'l', 'U', 'L']);
+    match digits.as_bytes() {
+        [b'\'', character, b'\''] => Some((*character).into()),
+        [b'0', b'x' | b'X', ..] => i128::from_str_radix(&digits[2..], 16).ok(),
+        [b'0', b'b' | b'B', ..] => i128::from_str_radix(&digits[2..], 2).ok(),
+        [b'0', ..] => i128::from_str_radix(digits, 8).ok(),
+        _ => digits.parse().ok(),
+    }
+}
+
 /// Whether the token names something: a word that is not a keyword.
 pub fn is_identifier(token: &str) -> bool {
     token.bytes().next().is_some_and(starts_word) && KEYWORDS.binary_search(&token).is_err()

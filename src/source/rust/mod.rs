@@ -10,9 +10,7 @@ mod lower;
 mod macros;
 mod resolve;
 
-use std::cell::RefCell;
-
-use tree_sitter::{Node, Parser, Point, Range, Tree};
+use tree_sitter::{Node, Point, Tree};
 
 pub(super) use self::body::body;
 pub use self::crates::Crates;
@@ -21,8 +19,8 @@ pub use self::harnesses::{Harness, Harnesses, call_that_fits, input_names};
 pub(super) use self::items::{Items, declared_names, outline};
 pub(super) use self::live_types::LiveTypes;
 pub(super) use self::resolve::{Resolver, segments};
-use super::SourceFile;
 use super::c::spelling;
+use super::{Language, SourceFile};
 use crate::model::check::CheckClass;
 
 /// Anything nested deeper is not looked into.
@@ -31,19 +29,7 @@ const MAX_NESTING: usize = 100;
 const MAX_NESTED_MACROS: usize = 8;
 
 fn parse(text: &str) -> Option<Tree> {
-    parse_parts(text, &[])
-}
-
-/// Parses only `parts` of `text`, or all of it if there are none. Nodes keep their places in `text`.
-fn parse_parts(text: &str, parts: &[Range]) -> Option<Tree> {
-    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    PARSER.with_borrow_mut(|parser| {
-        if parser.language().is_none() {
-            parser.set_language(&tree_sitter_rust::LANGUAGE.into()).ok()?;
-        }
-        parser.set_included_ranges(parts).ok()?;
-        parser.parse(text, None)
-    })
+    Language::Rust.parse(text)
 }
 
 /// The tree of `node`, if it is a block among a macro's arguments, as in `each!(item, { … })`.
@@ -52,7 +38,7 @@ fn block_in_macro(node: Node<'_>, text: &str) -> Option<Tree> {
     if !is_in_braces {
         return None;
     }
-    parse_parts(text, &[node.range()]).filter(|tree| !tree.root_node().has_error())
+    Language::Rust.parse_parts(text, &[node.range()]).filter(|tree| !tree.root_node().has_error())
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::coverage as model;
+use crate::model::lines;
 use crate::store::convert::same_fields;
 use crate::store::{Convert, is_default};
 
@@ -34,14 +35,11 @@ pub struct FunctionCoverage {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(with = "String")]
-pub struct Lines(model::Lines);
+pub struct Lines(lines::Lines);
 
 impl From<Lines> for String {
     fn from(lines: Lines) -> Self {
-        let spell = |&(first, last): &(u32, u32)| {
-            if first == last { first.to_string() } else { format!("{first}-{last}") }
-        };
-        lines.0.ranges().iter().map(spell).collect::<Vec<_>>().join(",")
+        lines.0.to_string()
     }
 }
 
@@ -49,22 +47,17 @@ impl TryFrom<String> for Lines {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let range = |part: &str| {
-            let (first, last) = part.split_once('-').unwrap_or((part, part));
-            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
-        };
-        let ranges = text.split_terminator(',').map(range).collect::<Option<_>>();
-        ranges.map(model::Lines::joined).map(Self).ok_or("expected line ranges such as `3-7,12`")
+        text.parse().map(Self)
     }
 }
 
-impl Convert<model::Lines> for Lines {
-    fn convert(&self) -> model::Lines {
+impl Convert<lines::Lines> for Lines {
+    fn convert(&self) -> lines::Lines {
         self.0.clone()
     }
 }
 
-impl Convert<Lines> for model::Lines {
+impl Convert<Lines> for lines::Lines {
     fn convert(&self) -> Lines {
         Lines(self.clone())
     }

@@ -22,6 +22,7 @@ mod syntax;
 mod task;
 mod unverified;
 mod validation;
+mod warning;
 
 pub use self::change::*;
 pub use self::code::*;
@@ -45,3 +46,4 @@ pub use self::syntax::*;
 pub use self::task::*;
 pub use self::unverified::*;
 pub use self::validation::*;
+pub use self::warning::Warning;

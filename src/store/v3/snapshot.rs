@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Warning;
 use super::{
     ChangedStatement, Code, CodeWriter, Coverage, CriteriaByProperty, FileStatements, Inventory,
     MarkRecord, Mutant, Names, Task,
 };
 use crate::model::diff::Diff;
-use crate::model::warning::{WarningKind, Warnings};
 use crate::model::{gate, run};
 use crate::store::convert::same_fields;
 use crate::store::{Convert, is_default};
@@ -74,37 +74,7 @@ pub struct Problem {
     pub message: String,
 }
 
-/// One thing that makes the result less exact, however many files or tasks it holds for.
-#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Warning {
-    /// Our own words: what happened, and what to do.
-    pub message: String,
-    /// The files or tasks, sorted.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub subjects: Vec<String>,
-}
-
 same_fields!(Problem, run::Problem { path, message });
-impl Convert<Warnings> for Vec<Warning> {
-    fn convert(&self) -> Warnings {
-        let mut warnings = Warnings::default();
-        for Warning { message, subjects } in self {
-            warnings.add(WarningKind::Stored(message.clone()), subjects.clone());
-        }
-        warnings
-    }
-}
-
-impl Convert<Vec<Warning>> for Warnings {
-    fn convert(&self) -> Vec<Warning> {
-        let stored = self.iter().map(|warning| Warning {
-            message: warning.message.to_owned(),
-            subjects: warning.subjects,
-        });
-        stored.collect()
-    }
-}
-
 same_fields!(GateSettings, gate::GateSettings { fail_on, proof_code, code_under_proof });
 
 impl Snapshot {

@@ -51,15 +51,15 @@ pub fn changes(versions: &Versions<'_>) -> TextChanges {
         return found;
     }
     found.add_edits(versions.recompiled_functions());
-    let definitions = versions.changed_definitions();
-    found.add_edits(members::of_definitions(versions, &definitions));
+    let definitions = &versions.changed_definitions;
+    found.add_edits(members::of_definitions(versions, definitions));
     if trees(versions.old).eq(trees(versions.new)) {
         return found;
     }
     let sides = [true, false].map(|is_old| TaskVersion::new(versions, is_old));
     let pieces = pieces::all(versions, &sides);
     for piece in pieces.iter().filter(|piece| !piece.is_same()) {
-        found.compare(piece, &sides, &Wording::new(piece, versions, &definitions));
+        found.compare(piece, &sides, &Wording::new(piece, versions, definitions));
     }
     let written_out: FxHashSet<*const FunctionScope> =
         pieces.iter().flat_map(Piece::functions).map(std::ptr::from_ref).collect();

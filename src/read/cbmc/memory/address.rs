@@ -2,7 +2,7 @@
 
 use super::literal::{members, plain, split_name};
 use crate::model::trace::memory::Member;
-use crate::source::c::{access, spelling, tokens};
+use crate::source::c::{spelling, tokens};
 
 /// Such as `(char *)&dynamic_object$3 + 4l`, `buffer!0@1 + 2l` or `&level!0@1.depth`.
 #[derive(Debug, PartialEq)]
@@ -36,8 +36,8 @@ impl<'t> WrittenAddress<'t> {
         let sum = rest.trim().trim_end_matches(')');
         let added = match sum.split_at_checked(1) {
             None => Some(0),
-            Some(("+", number)) => access::integer(plain(number)),
-            Some(("-", number)) => access::integer(plain(number)).map(|number| -number),
+            Some(("+", number)) => tokens::integer(plain(number)),
+            Some(("-", number)) => tokens::integer(plain(number)).map(|number| -number),
             Some(_) => None,
         };
         let casts = before.split('(').filter_map(|cast| pointee(cast.split_once(')')?.0));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::model::trace::memory::Member;
 use crate::model::value::Literal;
-use crate::source::c::{access, spelling, tokens};
+use crate::source::c::{spelling, tokens};
 
 const MAX_DEPTH: usize = 24;
 
@@ -56,7 +56,7 @@ impl<'t> Target<'t> {
         if let Some((_, arguments)) = text.split_once("_endian(") {
             let mut arguments = Items { rest: arguments };
             place = arguments.next()?;
-            let offset = arguments.next().and_then(|offset| access::integer(plain(offset)));
+            let offset = arguments.next().and_then(|offset| tokens::integer(plain(offset)));
             let offset = offset.and_then(|offset| offset.try_into().ok());
             extent = offset.map_or(Extent::Unknown, Extent::BytesFrom);
         }
@@ -121,7 +121,7 @@ pub fn members(mut text: &str) -> Option<(Vec<Member>, &str)> {
 
 fn index_in(text: &str) -> Option<u64> {
     let number = plain(text).rsplit(')').next()?;
-    access::integer(number)?.try_into().ok()
+    tokens::integer(number)?.try_into().ok()
 }
 
 enum Field {

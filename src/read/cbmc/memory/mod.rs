@@ -22,8 +22,8 @@ use super::trace::{Action, Event, INITIALIZER, is_bookkeeping, result_function};
 use crate::model::paths;
 use crate::model::trace::memory::{Call, CallId, Memory, ObjectId, ObjectKind, PartId, Time, View};
 use crate::model::value::Literal;
-use crate::source::c::access;
 use crate::source::c::scopes::Declaration;
+use crate::source::c::tokens;
 
 /// The functions of CBMC's library whose blocks may hold anything.
 pub const ALLOCATORS: [&str; 2] = ["malloc", "__CPROVER_contracts_is_fresh"];
@@ -247,7 +247,7 @@ impl<'a> Recorder<'a> {
         let is_fresh_size =
             root == "size" && is_argument && self.callers().next() == Some(ALLOCATORS[1]);
         if is_fresh_size || matches!(root, "malloc_size" | "alloc_size") {
-            let size = value.scalar().and_then(|size| access::integer(literal::plain(size)));
+            let size = value.scalar().and_then(|size| tokens::integer(literal::plain(size)));
             self.requested_bytes = size.and_then(|size| size.try_into().ok());
         }
         if is_block(root) {

@@ -8,6 +8,7 @@ use crate::model::value::Literal;
 use crate::read::cbmc::check::Location;
 use crate::read::cbmc::places::Places;
 use crate::source::c::access::{self, Usage};
+use crate::source::c::operators;
 use crate::source::c::scopes::Declaration;
 use crate::source::c::tokens;
 
@@ -146,7 +147,7 @@ impl<'a> Recorder<'a> {
                 && matches!(words.get(at + 4), None | Some(&(";" | ",")))
         };
         let mut assignments =
-            (0..words.len()).filter(|at| access::is_assignment(words[*at])).peekable();
+            (0..words.len()).filter(|at| operators::is_assignment(words[*at])).peekable();
         let is_all_free = assignments.peek().is_some() && assignments.all(|at| is_call(&at));
         let result = self.chosen_result.take();
         is_all_free
@@ -240,7 +241,7 @@ impl<'a> Recorder<'a> {
                 targets.extend(self.meanings(access.words[0]).into_iter().map(Some));
             }
         }
-        if written.len() < words.iter().filter(|word| access::is_assignment(word)).count() {
+        if written.len() < words.iter().filter(|word| operators::is_assignment(word)).count() {
             // The target is too intricate to follow, so it may be anything that the statement names.
             targets.push(None);
             targets.extend(words.iter().flat_map(|word| self.meanings(word)).map(Some));

@@ -180,7 +180,7 @@ impl<'a> Recorder<'a> {
         if text.starts_with(['\'', '"']) {
             return other(text);
         }
-        if let Some(number) = access::integer(text) {
+        if let Some(number) = tokens::integer(text) {
             return Scalar::Integer(number);
         }
         if let Some(enumerator) = text.strip_prefix(ENUMERATOR) {

@@ -5,7 +5,6 @@ mod parse;
 
 use rustc_hash::FxHashSet;
 
-pub(super) use self::parse::syntax_tree;
 use super::expression::{Evaluation, OperationKind};
 use super::tokens;
 use crate::model::description::StatementHash;

@@ -1,9 +1,7 @@
 //! From tree-sitter's syntax tree to statements and the control flow between them.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashMap;
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
 use super::{Body, Branch, Statement, StatementKind, conditionals};
 use crate::model::description::StatementHash;
@@ -11,7 +9,7 @@ use crate::source::c::expression::Evaluation;
 use crate::source::c::node::CNode;
 use crate::source::c::tokens;
 use crate::source::file::SourceFile;
-use crate::source::outline::Function;
+use crate::source::outline::{Function, Language};
 
 /// Stands in for the real head, where most of the macros are that the parser cannot know.
 const HEAD: &str = "void f()";
@@ -37,7 +35,7 @@ impl Body {
             Vec::new(),
         );
         let mut open = vec![(entry, None)];
-        if let Some(tree) = syntax_tree(&text) {
+        if let Some(tree) = Language::C.parse(&text) {
             let root = tree.root_node();
             let whole = if root.child_count() == 1 { root.child(0) } else { None };
             open =
@@ -52,16 +50,6 @@ impl Body {
         );
         builder.finish(parameters)
     }
-}
-
-pub fn syntax_tree(text: &str) -> Option<Tree> {
-    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    PARSER.with_borrow_mut(|parser| {
-        if parser.language().is_none() {
-            parser.set_language(&tree_sitter_c::LANGUAGE.into()).ok()?;
-        }
-        parser.parse(text, None)
-    })
 }
 
 fn parameter_names(head: &str, name: &str) -> Vec<String> {

@@ -5,8 +5,8 @@ use tree_sitter::Node;
 use super::{Lowering, children, dialect};
 use crate::model::code::ClauseKind;
 use crate::model::expression::{Expression, Operator, integer_range};
-use crate::source::c::known_functions;
 use crate::source::c::node::CNode;
+use crate::source::c::{known_functions, tokens};
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Expression {
@@ -16,8 +16,8 @@ impl Lowering<'_> {
             ("number_literal", _) => number(self.source(node)),
             ("true", _) => Expression::Number(1),
             ("false" | "null", _) => Expression::Number(0),
-            ("char_literal", _) if let &[b'\'', letter, b'\''] = self.source(node).as_bytes() => {
-                Expression::Number(letter.into())
+            ("char_literal", _) if let Some(code) = tokens::integer(self.source(node)) => {
+                Expression::Number(code)
             }
             ("string_literal" | "concatenated_string" | "char_literal", _) => {
                 Expression::literal(self.source(node))
@@ -170,16 +170,9 @@ impl Lowering<'_> {
 pub fn number(literal: &str) -> Expression {
     let (digits, is_negative) =
         literal.strip_prefix('-').map_or((literal, false), |rest| (rest, true));
-    let integer = digits.trim_end_matches(['u', 'U', 'l', 'L']);
-    let integer = match integer.as_bytes() {
-        [b'0', b'x' | b'X', ..] => i128::from_str_radix(&integer[2..], 16),
-        [b'0', b'b' | b'B', ..] => i128::from_str_radix(&integer[2..], 2),
-        [b'0', ..] => i128::from_str_radix(integer, 8),
-        _ => integer.parse(),
-    };
     let float = || digits.trim_end_matches(['f', 'F', 'l', 'L']).parse().map(Expression::float);
-    let value = integer.map(Expression::Number).or_else(|_| float());
-    let value = value.unwrap_or_else(|_| Expression::literal(digits));
+    let value = tokens::integer(digits).map(Expression::Number).or_else(|| float().ok());
+    let value = value.unwrap_or_else(|| Expression::literal(digits));
     if is_negative { value.negative() } else { value }
 }
 

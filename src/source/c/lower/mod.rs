@@ -9,13 +9,12 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 pub use self::dialect::closers;
-use super::body::syntax_tree;
 use super::preprocess::Piece;
 use crate::model::code::Syntax;
 use crate::model::expression::Expression;
-use crate::source::SourceFile;
 use crate::source::c::node::CNode;
 use crate::source::scope::{Locals, written};
+use crate::source::{Language, SourceFile};
 
 /// A function's parts, each expanded.
 pub struct Parts<'p, 'a> {
@@ -49,7 +48,7 @@ pub fn function(parts: &Parts<'_, '_>) -> Syntax {
         undecided: parts.undecided,
         ..Lowering::new("void f", &pieces, "")
     };
-    let Some(tree) = syntax_tree(&lowering.text) else { return Syntax::default() };
+    let Some(tree) = Language::C.parse(&lowering.text) else { return Syntax::default() };
     let root = tree.root_node();
     let whole = root.child(0).filter(|first| first.kind_name() == "function_definition");
     let declarator = whole.and_then(|whole| whole.field("declarator"));
@@ -80,7 +79,7 @@ pub fn constant(pieces: &[Piece<'_>]) -> Option<i128> {
         _ => {}
     }
     let mut lowering = Lowering::new("int x = (", pieces, ");");
-    let tree = syntax_tree(&lowering.text)?;
+    let tree = Language::C.parse(&lowering.text)?;
     let declarator = tree.root_node().child(0)?.field("declarator")?;
     lowering.lower(declarator.field("value")?).constant()
 }
