@@ -19,7 +19,7 @@ pub struct Axis {
     pub write: fn(&Path, usize, usize) -> Result<()>,
 }
 
-pub const ALL: [Axis; 13] = [
+pub const ALL: [Axis; 14] = [
     Axis { name: "traces", large: 280_000, changes: false, write: traces },
     Axis { name: "traces-in-a-task", large: 30_000, changes: false, write: traces_in_a_task },
     Axis { name: "classes-in-a-task", large: 10_000, changes: false, write: classes_in_a_task },
@@ -27,6 +27,7 @@ pub const ALL: [Axis; 13] = [
     Axis { name: "call-depth", large: 10_000, changes: false, write: call_depth },
     Axis { name: "benchexec-tasks", large: 100_000, changes: false, write: benchexec_tasks },
     Axis { name: "proofs", large: 15_000, changes: false, write: proofs },
+    Axis { name: "edited-proofs", large: 15_000, changes: true, write: proofs },
     Axis { name: "scopes", large: 200, changes: false, write: scopes },
     Axis { name: "threads", large: 10_000, changes: false, write: threads },
     Axis { name: "source-bytes", large: 20_000_000, changes: false, write: source_bytes },
@@ -84,9 +85,13 @@ fn benchexec_tasks(checkout: &Path, size: usize, _: usize) -> Result<()> {
     Ok(writeln!(out, "</result>")?)
 }
 
-fn proofs(checkout: &Path, size: usize, _: usize) -> Result<()> {
+/// Version 1 adds a function to each file, so that every one has to be parsed again.
+fn proofs(checkout: &Path, size: usize, version: usize) -> Result<()> {
     for task in 0..size {
-        let driver = Driver::plain(task, 0);
+        let mut driver = Driver::plain(task, 0);
+        if version == 1 {
+            driver.source.function("added".to_owned(), []);
+        }
         driver.source.save(checkout)?;
         let path = checkout.join(format!("results/{task}.graphml"));
         let mut witness = Witness::start(&path, &driver.source, "correctness")?;

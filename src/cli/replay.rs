@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::explain::find;
 use super::workspace::{ReadArguments, WorkspaceArguments, default_snapshot};
 use super::{Exit, print};
-use crate::model::replay::{Obstacle, Outcome};
+use crate::model::replay::{Outcome, ReplayObstacle};
 use crate::output::terminal::{BLUE, BOLD, DIM, Screen};
 use crate::output::{Written, replay as shown, write_atomically};
 use crate::pipeline::replay::{ReplayOptions, Replayer};
@@ -88,7 +88,7 @@ struct Json<'a> {
     version: u32,
     /// Null if nothing was run, and nothing is known to stand in the way.
     outcome: Option<Outcome>,
-    reason: Option<Obstacle>,
+    reason: Option<ReplayObstacle>,
     detail: Option<&'a str>,
     data_model: DataModel,
     inputs: Vec<Answer<'a>>,

@@ -33,7 +33,7 @@ struct Known<'a> {
     lacks_result: bool,
 }
 
-struct Change<'a> {
+struct ChangeFinder<'a> {
     known: FxHashMap<Identity<'a>, Known<'a>>,
     /// The new name of each function that has one.
     renamed: FxHashMap<&'a str, &'a str>,
@@ -92,7 +92,7 @@ pub fn statements(
     if files.is_empty() {
         return Vec::new();
     }
-    let change = Change::new(diff, baseline, code, earlier);
+    let change = ChangeFinder::new(diff, baseline, code, earlier);
     let covering = verified_scopes(diff).filter(|scope| scope.premises.has_coverage);
     let covered: FxHashSet<&str> = covering.flat_map(files_under_proof).collect();
     let mut statements = Vec::new();
@@ -123,7 +123,7 @@ fn identity(code: &FunctionCode) -> Identity<'_> {
     (key(code), code.line())
 }
 
-impl<'a> Change<'a> {
+impl<'a> ChangeFinder<'a> {
     fn new(
         diff: &'a Diff,
         baseline: &'a Diff,

@@ -37,14 +37,14 @@ pub enum Owner<'a> {
 
 #[derive(Default)]
 pub struct BenchExecRuns {
-    claims: Vec<Claim>,
+    claims: Vec<Claimant>,
     /// By the folder that BenchExec gives a run's output.
     by_folder: FxHashMap<String, Vec<usize>>,
     by_log: FxHashMap<String, usize>,
     pub validations: Validations,
 }
 
-struct Claim {
+struct Claimant {
     key: TaskKey,
     is_superseded: bool,
     wants_log: bool,
@@ -202,17 +202,17 @@ impl BenchExecRuns {
                 && (run.run.verdict != Verdict::True || writes_only_a_log(&run.run));
             self.claim(
                 run,
-                Claim { key: run.key.clone(), is_superseded: is_superseded(run), wants_log },
+                Claimant { key: run.key.clone(), is_superseded: is_superseded(run), wants_log },
             );
         }
     }
 
     /// The run's files belong to no task.
     fn pass_over(&mut self, run: &Resolved<'_>) {
-        self.claim(run, Claim { key: run.key.clone(), is_superseded: true, wants_log: false });
+        self.claim(run, Claimant { key: run.key.clone(), is_superseded: true, wants_log: false });
     }
 
-    fn claim(&mut self, run: &Resolved<'_>, claim: Claim) {
+    fn claim(&mut self, run: &Resolved<'_>, claim: Claimant) {
         let index = self.claims.len();
         self.claims.push(claim);
         let (prefix, task) = (run.prefix, paths::file_name(&run.original.name));
@@ -235,7 +235,7 @@ impl BenchExecRuns {
         self.by_log.insert(format!("{prefix}/{log}"), index);
     }
 
-    fn claim_on_log(&self, name: &str) -> Option<&Claim> {
+    fn claim_on_log(&self, name: &str) -> Option<&Claimant> {
         let key = |(end, _)| format!("{}/{}", &name[..end], paths::file_name(name));
         let index = name.match_indices(".logfiles").find_map(|at| self.by_log.get(&key(at)))?;
         Some(&self.claims[*index])
@@ -261,7 +261,7 @@ impl BenchExecRuns {
             .map(|index| &self.claims[*index]);
         let program_folder =
             header.program_file.as_deref().map(|file| paths::normalize(paths::folder(file)));
-        let fit = |claim: &&Claim| {
+        let fit = |claim: &&Claimant| {
             let is_beside = program_folder
                 .as_ref()
                 .is_some_and(|parent| paths::ends_with(parent, paths::folder(&claim.key.name)));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::companions::{self, CompanionFile};
 use super::residual;
-use super::sides::{self, SideFile};
 use super::task_builder::TaskBuilder;
 use crate::locate::CompiledCriteria;
 use crate::model::coverage::Coverage;
@@ -25,7 +25,7 @@ pub struct RunBuilder {
     warnings: Mutex<Warnings>,
     coverage: Mutex<Coverage>,
     /// By their file, and their number in it.
-    sides: Mutex<BTreeMap<(String, usize), SideFile>>,
+    companions: Mutex<BTreeMap<(String, usize), CompanionFile>>,
 }
 
 impl RunBuilder {
@@ -54,8 +54,8 @@ impl RunBuilder {
         self.coverage.lock().add(coverage);
     }
 
-    pub fn add_side(&self, file: &str, number: usize, side: SideFile) {
-        self.sides.lock().insert((file.to_owned(), number), side);
+    pub fn add_companion(&self, file: &str, number: usize, companion: CompanionFile) {
+        self.companions.lock().insert((file.to_owned(), number), companion);
     }
 
     /// Shards bring their scopes along, and need no `tree`.
@@ -71,8 +71,8 @@ impl RunBuilder {
         for task in &mut tasks {
             task.key.variant = options::public_variant(&task.key.variant);
         }
-        let sides = std::mem::take(&mut *self.sides.lock());
-        sides::attach(sides, &mut tasks)
+        let companions = std::mem::take(&mut *self.companions.lock());
+        companions::attach(companions, &mut tasks)
             .into_iter()
             .for_each(|file| self.warn(WarningKind::StrayCoverage, file));
         if let Some(tree) = tree {

@@ -181,7 +181,7 @@ impl Collector<'_> {
         read::read(entry, &self.options.tree, &self.options.limits, |document| {
             match document {
                 Document::Outputs(outputs) => self.intake.add_outputs(name, outputs, runs),
-                Document::Sides(sides) => self.intake.add_sides(name, sides),
+                Document::Companions(companions) => self.intake.add_companions(name, companions),
                 Document::Conditions(automaton) => {
                     self.intake.add_conditions(name, &automaton, runs);
                 }

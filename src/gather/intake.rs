@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::benchexec::{self, BenchExecRuns, Owner};
 use super::builder::RunBuilder;
+use super::companions::{self, CompanionFile};
 use super::naming::{Naming, own_name};
 use super::outputs::Outputs;
-use super::sides::{self, SideFile};
 use super::task_builder::TaskBuilder;
 use super::traces::Violation;
 use super::{ReadOptions, coverage};
@@ -14,7 +14,7 @@ use crate::group::Classes;
 use crate::locate::{Fallback, LocatedOutput, conditions, locate, reach};
 use crate::model::command::Tool;
 use crate::model::finding::{LoggedSite, TraceAddress};
-use crate::model::output::{Detail, Header, Invariant, SideOutput, VerifierOutput};
+use crate::model::output::{Companion, Detail, Header, Invariant, VerifierOutput};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{CheckedProperties, Proof, TaskKey, Verdict, Verifier, VerifierRun};
@@ -86,17 +86,18 @@ impl<'a> Intake<'a> {
         }
     }
 
-    pub fn add_sides(&self, file: &str, outputs: Vec<SideOutput>) {
+    pub fn add_companions(&self, file: &str, outputs: Vec<Companion>) {
         let header = Header { is_named_by_file: true, ..Header::default() };
         for (number, mut output) in outputs.into_iter().enumerate() {
-            let result = output.result_file.clone().unwrap_or_else(|| sides::result_name(file));
+            let result =
+                output.result_file.clone().unwrap_or_else(|| companions::result_name(file));
             let folder = self.options.folder_in_sources(&result);
             let (task, in_sources) = self.naming.task_of(&result, &header, folder.as_deref());
             let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
             output.reach = output.reach.into_iter().filter_map(located).collect();
             let located = |(name, lines): (String, _)| Some((self.find(&name, file, &[])?, lines));
             output.missed = output.missed.into_iter().filter_map(located).collect();
-            self.builder.add_side(file, number, SideFile { task, in_sources, output });
+            self.builder.add_companion(file, number, CompanionFile { task, in_sources, output });
         }
     }
 
@@ -148,8 +149,8 @@ impl<'a> Intake<'a> {
                     ))
                 };
                 let reach = records.iter().filter_map(located).collect();
-                let side = SideOutput { reach, ..SideOutput::default() };
-                self.builder.update(key, |task| task.outputs.scope.add_side(&side));
+                let companion = Companion { reach, ..Companion::default() };
+                self.builder.update(key, |task| task.outputs.scope.add_companion(&companion));
                 &key.property
             }
             _ => &self.options.property,
@@ -212,7 +213,7 @@ impl<'a> Intake<'a> {
         });
         self.update(origin, |outputs| {
             outputs.scope.add_output(&output, &paths);
-            outputs.scope.add_side(&explored);
+            outputs.scope.add_companion(&explored);
             if output.is_unconfirmed {
                 outputs.verdicts.unconfirmed = Some(stated_run(&output));
             } else {
@@ -286,13 +287,13 @@ impl<'a> Intake<'a> {
     }
 
     /// What a correctness witness's branches tell of the lines that its proof reaches.
-    fn explored(&self, origin: &OutputOrigin<'_>, output: &VerifierOutput<'_>) -> SideOutput {
+    fn explored(&self, origin: &OutputOrigin<'_>, output: &VerifierOutput<'_>) -> Companion {
         if !output.explored.iter().any(|step| step.branch.is_some()) {
-            return SideOutput::default();
+            return Companion::default();
         }
         let task = self.options.task(origin.file, &origin.inputs, origin.task.property.clone());
         let reach = reach::by_line(&locate(output, task).files, &output.explored);
-        SideOutput { reach, ..SideOutput::default() }
+        Companion { reach, ..Companion::default() }
     }
 
     fn proof(&self, origin: &OutputOrigin<'_>, output: &VerifierOutput<'_>) -> Proof {

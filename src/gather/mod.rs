@@ -3,6 +3,7 @@
 mod benchexec;
 mod builder;
 mod collect;
+mod companions;
 mod coverage;
 mod intake;
 mod naming;
@@ -11,7 +12,6 @@ mod outputs;
 mod residual;
 mod scope;
 mod shards;
-mod sides;
 mod task_builder;
 mod traces;
 mod validations;

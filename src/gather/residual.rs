@@ -75,7 +75,7 @@ pub fn join(mut tasks: Vec<TaskBuilder>, tree: &SourceTree) -> Vec<TaskBuilder> 
 }
 
 impl FirstRun {
-    /// The account of the whole task, whose `property` the residual's `run` must have checked.
+    /// The run of the whole task, whose `property` the residual's `run` must have checked.
     pub fn with(&self, mut run: VerifierRun, property: &Property) -> VerifierRun {
         run.expected.clone_from(&self.expected);
         let checks_it =

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::check::{Check, CheckClass, CheckStatus, ClassSet};
 use crate::model::code::ClauseKind;
 use crate::model::finding::Trail;
-use crate::model::output::{Premises, SideOutput, VerifierOutput};
+use crate::model::output::{Companion, Premises, VerifierOutput};
 use crate::model::scope::{Reach, Scope};
 use crate::model::task::Verdict;
 use crate::source::SourceTree;
@@ -64,24 +64,24 @@ impl ScopeBuilder {
         }
     }
 
-    /// The `side`'s files are those of the sources.
-    pub fn add_side(&mut self, side: &SideOutput) {
-        self.evidence.premises.add(&side.premises);
-        self.files.extend(side.inputs.iter().cloned());
-        if side.compiled.is_some() {
-            self.evidence.compiled.clone_from(&side.compiled);
+    /// The `companion`'s files are those of the sources.
+    pub fn add_companion(&mut self, companion: &Companion) {
+        self.evidence.premises.add(&companion.premises);
+        self.files.extend(companion.inputs.iter().cloned());
+        if companion.compiled.is_some() {
+            self.evidence.compiled.clone_from(&companion.compiled);
         }
         let build = &mut self.evidence.build;
-        build.include_folders.extend(side.include_folders.iter().cloned());
-        build.is_recorded |= side.inputs.iter().any(|input| input.ends_with(".c"))
-            || !side.include_folders.is_empty()
-            || !side.premises.constants.is_empty();
-        for (path, lines) in &side.missed {
+        build.include_folders.extend(companion.include_folders.iter().cloned());
+        build.is_recorded |= companion.inputs.iter().any(|input| input.ends_with(".c"))
+            || !companion.include_folders.is_empty()
+            || !companion.premises.constants.is_empty();
+        for (path, lines) in &companion.missed {
             for line in lines {
                 self.line(path, *line).has_missed_code = true;
             }
         }
-        for (path, lines) in &side.reach {
+        for (path, lines) in &companion.reach {
             for (line, is_reached) in lines {
                 let reach = &mut self.line(path, *line).reach;
                 *reach = (*reach).max(if *is_reached { Reach::Reached } else { Reach::Unreached });
@@ -89,7 +89,7 @@ impl ScopeBuilder {
         }
     }
 
-    /// Takes over what one form of the result says, where this has only side files so far.
+    /// Takes over what one form of the result says, where this has only companions so far.
     pub fn absorb(&mut self, mut other: Self) {
         let (own, others) = (&mut self.evidence, &mut other.evidence);
         others.premises.add(&own.premises);

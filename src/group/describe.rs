@@ -30,7 +30,7 @@ impl LocatedTrace<'_> {
             .map(|(event, _)| event)
             .collect();
         let inputs = self.inputs(&decisive);
-        let account = self.account(&inputs);
+        let explanation = self.explanation(&inputs);
         let has_true_values = self.trace.memory.is_some()
             && self.sites.points.iter().any(|site| site.position.function.is_some());
         Finding {
@@ -53,7 +53,7 @@ impl LocatedTrace<'_> {
                 None => self.trail(&events, &is_decisive),
             },
             length: skipped + events.len(),
-            account,
+            explanation,
             ..Finding::default()
         }
     }
@@ -154,7 +154,8 @@ impl LocatedTrace<'_> {
                 description.routes.push(Route { to: landmark.goal, anchors, text });
             }
         }
-        description.projection = self.roles.criteria.uses_projection().then(|| self.projection());
+        description.projection =
+            self.patterns.criteria.uses_projection().then(|| self.projection());
         description
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::locate::LocatedTrace;
 use crate::locate::steps::ShownStep;
-use crate::model::trace::memory::{Fact, Memory, ObjectKind, PartId, Time, View, Wording, Write};
+use crate::model::trace::memory::{Fact, Memory, ObjectKind, PartId, Time, Verbosity, View, Write};
 use crate::source::c::{access, known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
@@ -225,7 +225,7 @@ impl<'m> Search<'m> {
             let shown = if array.is_some() { &siblings[siblings.len() - 1..] } else { siblings };
             for (time, (leaf, reading)) in shown {
                 let part = array.unwrap_or(*leaf);
-                let Some(value) = View { time: *time, ..*reading }.value(part, Wording::Full)
+                let Some(value) = View { time: *time, ..*reading }.value(part, Verbosity::Full)
                 else {
                     continue;
                 };
@@ -261,7 +261,7 @@ fn tell_namesakes_apart(memory: &Memory, inputs: &mut [Input]) {
             namesake.call != object.call
                 && input.part == object.whole
                 && memory.read_by_failure.contains(&namesake.whole)
-                && last.value(namesake.whole, Wording::Full).as_ref() != Some(&input.fact.value)
+                && last.value(namesake.whole, Verbosity::Full).as_ref() != Some(&input.fact.value)
         });
         if is_other && let Some(call) = object.call {
             input.fact.value += &format!(" in {}", memory.calls[call].function);

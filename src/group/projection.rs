@@ -13,7 +13,7 @@ use crate::source::c::tokens;
 impl LocatedTrace<'_> {
     /// The elements that the conversion keeps, hashed, for each thread that has any; sorted.
     pub fn projection(&self) -> Vec<Vec<u32>> {
-        let conversion = self.roles.criteria.conversion;
+        let conversion = self.patterns.criteria.conversion;
         let keeps = |wanted| conversion == wanted || conversion == Conversion::Full;
         // A model function is one that holds a hint or was named. The frames around it count too.
         let around_landmarks: FxHashSet<usize> = self
@@ -46,14 +46,14 @@ impl LocatedTrace<'_> {
                 // instead.
                 let call =
                     || format!("call {} from {}", callee.name, self.call_tree.name_at(event.point));
-                elements.extend((is_kept && !self.roles.is_ignored(callee.name)).then(call));
+                elements.extend((is_kept && !self.patterns.is_ignored(callee.name)).then(call));
             } else if keeps(Conversion::CallTree) {
                 // A call with no step inside it.
                 let caller = self.call_tree.name_at(event.point);
                 let callee =
                     event.point.step.and_then(|step| self.trace.steps[step].enters.as_deref());
                 let callee =
-                    callee.filter(|callee| *callee != caller && !self.roles.is_ignored(callee));
+                    callee.filter(|callee| *callee != caller && !self.patterns.is_ignored(callee));
                 elements.extend(callee.map(|callee| format!("call {callee} from {caller}")));
             }
             elements.extend(self.operation(

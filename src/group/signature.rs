@@ -62,10 +62,10 @@ impl LocatedTrace<'_> {
             check: named,
             ..Signature::default()
         };
-        if self.roles.criteria.comparison == Comparison::None {
+        if self.patterns.criteria.comparison == Comparison::None {
             signature.distinction = Some(hash((&address.witness, address.index)));
         }
-        if self.roles.criteria.uses_projection() {
+        if self.patterns.criteria.uses_projection() {
             signature.projection = Some(self.projection());
             return signature;
         }

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cases::{Aim, Cases};
-use crate::source::{Call, FunctionId, Program, Statement, StatementKind, Target};
+use crate::source::{FunctionId, LinkedCall, Program, Statement, StatementKind, Target};
 
 /// How unlikely it is that something ran and left no step in the witness.
 pub type Cost = u32;
@@ -83,7 +83,7 @@ impl<'p> CfgSearch<'p> {
         self.program.body(state.function).statement(state.statement)
     }
 
-    pub fn calls(&self, state: ControlState) -> &'p [Call] {
+    pub fn calls(&self, state: ControlState) -> &'p [LinkedCall] {
         &self.program.linked(state.function, state.statement).calls
     }
 
@@ -197,7 +197,7 @@ impl<'p> CfgSearch<'p> {
     fn moves_at_call(
         &mut self,
         state: ControlState,
-        call: &Call,
+        call: &LinkedCall,
         may_enter: &impl Fn(FunctionId) -> bool,
     ) -> Vec<(ControlState, Cost)> {
         let program = self.program;

@@ -1,4 +1,4 @@
-//! The criteria with their patterns compiled, which give functions their roles in a trace.
+//! The criteria with their patterns compiled, which give functions their patterns in a trace.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,11 @@ use crate::source::c::known_functions::is_error_function;
 /// The criteria of every property, with their patterns compiled.
 pub struct CompiledCriteria {
     pub by_property: CriteriaByProperty,
-    default: FunctionRoles,
-    properties: BTreeMap<Property, FunctionRoles>,
+    default: FunctionPatterns,
+    properties: BTreeMap<Property, FunctionPatterns>,
 }
 
-pub struct FunctionRoles {
+pub struct FunctionPatterns {
     pub criteria: Criteria,
     model: RegexSet,
     ignored: RegexSet,
@@ -26,22 +26,22 @@ pub struct FunctionRoles {
 impl CompiledCriteria {
     pub fn new(criteria: CriteriaByProperty) -> Result<Self> {
         let compile = |(property, own): (&Property, &Criteria)| {
-            Ok((property.clone(), FunctionRoles::new(own)?))
+            Ok((property.clone(), FunctionPatterns::new(own)?))
         };
         Ok(Self {
-            default: FunctionRoles::new(&criteria.default)?,
+            default: FunctionPatterns::new(&criteria.default)?,
             properties: criteria.properties.iter().map(compile).collect::<Result<_>>()?,
             by_property: criteria,
         })
     }
 
-    pub fn of(&self, property: &Property) -> &FunctionRoles {
+    pub fn of(&self, property: &Property) -> &FunctionPatterns {
         let own = self.properties.get(property);
         own.or_else(|| self.properties.get(&property.family())).unwrap_or(&self.default)
     }
 }
 
-impl FunctionRoles {
+impl FunctionPatterns {
     fn new(criteria: &Criteria) -> Result<Self> {
         let whole_names = |patterns: &[String]| {
             RegexSet::new(patterns.iter().map(|pattern| format!("^(?:{pattern})$"))).with_context(

@@ -1,15 +1,15 @@
 //! Which statements can violate which property.
 
 use super::cfg_search::{CfgSearch, ControlState};
-use super::criteria::FunctionRoles;
+use super::criteria::FunctionPatterns;
 use crate::model::property::Property;
 use crate::source::c::known_functions;
 use crate::source::c::tokens;
-use crate::source::{Call, FunctionId, Program, StatementKind, Target};
+use crate::source::{FunctionId, LinkedCall, Program, StatementKind, Target};
 
 pub struct Faults<'a> {
     pub program: &'a Program,
-    pub roles: &'a FunctionRoles,
+    pub patterns: &'a FunctionPatterns,
     pub property: &'a Property,
 }
 
@@ -66,7 +66,7 @@ impl Faults<'_> {
         )
     }
 
-    fn is_check(&self, call: &Call) -> bool {
+    fn is_check(&self, call: &LinkedCall) -> bool {
         let function = match call.target {
             Target::Function(function) => Some(function),
             _ => None,
@@ -80,7 +80,7 @@ impl Faults<'_> {
 
     /// Whether a failure inside this function is really its caller's.
     pub fn is_assert_helper(&self, name: &str, function: Option<FunctionId>) -> bool {
-        self.roles.is_known_assert(name)
+        self.patterns.is_known_assert(name)
             || function.map_or(known_functions::sounds_like_assert(name), |callee| {
                 self.only_reports(callee)
             })
@@ -96,7 +96,7 @@ impl Faults<'_> {
             // The outermost call counts: an assert macro tests before it calls the error function.
             calls.last().is_some_and(|call| {
                 known_functions::is_error_function(&call.name)
-                    || by_name && self.roles.is_known_assert(&call.name)
+                    || by_name && self.patterns.is_known_assert(&call.name)
             })
         };
         let mut failing = (0..body.statements.len() as u32).filter(is_failure);

@@ -7,7 +7,7 @@ use crate::model::only;
 use crate::model::trace::Trace;
 use crate::source::c::known_functions;
 use crate::source::c::{spelling, tokens};
-use crate::source::{Call, StatementKind, Target};
+use crate::source::{LinkedCall, StatementKind, Target};
 
 /// Only the most recent blocks are followed, so that a long trace stays linear.
 const MAX_BLOCKS: usize = 64;
@@ -85,7 +85,7 @@ impl<'s> Heap<'s, '_> {
         let calls = &self.files.program.linked(function, index).calls;
         // In Klever's programs the allocators have bodies, and the environment's blocks are its own.
         let caller = self.call_tree.name_at(point);
-        let is_allocation = |call: &Call| {
+        let is_allocation = |call: &LinkedCall| {
             let is_library =
                 known_functions::allocates(&call.name) && call.target == Target::External;
             !known_functions::is_generated(caller)
@@ -119,7 +119,7 @@ impl<'s> Heap<'s, '_> {
                 _ => {}
             }
         }
-        let is_release = |call: &Call| {
+        let is_release = |call: &LinkedCall| {
             known_functions::frees(&call.name) && !known_functions::allocates(&call.name)
         };
         // In `free(malloc(n))` the block is gone at once.

@@ -16,11 +16,11 @@ use crate::source::{Body, Statement, StatementKind};
 const MAX_GUARDED_STATEMENTS: usize = 50;
 
 /// A name, with the call that it is a local variable of.
-type Variable<'s> = (Option<FrameId>, &'s str);
+type ScopedName<'s> = (Option<FrameId>, &'s str);
 
 #[derive(Default)]
 struct Slicer<'s> {
-    wanted: FxHashSet<Variable<'s>>,
+    wanted: FxHashSet<ScopedName<'s>>,
     /// The calls in which something matters.
     frames: FxHashSet<FrameId>,
     /// The statements that matter, by their call and their number.
@@ -123,7 +123,7 @@ impl<'s> Slicer<'s> {
 
     fn writes_wanted(&self, visit: Visit<'s>) -> bool {
         let words = visit.words();
-        let is_wanted = |variable: Variable<'s>| self.wanted.contains(&variable);
+        let is_wanted = |variable: ScopedName<'s>| self.wanted.contains(&variable);
         match target(&words) {
             Some(target) => {
                 let before_index = target.split(|word| *word == "[").next().unwrap_or_default();
@@ -183,7 +183,7 @@ impl<'s> Visit<'s> {
             .is_some_and(|call| known_functions::sounds_like_assume(call.0))
     }
 
-    fn variables(self, words: &[&'s str]) -> impl Iterator<Item = Variable<'s>> {
+    fn variables(self, words: &[&'s str]) -> impl Iterator<Item = ScopedName<'s>> {
         let is_variable = |index: &usize| {
             tokens::is_identifier(words[*index])
                 && words.get(index + 1) != Some(&"(")

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::criteria::{CompiledCriteria, FunctionRoles};
+use super::criteria::{CompiledCriteria, FunctionPatterns};
 use super::fault::Faults;
 use super::files::ResolvedFiles;
 use super::site::{self, Locator, Sites};
@@ -16,7 +16,7 @@ use crate::source::Program;
 pub struct LocatedTrace<'s> {
     pub files: &'s ResolvedFiles<'s>,
     pub trace: &'s Trace<'s>,
-    pub roles: &'s FunctionRoles,
+    pub patterns: &'s FunctionPatterns,
     pub call_tree: CallTree<'s>,
     pub sites: Sites,
     /// The property as the verifier stated it.
@@ -41,7 +41,7 @@ impl<'s> LocatedTrace<'s> {
         criteria: &'s CompiledCriteria,
     ) -> Self {
         let stated_property = trace.property_within(specification).clone();
-        let roles = criteria.of(&stated_property);
+        let patterns = criteria.of(&stated_property);
         let mut stacks = Stacks::new(files);
         let has_gaps = (trace.remainder.is_some() || trace.calls == Calls::None)
             && trace.steps.iter().any(|step| files.position(step).function.is_some());
@@ -49,11 +49,18 @@ impl<'s> LocatedTrace<'s> {
         let (mut call_tree, endings) =
             stated.map_or_else(|| stacks.infer(trace), |call_tree| (call_tree, Vec::new()));
         let stated_frames = call_tree.frames.len();
-        let faults = Faults { program: &files.program, roles, property: &stated_property };
+        let faults = Faults { program: &files.program, patterns, property: &stated_property };
         let sites =
             Locator { files, trace, faults, stacks, call_tree: &mut call_tree, endings }.locate();
-        let mut located =
-            Self { files, trace, roles, call_tree, sites, stated_property, landmarks: Vec::new() };
+        let mut located = Self {
+            files,
+            trace,
+            patterns,
+            call_tree,
+            sites,
+            stated_property,
+            landmarks: Vec::new(),
+        };
         located.landmarks = located.find_landmarks(stated_frames);
         located
     }
@@ -65,7 +72,7 @@ impl<'s> LocatedTrace<'s> {
 
     /// Whether a failure inside this function of `program` is really its caller's.
     pub fn is_assert_helper(&self, program: &Program, name: &str) -> bool {
-        let faults = Faults { program, roles: self.roles, property: &self.stated_property };
+        let faults = Faults { program, patterns: self.patterns, property: &self.stated_property };
         faults.is_assert_helper(name, program.function_named(name, None))
     }
 
@@ -128,17 +135,17 @@ impl<'s> LocatedTrace<'s> {
     }
 
     pub fn is_model(&self, function: &str) -> bool {
-        let is_named = self.roles.is_model(function)
+        let is_named = self.patterns.is_model(function)
             || self.files.model_functions.iter().any(|model| model == function);
-        is_named && !self.roles.is_known_assert(function) && !self.roles.is_ignored(function)
+        is_named && !self.patterns.is_known_assert(function) && !self.patterns.is_ignored(function)
     }
 
     pub fn is_ignored(&self, point: Point) -> bool {
-        !self.roles.criteria.ignored_functions.is_empty()
+        !self.patterns.criteria.ignored_functions.is_empty()
             && self
                 .call_tree
                 .outwards(point)
-                .any(|point| self.roles.is_ignored(self.call_tree.name_at(point)))
+                .any(|point| self.patterns.is_ignored(self.call_tree.name_at(point)))
     }
 
     /// The calls that lead to `point`, and then itself, each on its statement.

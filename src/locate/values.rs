@@ -8,9 +8,11 @@ use super::stack::FrameId;
 use crate::model::names::Names;
 use crate::model::text::shorten;
 use crate::model::trace::Step;
-use crate::model::trace::memory::{Call, Fact, Memory, ObjectId, ObjectKind, Scalar, Wording};
+use crate::model::trace::memory::{
+    Activation, Fact, Memory, ObjectId, ObjectKind, Scalar, Verbosity,
+};
 use crate::model::value::{Assumption, RESULT};
-use crate::source::c::access::{self, Usage};
+use crate::source::c::access::{self, AccessKind};
 use crate::source::c::{spelling, tokens};
 
 const MAX_LIST_CHARS: usize = 160;
@@ -31,13 +33,13 @@ pub enum Stated {
 impl LocatedTrace<'_> {
     pub fn stated_at(&self, index: usize) -> Vec<Stated> {
         let step = &self.trace.steps[index];
-        if step.scope.as_deref().is_some_and(|scope| self.roles.is_known_assert(scope)) {
+        if step.scope.as_deref().is_some_and(|scope| self.patterns.is_known_assert(scope)) {
             return Vec::new();
         }
         if let Some(memory) = &self.trace.memory {
             let mut seen = FxHashSet::default();
             let parts = memory.assigned_by(index).filter(|part| seen.insert(*part));
-            let facts = parts.filter_map(|part| memory.after(index).fact(part, Wording::Full));
+            let facts = parts.filter_map(|part| memory.after(index).fact(part, Verbosity::Full));
             return facts.take(MAX_FACTS).map(Stated::Value).collect();
         }
         match step.assumption.as_deref() {
@@ -76,11 +78,11 @@ impl LocatedTrace<'_> {
         let mut facts = Vec::new();
         for access in access::accesses(&words)
             .iter()
-            .filter(|access| access.usage == Usage::Read)
+            .filter(|access| access.usage == AccessKind::Read)
             .take(MAX_FACTS)
         {
-            let value =
-                access::locate(view, access.words).and_then(|part| view.value(part, Wording::Full));
+            let value = access::locate(view, access.words)
+                .and_then(|part| view.value(part, Verbosity::Full));
             let fact =
                 value.map(|value| Fact { name: spelling::tidy(&access.words.join(" ")), value });
             facts.extend(fact.filter(|fact| !facts.contains(fact)));
@@ -108,7 +110,7 @@ impl LocatedTrace<'_> {
         }
         for (frame, thread) in frames.iter().zip(threads) {
             let caller = frame.call.map(|call| call.frame);
-            memory.add_call(Call {
+            memory.add_call(Activation {
                 function: frame.name.into(),
                 caller,
                 thread,

@@ -177,7 +177,7 @@ impl TaskChange {
         }
     }
 
-    /// This run's account of the task, else the last one that there was.
+    /// How the verifier did on the task in this run, or else the last time that it ran.
     pub fn latest_run(&self) -> Option<&VerifierRun> {
         self.run().or(self.previous.as_ref())
     }

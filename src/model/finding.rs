@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::account::Account;
 use super::description::Description;
+use super::explanation::Explanation;
 use super::is_default;
 use super::property::Property;
 use super::replay::Replay;
@@ -21,7 +21,7 @@ pub struct Finding {
     /// A run that cut paths off found it, so such a run can also show that it is gone.
     pub is_within_bounds: bool,
     pub site: Option<Site>,
-    pub account: Account,
+    pub explanation: Explanation,
     pub description: Description,
     /// The steps of the representative trace that matter most.
     pub steps: Vec<TraceStep>,

@@ -1,6 +1,5 @@
 //! The project's words as plain types. No I/O.
 
-pub mod account;
 pub mod change;
 pub mod check;
 pub mod code;
@@ -11,6 +10,7 @@ pub mod criteria;
 pub mod description;
 pub mod diff;
 pub mod digest;
+pub mod explanation;
 pub mod expression;
 pub mod finding;
 pub mod finding_name;

@@ -70,7 +70,7 @@ pub enum Detail {
 /// What a file says about a task without giving a verdict: coverage, standard error, or the record
 /// of a job.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct SideOutput {
+pub struct Companion {
     /// The result file that it belongs to, if that is not one beside it.
     pub result_file: Option<String>,
     /// Whether some execution gets there, by the file as the verifier spelled it and the line.

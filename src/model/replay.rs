@@ -9,7 +9,7 @@ pub struct Replay {
     pub outcome: Outcome,
     /// Why it is not replayable.
     #[serde(skip_serializing_if = "is_default")]
-    pub reason: Option<Obstacle>,
+    pub reason: Option<ReplayObstacle>,
     /// What the execution showed, or what stood in its way, as plain sentences.
     pub detail: String,
     /// How many inputs of the execution the verifier gave no value for.
@@ -33,7 +33,7 @@ pub enum Outcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Obstacle {
+pub enum ReplayObstacle {
     NoWitness,
     NoProgram,
     MissingValues,

@@ -194,7 +194,7 @@ impl VerifierRun {
         })
     }
 
-    /// One account of a task that has several: from files, benchmarks or shards, in any order.
+    /// One run for a task that has several: from files, benchmarks or shards, in any order.
     ///
     /// The greatest verdict counts. But if one run found a bug and another did not finish, then a
     /// bug that neither shows may still be there.

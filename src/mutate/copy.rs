@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
 use super::MutateOptions;
-use super::plan::{self, Proof};
+use super::plan::{self, PassingProof};
 use crate::gather::{self, ReadOptions};
 use crate::model::paths;
 use crate::model::run::TaskResult;
@@ -99,7 +99,7 @@ impl<'a> CheckoutCopy<'a> {
     }
 
     /// Runs the user's command, with stand-ins that let only this `proof` through.
-    pub fn attempt(&self, proof: &Proof, time: Duration) -> Result<Attempt> {
+    pub fn attempt(&self, proof: &PassingProof, time: Duration) -> Result<Attempt> {
         let results = self.folder.path().join("results");
         for entry in fs::read_dir(&results).into_iter().flatten().flatten() {
             if entry.file_name() != WORK_FOLDER {
@@ -135,7 +135,7 @@ impl<'a> CheckoutCopy<'a> {
         log_tail(&String::from_utf8_lossy(&log))
     }
 
-    fn command(&self, proof: &Proof, results: &Path) -> Result<Command> {
+    fn command(&self, proof: &PassingProof, results: &Path) -> Result<Command> {
         let (original, copy) = (self.reading.tree.root().to_string_lossy(), self.root());
         // A build does not know what we add to tell two proofs of one harness apart.
         let task = proof.task.split('@').next().unwrap_or_default();
@@ -158,7 +158,7 @@ impl<'a> CheckoutCopy<'a> {
     }
 
     /// A result is also known by its harness, since the user may have chosen the task's name.
-    fn answer(&self, proof: &Proof, results: &Path) -> Result<Answer> {
+    fn answer(&self, proof: &PassingProof, results: &Path) -> Result<Answer> {
         let reading = self.reading.for_copy_at(&self.root())?;
         let Ok(run) = gather::from_results(&[results.to_owned()], Path::new(""), &reading, None)
         else {

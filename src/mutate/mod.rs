@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 
 use self::copy::{Answer, Attempt, CheckoutCopy};
-use self::plan::{Candidate, Proof};
+use self::plan::{Candidate, PassingProof};
 pub use self::plan::{Selection, candidates};
 use crate::gather::ReadOptions;
 use crate::model::code::Place;
@@ -152,7 +152,7 @@ impl Session<'_> {
     }
 
     /// Makes sure, once, that `proof` passes in a copy without a fault.
-    fn unchanged(&self, proof: &Proof, copy: &CheckoutCopy<'_>) -> Result<Option<&Attempt>> {
+    fn unchanged(&self, proof: &PassingProof, copy: &CheckoutCopy<'_>) -> Result<Option<&Attempt>> {
         let verify = || {
             let attempt = self
                 .attempt(proof, copy, self.options.budget)
@@ -175,7 +175,7 @@ impl Session<'_> {
     /// `None` if the budget or an interrupt cut it short.
     fn attempt(
         &self,
-        proof: &Proof,
+        proof: &PassingProof,
         copy: &CheckoutCopy<'_>,
         time: Duration,
     ) -> Result<Option<Attempt>> {

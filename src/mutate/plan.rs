@@ -22,7 +22,7 @@ pub struct Selection {
 }
 
 /// A proof that passes.
-pub struct Proof {
+pub struct PassingProof {
     pub task: String,
     pub harness: Harness,
     pub files: Vec<String>,
@@ -34,14 +34,14 @@ pub struct Candidate {
     pub source: Arc<Vec<u8>>,
     pub fault: Fault,
     /// Those that reach its line, with the cheapest first.
-    pub proofs: Vec<Arc<Proof>>,
+    pub proofs: Vec<Arc<PassingProof>>,
 }
 
 /// What the proofs do with the lines of one file.
 #[derive(Default)]
-struct Lines {
+struct LinesOfFile {
     /// The chosen ones, each with the passing proofs that reach it.
-    chosen: BTreeMap<u32, Vec<Arc<Proof>>>,
+    chosen: BTreeMap<u32, Vec<Arc<PassingProof>>>,
     /// A function that one proof assumes is that proof's text, whatever it is to the others.
     proof_text: BTreeSet<u32>,
     /// The greatest that any proof has for the statement that starts there.
@@ -81,8 +81,8 @@ pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
-fn lines_by_file<'a>(diff: &'a Diff, selection: &Selection) -> BTreeMap<&'a str, Lines> {
-    let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+fn lines_by_file<'a>(diff: &'a Diff, selection: &Selection) -> BTreeMap<&'a str, LinesOfFile> {
+    let mut files: BTreeMap<&str, LinesOfFile> = BTreeMap::new();
     for task in diff.tasks.iter().filter(|task| task.has_verdict()) {
         let Some(scope) = &task.scope else { continue };
         let proof =
@@ -107,9 +107,9 @@ fn lines_by_file<'a>(diff: &'a Diff, selection: &Selection) -> BTreeMap<&'a str,
     files
 }
 
-fn passing_proof(task: &TaskChange, scope: &Scope) -> Option<Proof> {
+fn passing_proof(task: &TaskChange, scope: &Scope) -> Option<PassingProof> {
     let run = task.run().filter(|run| run.verdict == Verdict::True)?;
-    Some(Proof {
+    Some(PassingProof {
         task: task.key.name.clone(),
         harness: harness_of(scope)?,
         files: scope.files.iter().map(|file| file.path.clone()).collect(),

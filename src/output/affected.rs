@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::text;
-use crate::compare::affected::{Chosen, Selection};
+use crate::compare::affected::{AffectedTask, Selection};
 use crate::model::command::Tool;
 use crate::model::inventory::Affected;
 use crate::model::paths;
@@ -41,7 +41,7 @@ pub fn reason(reason: &Affected, quote: impl Fn(&str) -> String) -> String {
 }
 
 pub fn lines(selection: &Selection, says_why: bool) -> String {
-    let line = |task: &Chosen| {
+    let line = |task: &AffectedTask| {
         let name = text::one_line(&task.key.name);
         if says_why {
             format!("{name}\t{}\n", reason(&task.reason, text::one_line))
@@ -54,7 +54,7 @@ pub fn lines(selection: &Selection, says_why: bool) -> String {
 
 /// What `run-cbmc-proofs.py` takes. Without arguments it would verify everything.
 pub fn for_starter_kit(selection: &Selection, tree: &SourceTree) -> String {
-    let tasks: Vec<&Chosen> = selection.chosen.iter().filter(|task| !is_kani(task)).collect();
+    let tasks: Vec<&AffectedTask> = selection.chosen.iter().filter(|task| !is_kani(task)).collect();
     match (&tasks[..], selection.unaffected) {
         ([], 0) => String::new(),
         ([], _) => "--help".to_owned(),
@@ -64,7 +64,7 @@ pub fn for_starter_kit(selection: &Selection, tree: &SourceTree) -> String {
 
 /// What `cargo kani` takes. Without arguments it would verify everything.
 pub fn for_kani(selection: &Selection, tree: &SourceTree) -> String {
-    let tasks: Vec<&Chosen> = selection.chosen.iter().filter(|task| is_kani(task)).collect();
+    let tasks: Vec<&AffectedTask> = selection.chosen.iter().filter(|task| is_kani(task)).collect();
     match (&tasks[..], selection.unaffected) {
         ([], 0) => String::new(),
         ([], _) => "--version".to_owned(),
@@ -85,16 +85,17 @@ pub fn matrix(
     times.sort_by(f64::total_cmp);
     let usual = times.get(times.len() / 2).copied().unwrap_or(1.0);
     // The tasks of one proof's folder can only run together.
-    let mut units: BTreeMap<&str, (f64, Vec<&Chosen>)> = BTreeMap::new();
+    let mut units: BTreeMap<&str, (f64, Vec<&AffectedTask>)> = BTreeMap::new();
     for task in &selection.chosen {
         let name = if is_kani(task) { &task.key.name } else { kit_name(task, tree) };
         let (seconds, tasks) = units.entry(name).or_default();
         *seconds += task.seconds.unwrap_or(usual);
         tasks.push(task);
     }
-    let mut units: Vec<(f64, Vec<&Chosen>)> = units.into_values().collect();
+    let mut units: Vec<(f64, Vec<&AffectedTask>)> = units.into_values().collect();
     units.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    let mut shards: Vec<(f64, Vec<&Chosen>)> = vec![(0.0, Vec::new()); count.min(units.len())];
+    let mut shards: Vec<(f64, Vec<&AffectedTask>)> =
+        vec![(0.0, Vec::new()); count.min(units.len())];
     for (seconds, tasks) in units {
         let least_loaded = shards
             .iter_mut()
@@ -104,7 +105,7 @@ pub fn matrix(
             shard.extend(tasks);
         }
     }
-    let shard = |(index, (seconds, tasks)): (usize, &(f64, Vec<&Chosen>))| Shard {
+    let shard = |(index, (seconds, tasks)): (usize, &(f64, Vec<&AffectedTask>))| Shard {
         shard: index + 1,
         shards: shards.len(),
         tasks: tasks.iter().map(|task| task.key.name.clone()).collect(),
@@ -118,19 +119,19 @@ pub fn matrix(
     serde_json::to_string(&Matrix { include: shards.iter().enumerate().map(shard).collect() })
 }
 
-fn is_kani(task: &Chosen) -> bool {
+fn is_kani(task: &AffectedTask) -> bool {
     task.key.is_of(Tool::Kani)
 }
 
 /// The starter kit knows a proof by the last name of its folder.
-fn kit_name<'a>(task: &'a Chosen, tree: &SourceTree) -> &'a str {
+fn kit_name<'a>(task: &'a AffectedTask, tree: &SourceTree) -> &'a str {
     let name = task.key.name.split('@').next().unwrap_or_default();
     let folder = paths::folder(name);
     let is_in_kit_folder = tree.contains(&paths::join(folder, "cbmc-proof.txt"));
     paths::file_name(if is_in_kit_folder && !tree.is_proof_folder(name) { folder } else { name })
 }
 
-fn kit_arguments(tasks: &[&Chosen], tree: &SourceTree) -> String {
+fn kit_arguments(tasks: &[&AffectedTask], tree: &SourceTree) -> String {
     let names: BTreeSet<&str> = tasks.iter().map(|task| kit_name(task, tree)).collect();
     if !names.iter().all(|name| is_plain(name)) {
         return String::new();
@@ -138,7 +139,7 @@ fn kit_arguments(tasks: &[&Chosen], tree: &SourceTree) -> String {
     ["-p"].into_iter().chain(names).collect::<Vec<_>>().join(" ")
 }
 
-fn kani_arguments(tasks: &[&Chosen], names_harnesses: bool, tree: &SourceTree) -> String {
+fn kani_arguments(tasks: &[&AffectedTask], names_harnesses: bool, tree: &SourceTree) -> String {
     let (mut packages, mut harnesses) = (BTreeSet::new(), BTreeSet::new());
     for task in tasks {
         let name = task.key.name.split(" (").next().unwrap_or_default();

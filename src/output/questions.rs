@@ -14,19 +14,19 @@ pub const ADVICE: &str = "// proofwatch: unchecked, REASON";
 
 /// A note for a reviewer at one line. It is no bug.
 pub struct Question<'a> {
-    pub topic: Topic,
+    pub topic: QuestionKind,
     pub place: &'a Place,
     /// A sentence.
     pub text: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Topic {
+pub enum QuestionKind {
     Unreached,
     Mutant,
 }
 
-impl Topic {
+impl QuestionKind {
     pub const ALL: [Self; 2] = [Self::Unreached, Self::Mutant];
 
     pub fn id(self) -> &'static str {
@@ -48,12 +48,12 @@ pub fn all(diff: &Diff, quote: fn(&str) -> String) -> Vec<Question<'_>> {
     let mut questions = Vec::new();
     for statement in diff.change.iter().filter(|statement| statement.is_missed()) {
         let text = format!("No proof reaches this changed line of {}.", quote(&statement.function));
-        questions.push(Question { topic: Topic::Unreached, place: &statement.place, text });
+        questions.push(Question { topic: QuestionKind::Unreached, place: &statement.place, text });
     }
     questions.dedup_by_key(|question| question.place);
     for mutant in diff.mutants.iter().filter(|mutant| mutant.is_missed()) {
         let text = format!("If {}.", mutants::consequence(mutant, quote));
-        questions.push(Question { topic: Topic::Mutant, place: &mutant.place, text });
+        questions.push(Question { topic: QuestionKind::Mutant, place: &mutant.place, text });
     }
     questions
 }

@@ -1,9 +1,9 @@
 //! Phrases that several outputs share.
 
-use crate::model::account::Account;
 use crate::model::command::Tool;
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
+use crate::model::explanation::Explanation;
 use crate::model::finding::{Site, TraceStep, position};
 use crate::model::options::OptionChanges;
 use crate::model::paths;
@@ -184,24 +184,24 @@ pub fn sentence(
     quote: impl Fn(&str) -> String,
     plain: impl Fn(&str) -> String,
 ) -> Option<String> {
-    let account = &finding.account;
+    let explanation = &finding.explanation;
     let list =
         |facts: &[String]| facts.iter().map(|fact| quote(fact)).collect::<Vec<_>>().join(", ");
     let mut text = match &finding.message {
-        _ if !account.claim.is_empty() => {
-            format!("{} {}", quote(&account.expression), plain(&account.claim))
+        _ if !explanation.claim.is_empty() => {
+            format!("{} {}", quote(&explanation.expression), plain(&explanation.claim))
         }
-        _ if account.values.is_empty() && account.inputs.is_empty() => return None,
+        _ if explanation.values.is_empty() && explanation.inputs.is_empty() => return None,
         Some(message) => format!("The verifier says {}", quote(message)),
         None => "It fails".to_owned(),
     };
-    if !account.values.is_empty() {
-        text += &format!(", with {}", list(&account.values));
+    if !explanation.values.is_empty() {
+        text += &format!(", with {}", list(&explanation.values));
     }
-    match account.inputs.len() {
+    match explanation.inputs.len() {
         0 => {}
-        1 => text += &format!(". The input is {}", list(&account.inputs)),
-        _ => text += &format!(". The inputs are {}", list(&account.inputs)),
+        1 => text += &format!(". The input is {}", list(&explanation.inputs)),
+        _ => text += &format!(". The inputs are {}", list(&explanation.inputs)),
     }
     Some(text + ".")
 }
@@ -305,7 +305,7 @@ pub fn is_relative(file: &str) -> bool {
 
 /// The latest values on the way to the site, such as `len = 0`. Addresses tell a reader little.
 pub fn key_values(finding: &FindingChange) -> Vec<String> {
-    if finding.description.check.is_some() && finding.account != Account::default() {
+    if finding.description.check.is_some() && finding.explanation != Explanation::default() {
         return Vec::new();
     }
     let is_plain = |fact: &&str| {

@@ -16,7 +16,7 @@ use crate::model::state::State;
 use crate::model::task::{Proof, TaskKey, Verdict, Verifier, VerifierRun};
 use crate::model::trace::MAX_SHOWN_STEPS;
 use crate::output::Outputs;
-use crate::output::html::{self, Detail, Details};
+use crate::output::html::{self, Details, PagePart};
 use crate::read::{self, Document, InputFile};
 
 /// Besides the representatives, this many traces can be opened: of one finding, and in all.
@@ -35,7 +35,7 @@ enum Purpose<'a> {
 
 /// By the witness's name.
 type Wanted<'a> = BTreeMap<&'a str, Vec<Purpose<'a>>>;
-type Found<'a> = Vec<(Purpose<'a>, Result<Detail>)>;
+type Found<'a> = Vec<(Purpose<'a>, Result<PagePart>)>;
 
 /// The page for a run whose witnesses are in `results`.
 pub fn report(
@@ -173,7 +173,7 @@ fn detail(
     output: &VerifierOutput<'_>,
     purpose: Purpose<'_>,
     options: &ReadOptions,
-) -> Option<Result<Detail>> {
+) -> Option<Result<PagePart>> {
     let (task, finding, index) = match purpose {
         Purpose::Proof(task, _) => {
             let located =

@@ -17,12 +17,13 @@ use crate::model::only;
 use crate::model::output::VerifierOutput;
 use crate::model::paths;
 use crate::model::property::Property;
-use crate::model::replay::{Obstacle, Outcome, Replay};
+use crate::model::replay::{Outcome, Replay, ReplayObstacle};
 use crate::model::state::State;
 use crate::model::text::decode;
 use crate::read::{self, TaskDefinition};
 use crate::replay::{
-    Analysed, Blocked, Build, BuildDir, Compiler, DataModel, Limits, Source, TestCase, TestRun,
+    Analysed, Blocked, BuildDir, Compiler, CompilerInput, DataModel, Limits, Source, TestCase,
+    TestRun,
 };
 use crate::source::SourceTree;
 
@@ -51,7 +52,7 @@ pub struct Replayer<'a> {
 
 /// What is known of a witness's task.
 #[derive(Default)]
-struct Setting {
+struct KnownTask {
     inputs: Vec<String>,
     property: Property,
     data_model: Option<DataModel>,
@@ -73,8 +74,10 @@ pub fn new_findings(
                 continue;
             }
             let Some(test_run) = replayer.finding(task, finding)? else {
-                let blocked =
-                    Blocked::new(Obstacle::NoWitness, "The verifier left no witness to replay.");
+                let blocked = Blocked::new(
+                    ReplayObstacle::NoWitness,
+                    "The verifier left no witness to replay.",
+                );
                 task.findings[index].finding.replay = Some(blocked.into());
                 continue;
             };
@@ -129,7 +132,7 @@ impl<'a> Replayer<'a> {
     ) -> Result<Option<TestRun>> {
         let options = task.run().map(|run| &run.verifier.options);
         let defined = self.defined_by(&task.key.name).and_then(|definition| definition.data_model);
-        let setting = Setting {
+        let setting = KnownTask {
             inputs: task.inputs.clone(),
             property: finding.description.property.clone(),
             data_model: defined.or_else(|| DataModel::named_in(options?)),
@@ -156,7 +159,7 @@ impl<'a> Replayer<'a> {
             };
             let may_improve = matches!(
                 result(&test_run),
-                Some((Outcome::NotReproduced, _) | (_, Some(Obstacle::MissingValues)))
+                Some((Outcome::NotReproduced, _) | (_, Some(ReplayObstacle::MissingValues)))
             );
             let outcome = |test_run: &TestRun| result(test_run).map(|(outcome, _)| outcome);
             if best.as_ref().is_none_or(|best| outcome(&test_run) < outcome(best)) {
@@ -204,7 +207,7 @@ impl<'a> Replayer<'a> {
         self.own_tree.as_ref().unwrap_or(&self.read_options.tree)
     }
 
-    fn defined_by(&self, name: &str) -> Option<Setting> {
+    fn defined_by(&self, name: &str) -> Option<KnownTask> {
         let tree = self.tree();
         let file = tree.resolve(Some(name).filter(|name| name.ends_with(".yml"))?, &[])?;
         let definition =
@@ -215,7 +218,7 @@ impl<'a> Replayer<'a> {
             _ => None,
         };
         let inputs = definition.input_files().iter().map(|input| beside(input));
-        Some(Setting {
+        Some(KnownTask {
             inputs: inputs.filter(|input| tree.contains(input)).collect(),
             property: property.unwrap_or_default(),
             data_model: definition.data_model().and_then(DataModel::named_in),
@@ -227,7 +230,7 @@ impl<'a> Replayer<'a> {
         name: &str,
         mut witness: VerifierOutput<'_>,
         index: usize,
-        setting: &Setting,
+        setting: &KnownTask,
         finding: Option<&Finding>,
     ) -> Option<TestCase> {
         let tree = self.tree();
@@ -274,17 +277,27 @@ impl<'a> Replayer<'a> {
     }
 
     /// How the project built the task of the file `result`, by the best evidence that there is.
-    fn build_of(&self, result: &str, files: &[String], resolved: &ResolvedFiles<'_>) -> Build {
+    fn build_of(
+        &self,
+        result: &str,
+        files: &[String],
+        resolved: &ResolvedFiles<'_>,
+    ) -> CompilerInput {
         let tree = &self.read_options.tree;
         let of_starter_kit = || {
             let entry = resolved.program.function_named(&resolved.entry_function, None)?;
             let harness = &resolved.program.file_of(entry).path;
-            if self.runs { Build::of_starter_kit(harness, tree, &self.build_dir) } else { None }
+            if self.runs {
+                CompilerInput::of_starter_kit(harness, tree, &self.build_dir)
+            } else {
+                None
+            }
         };
-        let recorded = Build::recorded(result, tree).filter(|build| !build.files.is_empty());
+        let recorded =
+            CompilerInput::recorded(result, tree).filter(|build| !build.files.is_empty());
         recorded
             .or_else(of_starter_kit)
-            .or_else(|| Build::of_database(files, tree))
+            .or_else(|| CompilerInput::of_database(files, tree))
             .unwrap_or_default()
     }
 

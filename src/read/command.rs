@@ -4,24 +4,24 @@ use std::collections::BTreeMap;
 
 use super::origin::Origin;
 use crate::model::command::{self, Argument, Tool};
-use crate::model::output::{Job, SideOutput};
+use crate::model::output::{Companion, Job};
 use crate::model::{options, paths};
 
 /// Each command comes with the folder that it ran in. Those of unknown programs say nothing, since
 /// a wrapper's arguments may be anything.
-pub fn side_of<'a>(
+pub fn companion_of<'a>(
     commands: impl IntoIterator<Item = (&'a str, &'a [String])>,
     mut job: Job,
     origin: Origin<'_>,
-) -> SideOutput {
-    let mut side = SideOutput::default();
+) -> Companion {
+    let mut companion = Companion::default();
     let mut options: Vec<String> = Vec::new();
     let mut definitions = BTreeMap::new();
     for (folder, command) in commands {
         let Some((tool, arguments)) = Tool::in_command(command) else { continue };
         job.tool = Some(tool);
         options.extend(options::bearing(arguments));
-        side.premises.cuts_paths |= cuts_paths(arguments);
+        companion.premises.cuts_paths |= cuts_paths(arguments);
         for argument in command::arguments(arguments) {
             match argument {
                 Argument::Define { name, value } => {
@@ -29,10 +29,12 @@ pub fn side_of<'a>(
                 }
                 Argument::Undefine(name) => drop(definitions.remove(name)),
                 Argument::Path { flag: "-include", path } => {
-                    side.inputs.extend(origin.find(&paths::join(folder, path)));
+                    companion.inputs.extend(origin.find(&paths::join(folder, path)));
                 }
                 Argument::Path { path, .. } => {
-                    side.include_folders.push(paths::without_parents(&paths::join(folder, path)));
+                    companion
+                        .include_folders
+                        .push(paths::without_parents(&paths::join(folder, path)));
                 }
                 _ => {}
             }
@@ -44,13 +46,13 @@ pub fn side_of<'a>(
         let is_open =
             words.all(|word| definitions.contains_key(word) || options::shown(name, word) == word);
         let value = if is_open { (*value).to_owned() } else { options::shown(name, value) };
-        side.premises.constants.insert((*name).to_owned(), value);
+        companion.premises.constants.insert((*name).to_owned(), value);
     }
     // A build gives the same definitions to each of its files.
     let mut seen = rustc_hash::FxHashSet::default();
     options.retain(|option| seen.insert(option.clone()));
     job.options = options.join(" ");
-    SideOutput { job: Some(job), ..side }
+    Companion { job: Some(job), ..companion }
 }
 
 /// Whether CBMC or ESBMC was told to cut paths off without testing that they end there.

@@ -15,7 +15,7 @@ use crate::source::c::tokens;
 const PROGRAM: &str = "cil.i";
 
 /// The program's lines, by the name of the file and the line that they came from.
-type Lines<'a> = BTreeMap<(&'a str, u32), Vec<u32>>;
+type LinesByOrigin<'a> = BTreeMap<(&'a str, u32), Vec<u32>>;
 
 pub fn mended<'a>(mut witness: VerifierOutput<'a>, origin: Origin<'_>) -> VerifierOutput<'a> {
     let program = witness.header.program_file.as_deref().unwrap_or_default();
@@ -99,13 +99,13 @@ fn through_line_directives<'a>(
     witness
 }
 
-fn lines_of(program: &SourceFile) -> Lines<'_> {
+fn lines_of(program: &SourceFile) -> LinesByOrigin<'_> {
     let has_code = |line: &u32| {
         program.line(*line).is_some_and(|text| {
             text.contains(char::is_alphanumeric) && !text.starts_with(['#', '/'])
         })
     };
-    let mut lines = Lines::new();
+    let mut lines = LinesByOrigin::new();
     for line in (1..=program.line_count()).filter(has_code) {
         if let Some((Some(file), original)) = program.original_position(line) {
             lines.entry((paths::file_name(file), original)).or_default().push(line);

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use super::command;
 use super::origin::Origin;
 use crate::model::command::Tool;
-use crate::model::output::{self, SideOutput};
+use crate::model::output::{self, Companion};
 use crate::model::paths;
 use crate::model::task::{CUT_SHORT, Resources};
 use crate::model::text::compiler_error;
 
 #[derive(Deserialize)]
-struct Run {
+struct LitaniRun {
     pipelines: Vec<Pipeline>,
 }
 
@@ -24,12 +24,12 @@ struct Pipeline {
 
 #[derive(Deserialize)]
 struct Stage {
-    jobs: Vec<Job>,
+    jobs: Vec<LitaniJob>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Job {
+struct LitaniJob {
     wrapper_arguments: Arguments,
     /// Only a job that has ended has one.
     outcome: Option<String>,
@@ -64,21 +64,21 @@ pub fn recognizes(name: &str, start: &str) -> bool {
         && ["\"pools\"", "\"ci_stages\""].iter().any(|key| start.contains(key))
 }
 
-pub fn read(text: &str, origin: Origin<'_>) -> Result<Vec<SideOutput>> {
-    let run: Run = serde_json::from_str(text)
+pub fn read(text: &str, origin: Origin<'_>) -> Result<Vec<Companion>> {
+    let run: LitaniRun = serde_json::from_str(text)
         .context("litani's record is cut short or damaged; run the proofs again, or remove it")?;
-    Ok(run.pipelines.iter().filter_map(|pipeline| pipeline.side(origin)).collect())
+    Ok(run.pipelines.iter().filter_map(|pipeline| pipeline.companion(origin)).collect())
 }
 
 impl Pipeline {
-    fn side(&self, origin: Origin<'_>) -> Option<SideOutput> {
+    fn companion(&self, origin: Origin<'_>) -> Option<Companion> {
         let jobs = || self.ci_stages.iter().flat_map(|stage| &stage.jobs);
         let check = jobs().find(|job| job.writes_result())?;
-        let has_failed = |job: &&Job| job.outcome.as_deref() == Some("fail");
+        let has_failed = |job: &&LitaniJob| job.outcome.as_deref() == Some("fail");
         let failure = match check.outcome {
             _ if check.timeout_reached => Some("TIMEOUT".to_owned()),
             Some(_) => None,
-            None => Some(jobs().find(has_failed).map_or(CUT_SHORT.to_owned(), Job::failure)),
+            None => Some(jobs().find(has_failed).map_or(CUT_SHORT.to_owned(), LitaniJob::failure)),
         };
         let resources = Resources {
             wall_seconds: check.duration,
@@ -90,14 +90,15 @@ impl Pipeline {
             matches!(Tool::in_command(words), Some((Tool::GotoCc | Tool::GotoInstrument, _)))
         };
         let commands: Vec<_> =
-            jobs().map(Job::words).filter(builds).chain([check.words()]).collect();
+            jobs().map(LitaniJob::words).filter(builds).chain([check.words()]).collect();
         let job = output::Job { resources, failure, ..output::Job::default() };
-        let side = command::side_of(commands.iter().map(|words| ("", &words[..])), job, origin);
-        Some(SideOutput { result_file: check.wrapper_arguments.stdout_file.clone(), ..side })
+        let companion =
+            command::companion_of(commands.iter().map(|words| ("", &words[..])), job, origin);
+        Some(Companion { result_file: check.wrapper_arguments.stdout_file.clone(), ..companion })
     }
 }
 
-impl Job {
+impl LitaniJob {
     fn writes_result(&self) -> bool {
         self.wrapper_arguments
             .stdout_file

@@ -48,7 +48,7 @@ use self::format::{Format, is_prose};
 use self::origin::Origin;
 use crate::model::finding::TraceAddress;
 use crate::model::mutant::Mutant;
-use crate::model::output::{SideOutput, VerifierOutput};
+use crate::model::output::{Companion, VerifierOutput};
 use crate::model::paths;
 use crate::model::task::Verdict;
 use crate::model::text::{decode, log_tail};
@@ -62,7 +62,7 @@ const NO_WITNESS: &str =
 pub enum Document<'a> {
     /// One for each task that the file speaks of.
     Outputs(Vec<VerifierOutput<'a>>),
-    Sides(Vec<SideOutput>),
+    Companions(Vec<Companion>),
     Benchmark(Benchmark),
     Coverage(Vec<FileRecord<'a>>),
     Conditions(conditions::Conditions<'a>),
@@ -93,14 +93,14 @@ pub fn read<T>(
         return visit(Document::Unrelated);
     };
     let text = match format {
-        Format::Cbmc(cbmc::Syntax::Json) => cbmc::without_control_characters(&text),
-        Format::Kani(kani::Syntax::Log) => kani::without_colours(&text),
+        Format::Cbmc(cbmc::OutputFormat::Json) => cbmc::without_control_characters(&text),
+        Format::Kani(kani::OutputFormat::Log) => kani::without_colours(&text),
         _ => text.as_ref().into(),
     };
     let is_log = matches!(
         format,
-        Format::Cbmc(cbmc::Syntax::Log)
-            | Format::Kani(kani::Syntax::Log)
+        Format::Cbmc(cbmc::OutputFormat::Log)
+            | Format::Kani(kani::OutputFormat::Log)
             | Format::EsbmcLog
             | Format::Vvt
     );
@@ -144,10 +144,11 @@ fn parse<'a>(text: &'a str, format: Format, origin: Origin<'_>) -> Result<Docume
             return esbmc::read_sarif(text).map(|output| Document::of(Vec::from_iter(output)));
         }
         Format::Record => {
-            return record::read(text, origin).map(|side| Document::Sides(vec![side]));
+            return record::read(text, origin)
+                .map(|companion| Document::Companions(vec![companion]));
         }
         Format::Mutants => return mutants::read(text, origin).map(Document::Mutants),
-        Format::Litani => return litani::read(text, origin).map(Document::Sides),
+        Format::Litani => return litani::read(text, origin).map(Document::Companions),
     };
     let mended = |output| klever::mended(esbmc::mended(output, origin), origin);
     Ok(Document::of(witness.into_iter().map(mended).collect()))

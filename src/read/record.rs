@@ -10,12 +10,12 @@ use crate::model::code::Place;
 use crate::model::compiled::{Compiled, CompiledFunction, ProgramDigest};
 use crate::model::digest::Hasher;
 use crate::model::lines::Lines;
-use crate::model::output::{Job, SideOutput};
+use crate::model::output::{Companion, Job};
 use crate::model::paths;
 use crate::model::task::Resources;
 use crate::store::record::{Ending, Function, Record, VERSION};
 
-pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
+pub fn read(text: &str, origin: Origin<'_>) -> Result<Companion> {
     let record: Record = serde_json::from_str(text)
         .context("the record is cut short or damaged; use `proofwatch run` again")?;
     ensure!(record.version <= VERSION, "the record is from a newer proofwatch; upgrade this one");
@@ -36,11 +36,11 @@ pub fn read(text: &str, origin: Origin<'_>) -> Result<SideOutput> {
         }
     }
     let commands = record.steps().map(|step| (step.folder.as_str(), &step.command[..]));
-    let mut side = command::side_of(commands, job, origin);
-    side.result_file = Some(paths::join(paths::folder(origin.name), "result.json"));
-    side.compiled = compiled(&record, &locator).map(Arc::new);
-    side.inputs.append(&mut inputs);
-    Ok(side)
+    let mut companion = command::companion_of(commands, job, origin);
+    companion.result_file = Some(paths::join(paths::folder(origin.name), "result.json"));
+    companion.compiled = compiled(&record, &locator).map(Arc::new);
+    companion.inputs.append(&mut inputs);
+    Ok(companion)
 }
 
 fn job_of(record: &Record, origin: Origin<'_>) -> Job {

@@ -5,15 +5,15 @@
 
 use std::collections::VecDeque;
 
-use super::case::Place;
+use super::case::StatementLines;
 use super::inputs::Input;
 use super::interface::is_allocator;
-use super::observe::{Call, Execution};
+use super::observe::{AnsweredCall, Execution};
 
 /// The values that one statement gets from one function.
 struct Queue<'a> {
     function: &'a str,
-    place: Option<&'a Place>,
+    place: Option<&'a StatementLines>,
     /// Indices into all inputs.
     inputs: VecDeque<usize>,
 }
@@ -22,14 +22,14 @@ struct Queue<'a> {
 pub fn deal(inputs: &[Input], execution: &Execution) -> (Vec<Input>, Vec<Input>) {
     let calls = &execution.calls;
     let mut queues = queues(inputs, calls);
-    let mut answer = |call: &Call| {
+    let mut answer = |call: &AnsweredCall| {
         let mut fitting = queues.iter_mut().filter(|queue| queue.serves(call));
         match fitting.find_map(|queue| queue.inputs.pop_front()) {
             Some(index) => inputs[index].clone(),
             None => Input::missing(&call.function, call.place.clone()),
         }
     };
-    let is_same_statement = |a: &Call, b: &Call| {
+    let is_same_statement = |a: &AnsweredCall, b: &AnsweredCall| {
         a.function == b.function && a.place == b.place && a.address < b.address
     };
     let mut dealt = Vec::with_capacity(calls.len());
@@ -45,7 +45,7 @@ pub fn deal(inputs: &[Input], execution: &Execution) -> (Vec<Input>, Vec<Input>)
     (dealt, left.into_iter().map(|index| inputs[index].clone()).collect())
 }
 
-fn queues<'a>(inputs: &'a [Input], calls: &[Call]) -> Vec<Queue<'a>> {
+fn queues<'a>(inputs: &'a [Input], calls: &[AnsweredCall]) -> Vec<Queue<'a>> {
     let by_place = grouped(inputs, |input| input.place.as_ref());
     // If neither the sources nor the execution have a call where the witness says, only order counts.
     let has_places = |function: &str| {
@@ -64,7 +64,7 @@ fn queues<'a>(inputs: &'a [Input], calls: &[Call]) -> Vec<Queue<'a>> {
 
 fn grouped<'a>(
     inputs: &'a [Input],
-    place_of: impl Fn(&'a Input) -> Option<&'a Place>,
+    place_of: impl Fn(&'a Input) -> Option<&'a StatementLines>,
 ) -> Vec<Queue<'a>> {
     let mut queues: Vec<Queue<'a>> = Vec::new();
     for (index, input) in inputs.iter().enumerate() {
@@ -78,8 +78,9 @@ fn grouped<'a>(
 }
 
 impl Queue<'_> {
-    fn serves(&self, call: &Call) -> bool {
-        let is_here = |own: &Place| call.place.as_ref().is_some_and(|place| own.covers(place));
+    fn serves(&self, call: &AnsweredCall) -> bool {
+        let is_here =
+            |own: &StatementLines| call.place.as_ref().is_some_and(|place| own.covers(place));
         self.function == call.function && self.place.is_none_or(is_here)
     }
 }

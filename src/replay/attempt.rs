@@ -8,7 +8,7 @@ use super::case::TestCase;
 use super::inputs::{Input, Origin};
 use super::number::Number;
 use super::verdict::{self, Blocked};
-use crate::model::replay::{Obstacle, Outcome, Replay};
+use crate::model::replay::{Outcome, Replay, ReplayObstacle};
 
 /// A witness may skip calls, so a test is run again with its values moved to the right calls.
 const MAX_ROUNDS: usize = 12;
@@ -27,7 +27,7 @@ pub struct Attempt {
 pub fn run(case: &TestCase, build_dir: &mut BuildDir<'_>) -> Result<Attempt> {
     let blocked = |why: Blocked| Attempt { replay: why.into(), answers: case.inputs.clone() };
     if !cfg!(target_os = "linux") {
-        return Ok(blocked(Blocked::new(Obstacle::Platform, "Tests are run on Linux only.")));
+        return Ok(blocked(Blocked::new(ReplayObstacle::Platform, "Tests are run on Linux only.")));
     }
     search(case, build_dir).or_else(|error| error.downcast().map(blocked))
 }
@@ -66,7 +66,7 @@ fn settle(case: &TestCase, inputs: &[Input], build_dir: &mut BuildDir<'_>) -> Re
         answers = dealt;
     }
     let detail = "The witness skips too many calls to tell which of its values belongs to which.";
-    Err(Blocked::new(Obstacle::MissingValues, detail).into())
+    Err(Blocked::new(ReplayObstacle::MissingValues, detail).into())
 }
 
 fn is_what_was_returned(dealt: &[Input], answers: &[Input]) -> bool {

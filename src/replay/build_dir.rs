@@ -19,7 +19,7 @@ use super::symbols::Symbols;
 use super::verdict::Blocked;
 use crate::model::digest;
 use crate::model::property::Property;
-use crate::model::replay::Obstacle;
+use crate::model::replay::ReplayObstacle;
 use crate::model::text::{decode, shorten};
 use crate::process::{self, Bounds, End, Isolation};
 
@@ -105,14 +105,14 @@ impl<'a> BuildDir<'a> {
     pub(super) fn execute(&mut self, case: &TestCase, answers: &[Input]) -> Result<Execution> {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             let detail = "The time for replays ran out first. Raise --replay-budget.";
-            return Err(Blocked::new(Obstacle::OutOfTime, detail).into());
+            return Err(Blocked::new(ReplayObstacle::OutOfTime, detail).into());
         }
         let program = self.build(case, answers).map_err(|error| self.diagnose(case, error))?;
         let executable = fs::read(&program).unwrap_or_default();
         let symbols =
             Symbols::read(&executable, self.root, self.scratch.path()).map_err(|error| {
                 Blocked::new(
-                    Obstacle::BuildFailed,
+                    ReplayObstacle::BuildFailed,
                     format!("The compiler's output cannot be read: {error}."),
                 )
             })?;
@@ -217,7 +217,7 @@ impl<'a> BuildDir<'a> {
         };
         let advice = "Pass its flags with --cflags. If a file is left out, name them all with `proofwatch replay --program`.";
         Err(Blocked::new(
-            Obstacle::BuildFailed,
+            ReplayObstacle::BuildFailed,
             format!("The program does not build: {why}. {advice}"),
         )
         .into())
@@ -237,21 +237,21 @@ impl<'a> BuildDir<'a> {
         let needs = [
             (
                 Vec::new(),
-                Obstacle::NoCompiler,
+                ReplayObstacle::NoCompiler,
                 format!(
                     "The C compiler `{name}` is missing or does not work. Install one, or name it with --cc."
                 ),
             ),
             (
                 words(recipe::model_flags(case)),
-                Obstacle::No32BitLibraries,
+                ReplayObstacle::No32BitLibraries,
                 format!(
                     "The program is 32-bit, and `{name} -m32` does not work. On Debian and Ubuntu, install gcc-multilib."
                 ),
             ),
             (
                 recipe::sanitizer_flag(case).into_iter().collect(),
-                Obstacle::NoSanitizer,
+                ReplayObstacle::NoSanitizer,
                 format!(
                     "`{name}` cannot build with the sanitizers that show this violation. Install their runtime libraries."
                 ),
@@ -292,10 +292,13 @@ fn cannot_start(case: &TestCase, error: &std::io::Error) -> Blocked {
     let is_denied = error.kind() == std::io::ErrorKind::PermissionDenied;
     if is_denied || recipe::model_flags(case).is_empty() {
         let advice = "TMPDIR must be a folder that programs may run from.";
-        Blocked::new(Obstacle::Platform, format!("The test cannot be started: {error}. {advice}"))
+        Blocked::new(
+            ReplayObstacle::Platform,
+            format!("The test cannot be started: {error}. {advice}"),
+        )
     } else {
         Blocked::new(
-            Obstacle::No32BitLibraries,
+            ReplayObstacle::No32BitLibraries,
             format!("This machine does not run 32-bit programs: {error}."),
         )
     }

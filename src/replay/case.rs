@@ -39,15 +39,15 @@ pub struct TestCase {
     pub(super) inputs: Vec<Input>,
     /// What the program reads without having set it.
     pub(super) unset: Vec<String>,
-    pub(super) goal: Goal,
+    pub(super) goal: Violation,
 }
 
-pub(super) struct Goal {
+pub(super) struct Violation {
     /// As the verifier stated it. What was only inferred must not rule out what an execution shows.
     pub property: Property,
     pub title: String,
     /// `None` where the witness leaves open which statement fails.
-    pub site: Option<Place>,
+    pub site: Option<StatementLines>,
     /// The functions on the way to the site that the trace has steps in, outermost first.
     pub callers: Vec<Caller>,
     /// What fails is a clause of a contract.
@@ -63,12 +63,12 @@ pub(super) struct Goal {
 pub(super) struct Caller {
     pub name: String,
     /// A macro may give it another name for the compiler, but its lines stay.
-    pub lines: Option<Place>,
+    pub lines: Option<StatementLines>,
 }
 
 /// The lines of a statement, with `#line` directives applied as a compiler does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct StatementLines {
     pub file: String,
     pub lines: RangeInclusive<u32>,
 }
@@ -95,7 +95,7 @@ impl TestCase {
         let interface =
             Interface::new(program, &files.entry_function, trace, &premises.stubs, model);
         let inputs = inputs::recover(files, trace, &interface);
-        let goal = Goal::new(analysed, program, &inputs);
+        let goal = Violation::new(analysed, program, &inputs);
         let plan = Plan::new(files.tree, program, &trace.choices, &premises.proved_contracts);
         let unset =
             if plan.has_choices() { Vec::new() } else { unset::reads(files, trace, program) };
@@ -144,7 +144,7 @@ impl TestCase {
     }
 }
 
-impl Goal {
+impl Violation {
     fn new(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Self {
         let Analysed { files, trace, located, finding, .. } = analysed;
         let visited: Vec<_> =
@@ -189,13 +189,13 @@ impl Caller {
                 (program.file_of(function), &program.body(function).statements);
             let (first, last) = (statements.first()?.first_line, statements.last()?.last_line);
             (!file.has_line_directives())
-                .then(|| Place { file: file.path.clone(), lines: first..=last })
+                .then(|| StatementLines { file: file.path.clone(), lines: first..=last })
         });
         Self { name, lines }
     }
 }
 
-fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<Place> {
+fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<StatementLines> {
     let Analysed { files, trace, finding, .. } = analysed;
     let site = finding.site.as_ref()?;
     let last = trace.steps.iter().rfind(|step| step.line.is_some())?;
@@ -211,10 +211,10 @@ fn site(analysed: &Analysed<'_>, program: &Program, inputs: &[Input]) -> Option<
     }
     let file = site.file.clone()?;
     let Some((function, index)) = statement_at(program, &file, site.line) else {
-        return Some(Place { file, lines: site.line..=site.line });
+        return Some(StatementLines { file, lines: site.line..=site.line });
     };
     let body = program.body(function);
-    let place = |index| Place::of(program.file_of(function), body.statement(index));
+    let place = |index| StatementLines::of(program.file_of(function), body.statement(index));
     let has_calls = |statement| !program.linked(function, statement).calls.is_empty();
     if !is_stated || body.statements_at(site.line).any(has_calls) {
         return Some(place(index));
@@ -240,7 +240,7 @@ fn statement_at(program: &Program, file: &str, line: u32) -> Option<(FunctionId,
     Some((function, on_line.max_by_key(|statement| lines(statement).count())?))
 }
 
-impl Place {
+impl StatementLines {
     pub(super) fn of(file: &SourceFile, statement: &Statement) -> Self {
         let (name, line) =
             file.original_position(statement.first_line).unwrap_or((None, statement.first_line));

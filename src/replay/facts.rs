@@ -21,7 +21,7 @@ const OPERATORS: [[&str; 3]; 6] = [
 
 /// Such as `len > 3`.
 #[derive(Clone, Debug)]
-pub struct Fact {
+pub struct Constraint {
     /// An expression, as [`subject`] spells it.
     pub subject: String,
     operator: &'static str,
@@ -29,7 +29,7 @@ pub struct Fact {
     pub operand: Option<Number>,
 }
 
-impl Fact {
+impl Constraint {
     pub fn is_equation(&self) -> bool {
         self.operator == "=="
     }
@@ -44,15 +44,15 @@ impl Fact {
 }
 
 /// A plain value that all `facts` allow, and that `fits`.
-pub fn solution(facts: &[Fact], fits: impl Fn(Number) -> bool) -> Option<Number> {
+pub fn solution(facts: &[Constraint], fits: impl Fn(Number) -> bool) -> Option<Number> {
     let bounds = facts.iter().filter_map(|fact| fact.operand);
     let near = bounds.flat_map(|bound| [0, 1, -1].map(|step| bound.plus(step))).flatten();
     let mut candidates = [Number::ZERO, Number::ONE].into_iter().chain(near);
     candidates.find(|value| fits(*value) && facts.iter().all(|fact| fact.allows(*value)))
 }
 
-pub fn of_assumption(assumption: &Assumption<'_>) -> Vec<Fact> {
-    let equation = |value: &Value<'_>| Fact {
+pub fn of_assumption(assumption: &Assumption<'_>) -> Vec<Constraint> {
+    let equation = |value: &Value<'_>| Constraint {
         subject: subject(&tokens::split(&value.subject)),
         operator: "==",
         operand: Number::parse(&tokens::split(&value.literal)),
@@ -64,12 +64,12 @@ pub fn of_assumption(assumption: &Assumption<'_>) -> Vec<Fact> {
 }
 
 /// The text is a list of conditions; CBMC and ESBMC write assignments instead.
-fn of_text(text: &str) -> Vec<Fact> {
+fn of_text(text: &str) -> Vec<Constraint> {
     let mut facts = Vec::new();
     for conjunct in tokens::split(text).split(|word| *word == ";") {
         match split_at_top(conjunct, "=")[..] {
             _ if conjunct.len() > MAX_WORDS => {}
-            [left, right] => facts.push(Fact {
+            [left, right] => facts.push(Constraint {
                 subject: subject(left),
                 operator: "==",
                 operand: Number::parse(right),
@@ -80,13 +80,13 @@ fn of_text(text: &str) -> Vec<Fact> {
     facts
 }
 
-pub fn of_condition(text: &str, outcome: bool) -> Vec<Fact> {
+pub fn of_condition(text: &str, outcome: bool) -> Vec<Constraint> {
     let mut facts = Vec::new();
     collect(&tokens::split(text), outcome, &mut facts, 0);
     facts
 }
 
-fn collect(words: &[&str], holds: bool, facts: &mut Vec<Fact>, depth: usize) {
+fn collect(words: &[&str], holds: bool, facts: &mut Vec<Constraint>, depth: usize) {
     if words.is_empty() || depth > MAX_DEPTH {
         return;
     }
@@ -101,15 +101,17 @@ fn collect(words: &[&str], holds: bool, facts: &mut Vec<Fact>, depth: usize) {
             let operator = forms[usize::from(!holds)];
             let mirrored = comparison(operator).map_or("", |forms| forms[2]);
             facts.push(match Number::parse(left) {
-                None => Fact { subject: subject(left), operator, operand: Number::parse(right) },
-                operand => Fact { subject: subject(right), operator: mirrored, operand },
+                None => {
+                    Constraint { subject: subject(left), operator, operand: Number::parse(right) }
+                }
+                operand => Constraint { subject: subject(right), operator: mirrored, operand },
             });
         }
         Outermost::Not(operand) => collect(operand, !holds, facts, depth + 1),
         Outermost::Operand(["likely" | "unlikely", operand @ ..]) => {
             collect(operand, holds, facts, depth + 1);
         }
-        _ => facts.push(Fact {
+        _ => facts.push(Constraint {
             subject: subject(words),
             operator: if holds { "!=" } else { "==" },
             operand: Some(Number::ZERO),

@@ -25,7 +25,7 @@ const ALLOCATORS: [[&str; 3]; 4] = [
 ];
 
 #[derive(Serialize)]
-struct View<'a> {
+struct HarnessView<'a> {
     title: String,
     inputs: Vec<InputFunction<'a>>,
     allocators: Vec<Allocator>,
@@ -59,7 +59,7 @@ struct Row {
 /// `answers` are in the order of the calls.
 pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
     let interface = &case.interface;
-    let input_function = |(name, scalar): (_, &super::scalar::Scalar)| {
+    let input_function = |(name, scalar): (_, &super::scalar::ScalarType)| {
         let name = String::as_str(name);
         let literal =
             |value| scalar.literal(interface.value_of(name, value).unwrap_or(Number::ZERO));
@@ -72,7 +72,7 @@ pub fn render(case: &TestCase, answers: &[Input]) -> Result<String> {
     let failing = failing_allocators(answers);
     let (error_functions, built_ins): (_, Vec<&str>) =
         interface.built_ins.iter().partition(|name| ERROR_FUNCTIONS.contains(name));
-    let view = View {
+    let view = HarnessView {
         title: in_comment(&case.title()),
         inputs: interface.inputs.iter().map(input_function).collect(),
         allocators: ALLOCATORS

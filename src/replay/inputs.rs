@@ -1,7 +1,7 @@
 //! What each call of an input function returns on a trace, and which allocations fail.
 
-use super::case::Place;
-use super::facts::{self, Fact};
+use super::case::StatementLines;
+use super::facts::{self, Constraint};
 use super::interface::{Interface, is_allocator};
 use super::number::Number;
 use super::receiver::{about_element, changes, mentions, receiver};
@@ -18,7 +18,7 @@ const STEPS_OF_SUCCESS: u32 = 18;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub function: String,
-    pub place: Option<Place>,
+    pub place: Option<StatementLines>,
     /// For an allocator, 0 if it fails and 1 if not.
     pub value: Number,
     pub origin: Origin,
@@ -40,7 +40,7 @@ pub enum Origin {
 
 impl Input {
     /// A call that the witness says nothing about.
-    pub fn missing(function: &str, place: Option<Place>) -> Self {
+    pub fn missing(function: &str, place: Option<StatementLines>) -> Self {
         let value = if is_allocator(function) { Number::ONE } else { Number::ZERO };
         Self {
             function: function.to_owned(),
@@ -67,9 +67,9 @@ struct Recovery<'t> {
 /// What is known about a call's result until the variable that holds it changes.
 #[derive(Default)]
 struct Later {
-    assumed: Vec<Fact>,
+    assumed: Vec<Constraint>,
     /// From the outcomes of conditions.
-    tested: Vec<Fact>,
+    tested: Vec<Constraint>,
     /// A condition tests it, or it is returned.
     is_looked_at: bool,
 }
@@ -177,7 +177,7 @@ impl Recovery<'_> {
         let mut later =
             Later { is_looked_at: start.text.starts_with("return"), ..Later::default() };
         let Some(receiver) = receiver else { return later };
-        let is_about = |fact: &Fact| fact.subject == receiver;
+        let is_about = |fact: &Constraint| fact.subject == receiver;
         let in_frame = self.visits[index..].iter().take(LOOKAHEAD);
         let in_frame =
             in_frame.take_while(|visit| visit.function.is_none() || visit.depth >= start.depth);
@@ -243,7 +243,7 @@ impl Recovery<'_> {
         }
     }
 
-    fn input(&self, function: &str, visit: &Visit<'_>, facts: &[Fact]) -> Input {
+    fn input(&self, function: &str, visit: &Visit<'_>, facts: &[Constraint]) -> Input {
         let missing = Input {
             is_argument: visit.is_in_several_arguments(function),
             is_in_sources: visit.function.is_some()
@@ -273,6 +273,6 @@ fn allocation(input: Input, fails: bool) -> Input {
     Input { value: Number::Integer((!fails).into()), origin: Origin::Stated, ..input }
 }
 
-fn assumed(step: &Step<'_>) -> Vec<Fact> {
+fn assumed(step: &Step<'_>) -> Vec<Constraint> {
     step.assumption.as_deref().map(facts::of_assumption).unwrap_or_default()
 }

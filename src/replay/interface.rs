@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::number::Number;
-use super::scalar::{DataModel, Scalar};
+use super::scalar::{DataModel, ScalarType};
 use crate::model::trace::Trace;
 use crate::source::c::tokens::{self, TokenKind};
 use crate::source::{Program, SourceFile};
@@ -31,7 +31,7 @@ const MAX_TYPEDEF_DEPTH: usize = 8;
 pub struct Interface {
     pub model: DataModel,
     /// The input functions that the program uses and does not define.
-    pub inputs: BTreeMap<String, Scalar>,
+    pub inputs: BTreeMap<String, ScalarType>,
     /// The functions without a body that return nothing.
     pub empty_functions: Vec<String>,
     /// The same for error functions and the verifier's other functions.
@@ -84,9 +84,11 @@ impl Interface {
             let is_called =
                 || files.iter().any(|words| words.windows(2).any(|pair| pair == [name, "("]));
             let scalar = match declared {
-                Some(specifiers) => resolve(specifiers, &files, 0).or(Scalar::from_name(suffix))?,
+                Some(specifiers) => {
+                    resolve(specifiers, &files, 0).or(ScalarType::from_name(suffix))?
+                }
                 None if name.starts_with('_') || is_called() => {
-                    Scalar::from_name(suffix).unwrap_or(Scalar::INT)
+                    ScalarType::from_name(suffix).unwrap_or(ScalarType::INT)
                 }
                 None => return None,
             };
@@ -164,16 +166,16 @@ fn specifiers<'a, 't>(words: &'a [&'t str], name: &str, as_type: bool) -> Option
     })
 }
 
-fn resolve(words: &[&str], files: &[Vec<&str>], depth: usize) -> Option<Scalar> {
-    Scalar::from_keywords(words).or_else(|| {
+fn resolve(words: &[&str], files: &[Vec<&str>], depth: usize) -> Option<ScalarType> {
+    ScalarType::from_keywords(words).or_else(|| {
         let name = words.iter().rfind(|word| tokens::is_identifier(word) || **word == "bool")?;
         if depth >= MAX_TYPEDEF_DEPTH {
-            return Scalar::from_name(name);
+            return ScalarType::from_name(name);
         }
         let defined = files.iter().find_map(|words| specifiers(words, name, true));
         defined
             .and_then(|type_| resolve(type_, files, depth + 1))
-            .or_else(|| Scalar::from_name(name))
+            .or_else(|| ScalarType::from_name(name))
     })
 }
 

@@ -28,7 +28,7 @@ pub use self::build_dir::{BuildDir, Limits};
 pub use self::case::{Analysed, Source, TestCase};
 use self::inputs::{Input, Origin};
 use self::number::Number;
-pub use self::project::Build;
+pub use self::project::CompilerInput;
 pub use self::recipe::Compiler;
 pub use self::scalar::DataModel;
 pub use self::verdict::Blocked;
@@ -100,7 +100,7 @@ impl TestRun {
             answers.push(Answer {
                 function: &input.function,
                 value,
-                position: input.place.as_ref().map(case::Place::position),
+                position: input.place.as_ref().map(case::StatementLines::position),
                 chosen: input.origin != Origin::Stated || fitting.is_none(),
             });
         }

@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::build_dir::TEST;
-use super::case::Place;
+use super::case::StatementLines;
 use super::symbols::{Frame, Symbols};
 use super::verdict::Blocked;
 use crate::model::property::Property;
-use crate::model::replay::Obstacle;
+use crate::model::replay::ReplayObstacle;
 use crate::process::End;
 
 const MAX_FAULTS: usize = 1000;
@@ -52,16 +52,16 @@ pub struct Execution {
     pub is_out_of_memory: bool,
     /// The compiler evaluates the last argument of a call first.
     pub is_right_to_left: bool,
-    pub calls: Vec<Call>,
+    pub calls: Vec<AnsweredCall>,
     pub faults: Vec<Fault>,
     /// The stack of the assumption that did not hold, and so ended the test.
     pub failed_assumption: Option<Vec<Frame>>,
 }
 
 /// A call that the harness answered.
-pub struct Call {
+pub struct AnsweredCall {
     pub function: String,
-    pub place: Option<Place>,
+    pub place: Option<StatementLines>,
     pub address: u64,
 }
 
@@ -98,7 +98,7 @@ impl Execution {
                 && SANITIZER_FAILURES.iter().any(|words| report.contains(words))
             {
                 let detail = "The sanitizer cannot work on this machine. It needs unlimited address space, and ptrace to find leaks.";
-                return Err(Blocked::new(Obstacle::NoSanitizer, detail).into());
+                return Err(Blocked::new(ReplayObstacle::NoSanitizer, detail).into());
             }
         }
         Ok(execution)
@@ -112,7 +112,7 @@ impl Execution {
         self.is_right_to_left |= kind == "right-to-left";
         if let ("call", [function, caller]) = (kind, &addresses[..]) {
             let frame = symbols.frames(*caller).into_iter().next();
-            self.calls.extend(symbols.name(*function).map(|name| Call {
+            self.calls.extend(symbols.name(*function).map(|name| AnsweredCall {
                 function: name.trim_start_matches("__wrap_").to_owned(),
                 address: *caller,
                 place: frame.map(|frame| frame.place),

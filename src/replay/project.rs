@@ -16,7 +16,7 @@ const PRINT_BUILD: &str = "proofwatch-build: ; @printf '%s\\n' \
 
 /// All paths are as the compiler finds them from the source root.
 #[derive(Default)]
-pub struct Build {
+pub struct CompilerInput {
     pub files: Vec<String>,
     /// Only those for the preprocessor. The others are for the verifier, or would optimize.
     pub flags: Vec<String>,
@@ -33,7 +33,7 @@ struct Entry {
     command: String,
 }
 
-impl Build {
+impl CompilerInput {
     /// What `proofwatch run` recorded beside the `result`.
     pub fn recorded(result: &str, tree: &SourceTree) -> Option<Self> {
         let bytes = std::fs::read(paths::join(paths::folder(result), record::FILE_NAME)).ok()?;

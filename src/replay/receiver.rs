@@ -1,6 +1,6 @@
 //! The variable or expression that holds the result of a call.
 
-use super::facts::{self, Fact};
+use super::facts::{self, Constraint};
 use super::interface::is_allocator;
 use super::number::without_casts;
 use crate::model::only;
@@ -43,7 +43,7 @@ pub fn receiver(statement: &str, function: &str) -> Option<String> {
 }
 
 /// The equation for `receiver`. Verifiers write `a[2]` for `a[i]`, and `dev.len` for `p->len`.
-pub fn about_element<'f>(facts: &'f [Fact], receiver: &str) -> Option<&'f Fact> {
+pub fn about_element<'f>(facts: &'f [Constraint], receiver: &str) -> Option<&'f Constraint> {
     fn last_name(subject: &str) -> Option<&str> {
         let (path, is_element) =
             subject.split_once(" [").map_or((subject, false), |(array, _)| (array, true));

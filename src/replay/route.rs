@@ -2,7 +2,7 @@
 
 use pathfinding::directed::bfs::bfs;
 
-use super::case::Place;
+use super::case::StatementLines;
 use super::facts;
 use crate::locate::ResolvedFiles;
 use crate::model::trace::{Step, Trace};
@@ -16,7 +16,7 @@ pub struct Visit<'t> {
     statement: u32,
     /// Tells apart the calls that are open at one time.
     pub depth: usize,
-    pub place: Option<Place>,
+    pub place: Option<StatementLines>,
     pub text: String,
     /// The functions without a body that it calls.
     pub external_calls: Vec<String>,
@@ -85,7 +85,7 @@ impl<'t> Router<'t> {
             function: None,
             statement: 0,
             depth: 0,
-            place: file.zip(line).map(|(file, line)| Place { file, lines: line..=line }),
+            place: file.zip(line).map(|(file, line)| StatementLines { file, lines: line..=line }),
             external_calls: calls.collect(),
             text,
             is_call: false,
@@ -195,7 +195,7 @@ impl<'t> Router<'t> {
             function: Some(function),
             statement: index,
             depth: self.frames.len(),
-            place: Some(Place::of(program.file_of(function), statement)),
+            place: Some(StatementLines::of(program.file_of(function), statement)),
             text,
             external_calls: external.map(|call| call.name.clone()).collect(),
             is_call: calls

@@ -34,7 +34,7 @@ impl DataModel {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
+pub enum ScalarType {
     Bool,
     Integer { rank: Rank, is_signed: bool },
     Float,
@@ -53,7 +53,7 @@ pub enum Rank {
     Int128,
 }
 
-impl Scalar {
+impl ScalarType {
     pub const INT: Self = Self::Integer { rank: Rank::Int, is_signed: true };
 
     /// The type that C's keywords among `words` spell.

@@ -7,7 +7,7 @@ use addr2line::gimli::{Dwarf, EndianSlice, NativeEndian, SectionId};
 use anyhow::Result;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::case::Place;
+use super::case::StatementLines;
 use crate::model::paths;
 
 pub struct Symbols<'a> {
@@ -19,7 +19,7 @@ pub struct Symbols<'a> {
 
 pub struct Frame {
     pub function: String,
-    pub place: Place,
+    pub place: StatementLines,
 }
 
 impl<'a> Symbols<'a> {
@@ -75,7 +75,7 @@ impl<'a> Symbols<'a> {
             );
             Some(Frame {
                 function: frame.function?.raw_name().ok()?.into_owned(),
-                place: Place {
+                place: StatementLines {
                     file: file.strip_prefix(&self.root).unwrap_or(&file).to_owned(),
                     lines: line..=line,
                 },

@@ -10,7 +10,7 @@ use super::observe::{Execution, FAILED_ASSERTION, Fault};
 use super::recipe;
 use super::symbols::Frame;
 use crate::model::property::Property;
-use crate::model::replay::{Obstacle, Outcome, Replay};
+use crate::model::replay::{Outcome, Replay, ReplayObstacle};
 use crate::output::words::count;
 use crate::process::End;
 
@@ -20,12 +20,12 @@ const MAX_NAMED: usize = 3;
 /// Why a test cannot be run. It is a result, and no error of ours.
 #[derive(Debug)]
 pub struct Blocked {
-    obstacle: Obstacle,
+    obstacle: ReplayObstacle,
     detail: String,
 }
 
 impl Blocked {
-    pub fn new(obstacle: Obstacle, detail: impl Into<String>) -> Self {
+    pub fn new(obstacle: ReplayObstacle, detail: impl Into<String>) -> Self {
         Self { obstacle, detail: detail.into() }
     }
 }
@@ -51,18 +51,18 @@ pub fn obstacle(case: &TestCase) -> Option<Blocked> {
     let is_concurrent = matches!(property, Property::NoDataRace | Property::NoDeadlock);
     Some(if case.interface.starts_threads || is_concurrent {
         Blocked::new(
-            Obstacle::Threads,
+            ReplayObstacle::Threads,
             "The program has threads, and a test cannot force their schedule.",
         )
     } else if recipe::sanitizers(property).is_none() {
-        Blocked::new(Obstacle::Property, "No test can show a violation of this property.")
+        Blocked::new(ReplayObstacle::Property, "No test can show a violation of this property.")
     } else if case.goal.is_clause {
-        Blocked::new(Obstacle::Property, "A test does not check the clauses of a contract.")
+        Blocked::new(ReplayObstacle::Property, "A test does not check the clauses of a contract.")
     } else if !case.has_program() {
         let detail = "The program's C files were not found. Pass --source-root, or name them with `proofwatch replay --program`.";
-        Blocked::new(Obstacle::NoProgram, detail)
+        Blocked::new(ReplayObstacle::NoProgram, detail)
     } else {
-        Blocked::new(Obstacle::MissingValues, case.check_values().err()?.to_string())
+        Blocked::new(ReplayObstacle::MissingValues, case.check_values().err()?.to_string())
     })
 }
 
@@ -92,7 +92,11 @@ pub fn judge(case: &TestCase, answers: &[Input], execution: &Execution, limits: 
     let Some(lack) = lacking_values(case, missing) else {
         return replay(Outcome::NotReproduced, None, what_happened);
     };
-    replay(Outcome::NotReplayable, Some(Obstacle::MissingValues), format!("{lack} {what_happened}"))
+    replay(
+        Outcome::NotReplayable,
+        Some(ReplayObstacle::MissingValues),
+        format!("{lack} {what_happened}"),
+    )
 }
 
 /// Why the execution may not have had the verifier's values. `missing` inputs had none.

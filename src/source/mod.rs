@@ -18,11 +18,11 @@ mod text_index;
 mod tree;
 
 pub use c::body::{Body, Statement, StatementKind};
-pub use c::expression::{Operation, OperationKind, is_constant};
+pub use c::expression::{Risk, RiskyOperation, is_constant};
 pub use cache::Cache;
 pub use file::SourceFile;
 pub use outline::Language;
-pub use program::{Call, FunctionId, Program, Target};
+pub use program::{FunctionId, LinkedCall, Program, Target};
 pub use roles::Roles;
 pub use text_index::TextIndex;
 pub use tree::SourceTree;

@@ -47,10 +47,10 @@ pub struct Linked {
     /// The effects that may come after its calls.
     pub late_effects: Effects,
     /// In the order of evaluation.
-    pub calls: Vec<Call>,
+    pub calls: Vec<LinkedCall>,
 }
 
-pub struct Call {
+pub struct LinkedCall {
     /// Empty for a call through a pointer.
     pub name: String,
     pub target: Target,
@@ -194,7 +194,7 @@ impl Program {
         &all[statement as usize]
     }
 
-    pub fn calls_of(&self, id: FunctionId) -> impl Iterator<Item = &Call> {
+    pub fn calls_of(&self, id: FunctionId) -> impl Iterator<Item = &LinkedCall> {
         (0..self.body(id).statements.len() as u32)
             .flat_map(move |statement| &self.linked(id, statement).calls)
     }
@@ -215,7 +215,7 @@ impl Program {
 
     fn link(&self, callee: Option<&str>, caller: FunctionId, linked: &mut Linked, depth: usize) {
         let Some(name) = callee else {
-            linked.calls.push(Call { name: String::new(), target: Target::Pointer });
+            linked.calls.push(LinkedCall { name: String::new(), target: Target::Pointer });
             return;
         };
         let target = if let Some(function) = self.function_named(name, Some(caller)) {
@@ -232,7 +232,7 @@ impl Program {
         } else {
             Target::External
         };
-        linked.calls.push(Call { name: name.to_owned(), target });
+        linked.calls.push(LinkedCall { name: name.to_owned(), target });
     }
 
     pub(super) fn macro_named(&self, name: &str) -> Option<&str> {

@@ -48,6 +48,10 @@ fn a_scope_from_the_baseline_is_the_one_that_the_sources_give() {
     for (file, from, to) in edits {
         let folder = Folder::copy_of(&crate::support::fixture("frame/head"));
         folder.write("proofwatch.toml", "");
+        // With their records, the results would be too old for an edited file.
+        for task in ["kind", "sum"] {
+            folder.remove(&format!("results/proofs/{task}/proofwatch-run.json"));
+        }
         folder.run("check results --out base --fail-on none").exits(0);
         folder.write(file, folder.read(file).replacen(from, to, 1));
         let scopes = |flags: &str| {
@@ -57,7 +61,7 @@ fn a_scope_from_the_baseline_is_the_one_that_the_sources_give() {
             (tasks.map(|task| task["scope"].clone()).collect::<Vec<_>>(), snapshot["code"].take())
         };
         let fresh = scopes("");
-        assert!(fresh.0.iter().any(|scope| scope["read_from"].is_u64()));
+        assert!(fresh.0.iter().all(|scope| scope["read_from"].is_u64()));
         assert_eq!(scopes("--baseline base"), fresh, "{to}");
     }
 }

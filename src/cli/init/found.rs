@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::kani::KaniCrates;
-use super::{Verifier, quoted};
+use super::{VerifierChoice, quoted};
 use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
@@ -52,12 +52,12 @@ impl Found {
         }
     }
 
-    pub(super) fn verifier(&self) -> Option<Verifier> {
+    pub(super) fn verifier(&self) -> Option<VerifierChoice> {
         let signs = [
-            (self.starter_kit.is_some(), Verifier::Cbmc),
-            (!self.kani.crates.is_empty(), Verifier::Kani),
-            (!self.benchmarks.is_empty(), Verifier::Benchexec),
-            (!self.harnesses.is_empty(), Verifier::Cbmc),
+            (self.starter_kit.is_some(), VerifierChoice::Cbmc),
+            (!self.kani.crates.is_empty(), VerifierChoice::Kani),
+            (!self.benchmarks.is_empty(), VerifierChoice::Benchexec),
+            (!self.harnesses.is_empty(), VerifierChoice::Cbmc),
         ];
         signs.into_iter().find(|sign| sign.0).map(|sign| sign.1)
     }

@@ -6,15 +6,15 @@ use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use super::script::proof_commands;
-use super::{GITHUB_WORKFLOW, GITLAB_JOBS, GITLAB_PIPELINE, Kind, RESULTS, Verifier};
+use super::{GITHUB_WORKFLOW, GITLAB_JOBS, GITLAB_PIPELINE, Kind, RESULTS, VerifierChoice};
 use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
 
 /// Actions that run proofs. Each has an input for its command, with this default.
-const ACTIONS: [(&str, &str, &str, Verifier); 2] = [
-    ("model-checking/kani-github-action@", "command", "cargo kani", Verifier::Kani),
-    ("/run_cbmc@", "run_cbmc_proofs_command", "./run-cbmc-proofs.py", Verifier::Cbmc),
+const ACTIONS: [(&str, &str, &str, VerifierChoice); 2] = [
+    ("model-checking/kani-github-action@", "command", "cargo kani", VerifierChoice::Kani),
+    ("/run_cbmc@", "run_cbmc_proofs_command", "./run-cbmc-proofs.py", VerifierChoice::Cbmc),
 ];
 /// How many local actions, or jobs that extend each other, are followed.
 const MAX_DEPTH: usize = 5;
@@ -22,10 +22,10 @@ const MAX_DEPTH: usize = 5;
 const MAX_PART_CHARS: usize = 32;
 
 #[derive(Default, Serialize)]
-pub struct Job {
+pub struct CiJob {
     file: String,
     name: String,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<CommandToWrap>,
     /// Tells the job from the others.
     category: String,
     /// What follows the category, to tell the legs of its matrix apart.
@@ -40,13 +40,13 @@ pub struct Job {
 
 /// A command that `proofwatch run` must be put before.
 #[derive(Serialize)]
-pub struct Edit {
+pub struct CommandToWrap {
     /// The file, and the line if it was found.
     place: String,
     /// None for an input that the step does not set yet.
     old: Option<String>,
     new: String,
-    pub verifier: Verifier,
+    pub verifier: VerifierChoice,
 }
 
 struct CiFile {
@@ -65,7 +65,7 @@ struct Editor<'a> {
     leaves_root: bool,
 }
 
-pub fn find(tree: &SourceTree, forge: Kind) -> Result<Vec<Job>> {
+pub fn find(tree: &SourceTree, forge: Kind) -> Result<Vec<CiJob>> {
     let mut jobs = Vec::new();
     for path in &pipeline_files(tree, forge) {
         let Some(file) = CiFile::read(path, tree)? else { continue };
@@ -107,8 +107,8 @@ fn pipeline_files(tree: &SourceTree, forge: Kind) -> Vec<String> {
         .collect()
 }
 
-impl Job {
-    pub fn runs(&self, verifier: Option<Verifier>) -> bool {
+impl CiJob {
+    pub fn runs(&self, verifier: Option<VerifierChoice>) -> bool {
         self.is_attached
             || self.edits.iter().any(|edit| verifier.is_none_or(|named| named == edit.verifier))
     }
@@ -132,7 +132,7 @@ impl CiFile {
 }
 
 impl Editor<'_> {
-    fn github_job(&mut self, name: &str, job: &Value) -> Result<Job> {
+    fn github_job(&mut self, name: &str, job: &Value) -> Result<CiJob> {
         let triggers = &self.file.yaml["on"];
         let has = |event: &str| texts(triggers).contains(&event) || triggers.get(event).is_some();
         let is_reusable = has("workflow_call");
@@ -141,7 +141,7 @@ impl Editor<'_> {
         let is_ours =
             |step: &Value| step["uses"].as_str().is_some_and(|uses| uses.contains("proofwatch"));
         let is_attached = items(&job["steps"]).iter().any(is_ours);
-        Ok(Job {
+        Ok(CiJob {
             file: self.file.path.clone(),
             name: name.to_owned(),
             category: category_word(name),
@@ -154,7 +154,7 @@ impl Editor<'_> {
         })
     }
 
-    fn steps(&mut self, steps: &Value, depth: usize) -> Result<Vec<Edit>> {
+    fn steps(&mut self, steps: &Value, depth: usize) -> Result<Vec<CommandToWrap>> {
         let mut edits = Vec::new();
         for step in items(steps) {
             let uses = step["uses"].as_str().unwrap_or_default();
@@ -173,7 +173,7 @@ impl Editor<'_> {
                 let place = self.next_line_with(uses).map(|(place, ..)| place);
                 edits.push(match with(input) {
                     Some(command) => self.edit(command, verifier),
-                    None => Edit {
+                    None => CommandToWrap {
                         place: place.unwrap_or_else(|| self.file.path.clone()),
                         old: None,
                         new: format!("{input}: {}{command}", self.wrapper("\"")),
@@ -195,13 +195,13 @@ impl Editor<'_> {
     }
 
     /// A job whose name starts with a dot only serves to be extended.
-    fn gitlab_job(&mut self, name: &str, job: &Value) -> Job {
+    fn gitlab_job(&mut self, name: &str, job: &Value) -> CiJob {
         let file = self.file;
         let parent = |job: &&Value| file.yaml.get(*texts(&job["extends"]).last()?);
         let lineage = || std::iter::successors(Some(job), parent).take(MAX_DEPTH);
         let inherited = |key: &str| lineage().find_map(|job| job.get(key));
         if name.starts_with('.') {
-            return Job::default();
+            return CiJob::default();
         }
         if job.get("script").is_none() {
             self.offset = 0;
@@ -219,24 +219,24 @@ impl Editor<'_> {
                 edit.new = edit.new.replacen(RESULTS, &format!("{RESULTS}/$CI_JOB_NAME_SLUG"), 1);
             }
         }
-        Job {
+        CiJob {
             file: file.path.clone(),
             name: name.to_owned(),
             category: category_word(name),
             edits,
             has_matrix,
             is_attached,
-            ..Job::default()
+            ..CiJob::default()
         }
     }
 
-    fn script(&mut self, script: &str) -> Vec<Edit> {
+    fn script(&mut self, script: &str) -> Vec<CommandToWrap> {
         self.leaves_root |= script.contains("cd ") || script.contains("pushd ");
         let commands = proof_commands(script, self.tree);
         commands.iter().map(|command| self.edit(command.text, command.verifier)).collect()
     }
 
-    fn edit(&mut self, command: &str, verifier: Verifier) -> Edit {
+    fn edit(&mut self, command: &str, verifier: VerifierChoice) -> CommandToWrap {
         let first_line = command.lines().next().unwrap_or_default();
         // YAML may fold a command over several lines, so that only its start is on one.
         let ends = first_line.rmatch_indices(' ').map(|(end, _)| &first_line[..end]);
@@ -246,7 +246,7 @@ impl Editor<'_> {
             found.unwrap_or_else(|| (self.file.path.clone(), String::new(), first_line.to_owned()));
         let quote = if before.matches('"').count() % 2 == 1 { "" } else { "\"" };
         let new = format!("{before}{}{after}", self.wrapper(quote));
-        Edit { place, old: Some(before + &after), new, verifier }
+        CommandToWrap { place, old: Some(before + &after), new, verifier }
     }
 
     /// The next line of code that has `words`: its place, and its text before and from them.

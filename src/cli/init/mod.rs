@@ -15,7 +15,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
 use self::found::{Found, LooseHarness};
-use self::jobs::Job;
+use self::jobs::CiJob;
 use super::forge::Kind;
 use super::run::RESULTS;
 use super::workspace::default_root;
@@ -33,7 +33,7 @@ const GITLAB_PIPELINE: &str = ".gitlab-ci.yml";
 pub struct Arguments {
     /// The verifier that the workflow runs [default: the one whose proofs the checkout has]
     #[arg(ignore_case = true)]
-    verifier: Option<Verifier>,
+    verifier: Option<VerifierChoice>,
     /// Which CI system to write for [default: gitlab if there is a .gitlab-ci.yml or the remote
     /// origin is a GitLab, else github]
     #[arg(long)]
@@ -51,7 +51,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Verifier {
+enum VerifierChoice {
     Cbmc,
     Kani,
     Cpachecker,
@@ -65,7 +65,7 @@ enum Verifier {
 /// What the templates in `templates/init` can use.
 #[derive(Serialize)]
 struct Plan {
-    verifier: Verifier,
+    verifier: VerifierChoice,
     forge: Kind,
     branches: Vec<String>,
     script: &'static str,
@@ -75,7 +75,7 @@ struct Plan {
     manual: String,
     found: Found,
     /// Those that run the proofs already. Without any, the plan is for a whole job.
-    jobs: Vec<Job>,
+    jobs: Vec<CiJob>,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
@@ -95,8 +95,9 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     let mut jobs = if arguments.new_job { Vec::new() } else { jobs::find(&tree, forge)? };
     jobs.retain(|job| job.runs(arguments.verifier));
     let found = Found::in_checkout(&tree);
-    let of_jobs =
-        jobs.first().map(|job| job.edits.first().map_or(Verifier::Other, |edit| edit.verifier));
+    let of_jobs = jobs
+        .first()
+        .map(|job| job.edits.first().map_or(VerifierChoice::Other, |edit| edit.verifier));
     let verifier = arguments.verifier.or(of_jobs).or(found.verifier()).with_context(|| {
         format!(
             "found no proofs in {}; name your verifier, as in `proofwatch init cbmc`",
@@ -121,7 +122,13 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 impl Plan {
-    fn new(verifier: Verifier, forge: Kind, root: &Path, found: Found, jobs: Vec<Job>) -> Self {
+    fn new(
+        verifier: VerifierChoice,
+        forge: Kind,
+        root: &Path,
+        found: Found,
+        jobs: Vec<CiJob>,
+    ) -> Self {
         let (address, version) = (env!("CARGO_PKG_REPOSITORY"), env!("CARGO_PKG_VERSION"));
         Self {
             verifier,
@@ -175,15 +182,17 @@ impl Plan {
         let job = if self.forge == Kind::Github { GITHUB_WORKFLOW } else { GITLAB_JOBS };
         match self.verifier {
             _ if !self.jobs.is_empty() => None,
-            Verifier::Kani => Some(format!("Check Kani's flags in {SCRIPT}, such as --features.")),
-            Verifier::Cbmc if self.found.starter_kit.is_some() => {
+            VerifierChoice::Kani => {
+                Some(format!("Check Kani's flags in {SCRIPT}, such as --features."))
+            }
+            VerifierChoice::Cbmc if self.found.starter_kit.is_some() => {
                 let others = self.found.solvers.iter().filter(|solver| **solver != "z3");
                 let others: String =
                     others.map(|solver| format!(" Install {solver} there too.")).collect();
                 Some(format!("Set CBMC's version in {job} to the one that you use.{others}"))
             }
-            Verifier::Benchexec if !self.found.benchmarks.is_empty() => None,
-            Verifier::Cbmc | Verifier::Esbmc if has_harnesses => {
+            VerifierChoice::Benchexec if !self.found.benchmarks.is_empty() => None,
+            VerifierChoice::Cbmc | VerifierChoice::Esbmc if has_harnesses => {
                 Some(format!("Check each harness's files, flags and bound in {SCRIPT}."))
             }
             _ => Some(format!("Edit {SCRIPT} to say what is verified.")),

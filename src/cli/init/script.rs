@@ -1,6 +1,6 @@
 //! Which commands of a CI job's shell script run proofs.
 
-use super::Verifier;
+use super::VerifierChoice;
 use crate::model::paths;
 use crate::model::text::decode;
 use crate::source::SourceTree;
@@ -16,7 +16,7 @@ const BUILD_TOOLS: [&str; 7] = ["make", "gmake", "just", "task", "ninja", "ctest
 pub struct ProofCommand<'a> {
     /// From the program's name on.
     pub text: &'a str,
-    pub verifier: Verifier,
+    pub verifier: VerifierChoice,
 }
 
 pub fn proof_commands<'a>(script: &'a str, tree: &SourceTree) -> Vec<ProofCommand<'a>> {
@@ -81,7 +81,7 @@ fn without_prefixes(mut command: &str) -> &str {
     }
 }
 
-fn verifier_of(command: &str, tree: &SourceTree, depth: usize) -> Option<Verifier> {
+fn verifier_of(command: &str, tree: &SourceTree, depth: usize) -> Option<VerifierChoice> {
     let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
     let mut words: Vec<&str> = words.filter(|word| !word.starts_with(['+', '\\'])).collect();
     if INTERPRETERS.contains(words.first()?) {
@@ -96,11 +96,11 @@ fn verifier_of(command: &str, tree: &SourceTree, depth: usize) -> Option<Verifie
     match (paths::file_name(words[0]), &words[1..]) {
         ("cargo", ["kani", rest @ ..]) | ("cargo-kani", rest) | ("kani", rest @ [_, ..]) => {
             let verifies = !matches!(rest.first(), Some(&("setup" | "list" | "playback")));
-            verifies.then_some(Verifier::Kani)
+            verifies.then_some(VerifierChoice::Kani)
         }
-        ("cbmc" | "jbmc", [_, ..]) | ("run-cbmc-proofs.py", _) => Some(Verifier::Cbmc),
+        ("cbmc" | "jbmc", [_, ..]) | ("run-cbmc-proofs.py", _) => Some(VerifierChoice::Cbmc),
         // The starter kit's workflow takes its command from a file of settings.
-        ("${{", ["env.RUN_CBMC_PROOFS_COMMAND", ..]) => Some(Verifier::Cbmc),
+        ("${{", ["env.RUN_CBMC_PROOFS_COMMAND", ..]) => Some(VerifierChoice::Cbmc),
         ("cargo", ["xtask" | "make", targets @ ..]) => named_in(targets),
         (tool, targets) if BUILD_TOOLS.contains(&tool) => {
             named_in(targets).or_else(|| in_recipe(targets, tree, depth.checked_sub(1)?))
@@ -110,17 +110,17 @@ fn verifier_of(command: &str, tree: &SourceTree, depth: usize) -> Option<Verifie
 }
 
 /// As in `make cbmc` or `ctest -L cbmc`, but not in `make install-kani` or `cmake -DCBMC=ON`.
-fn named_in(words: &[&str]) -> Option<Verifier> {
+fn named_in(words: &[&str]) -> Option<VerifierChoice> {
     let words = words.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
     let text = words.copied().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
     if ["install", "setup", "clean"].iter().any(|word| text.contains(word)) {
         return None;
     }
-    let signs = [("kani", Verifier::Kani), ("cbmc", Verifier::Cbmc)];
+    let signs = [("kani", VerifierChoice::Kani), ("cbmc", VerifierChoice::Cbmc)];
     signs.into_iter().find(|(name, _)| text.contains(name)).map(|(_, verifier)| verifier)
 }
 
-fn in_recipe(targets: &[&str], tree: &SourceTree, depth: usize) -> Option<Verifier> {
+fn in_recipe(targets: &[&str], tree: &SourceTree, depth: usize) -> Option<VerifierChoice> {
     let starts_recipe = |line: &str| {
         line.contains(':')
             && line.split([':', ' ']).next().is_some_and(|name| targets.contains(&name))
@@ -140,7 +140,7 @@ fn in_recipe(targets: &[&str], tree: &SourceTree, depth: usize) -> Option<Verifi
 }
 
 /// A script with arguments may have other jobs too, as `tests lint` has beside `tests cbmc`.
-fn in_script(words: &[&str], tree: &SourceTree, depth: usize) -> Option<Verifier> {
+fn in_script(words: &[&str], tree: &SourceTree, depth: usize) -> Option<VerifierChoice> {
     let is_about_proofs = |word: &&str| ["proof", "verif"].iter().any(|sign| word.contains(sign));
     if words.len() > 1 && named_in(words).is_none() && !words.iter().any(is_about_proofs) {
         return None;
@@ -152,9 +152,9 @@ fn in_script(words: &[&str], tree: &SourceTree, depth: usize) -> Option<Verifier
         }
         let text = text.replace('\'', "\"");
         let signs = [
-            (r#""cargo", "kani""#, Verifier::Kani),
-            ("run-cbmc-proofs.py", Verifier::Cbmc),
-            (r#"["cbmc""#, Verifier::Cbmc),
+            (r#""cargo", "kani""#, VerifierChoice::Kani),
+            ("run-cbmc-proofs.py", VerifierChoice::Cbmc),
+            (r#"["cbmc""#, VerifierChoice::Cbmc),
         ];
         signs.into_iter().find(|(sign, _)| text.contains(sign)).map(|(_, verifier)| verifier)
     };

@@ -16,7 +16,7 @@ use self::build_files::{BuildFiles, FileSet};
 pub use self::inventory::take as take_inventory;
 use self::inventory::{Footprint, digests, text_digest};
 use self::listing::Listing;
-pub use self::selection::{Chosen, Selection, new_proofs, select};
+pub use self::selection::{AffectedTask, Selection, new_proofs, select};
 use crate::model::code::Role;
 use crate::model::diff::{Presence, TaskChange};
 use crate::model::inventory::{Affected, FileDigest, Inventory};

@@ -13,12 +13,12 @@ use crate::source::SourceTree;
 
 pub struct Selection {
     /// Sorted by name.
-    pub chosen: Vec<Chosen>,
+    pub chosen: Vec<AffectedTask>,
     /// How many tasks of the baseline keep their results.
     pub unaffected: usize,
 }
 
-pub struct Chosen {
+pub struct AffectedTask {
     pub key: TaskKey,
     pub reason: Affected,
     /// What its last run took.
@@ -45,13 +45,13 @@ pub fn select(baseline: Option<&Diff>, tree: &SourceTree, version: Option<&str>)
     let known: Vec<_> = tasks.par_iter().filter(stays).map(|task| (task, reason(task))).collect();
     let unaffected = known.iter().filter(|(_, reason)| reason.is_none()).count();
 
-    let mut chosen: BTreeMap<String, Chosen> = BTreeMap::new();
+    let mut chosen: BTreeMap<String, AffectedTask> = BTreeMap::new();
     for (task, reason) in known {
         let Some(reason) = reason else { continue };
         let resources = task.latest_run().map(|run| run.resources).unwrap_or_default();
         let seconds = resources.wall_seconds.or(resources.cpu_seconds);
         // The variants of a task have one name, and run together.
-        let first = Chosen { key: task.key.clone(), reason, seconds: None };
+        let first = AffectedTask { key: task.key.clone(), reason, seconds: None };
         let entry = chosen.entry(task.key.name.clone()).or_insert(first);
         entry.seconds = [entry.seconds, seconds].into_iter().flatten().reduce(|a, b| a + b);
     }
@@ -61,7 +61,7 @@ pub fn select(baseline: Option<&Diff>, tree: &SourceTree, version: Option<&str>)
     };
     for key in new {
         let name = key.name.clone();
-        chosen.entry(name).or_insert(Chosen { key, reason: reason.clone(), seconds: None });
+        chosen.entry(name).or_insert(AffectedTask { key, reason: reason.clone(), seconds: None });
     }
     Selection { chosen: chosen.into_values().collect(), unaffected }
 }

@@ -14,7 +14,7 @@ use crate::model::state::{State, UndecidedReason};
 
 /// A finding's check in the baseline's scope.
 #[derive(Clone, Copy)]
-struct Site {
+struct CheckedStatement {
     /// The index of its function's pair.
     function: usize,
     statement: Option<usize>,
@@ -53,12 +53,12 @@ impl ScopeDiff<'_> {
         }
     }
 
-    fn site(&self, finding: &FindingChange) -> Option<Site> {
+    fn site(&self, finding: &FindingChange) -> Option<CheckedStatement> {
         let (functions, anchor) = (&self.versions.functions, finding.description.site());
         let name = anchor.map(|anchor| &*anchor.function).filter(|name| !name.is_empty());
         let names = [name, finding.description.check.as_ref().map(|check| &*check.function)];
         let indices = names.into_iter().flatten().flat_map(|name| functions.indices_of(name));
-        let site = |function: &usize| Site {
+        let site = |function: &usize| CheckedStatement {
             function: *function,
             statement: anchor.and_then(|anchor| position(functions.pairs[*function].old, anchor)),
         };
@@ -66,7 +66,7 @@ impl ScopeDiff<'_> {
     }
 
     /// Whether code that the failure depended on does something else now.
-    fn has_code_changed(&self, finding: &FindingChange, site: Option<Site>) -> bool {
+    fn has_code_changed(&self, finding: &FindingChange, site: Option<CheckedStatement>) -> bool {
         // What comes after its site bears on these, as a `free` does on a leak.
         let depends_on_all = finding.property.is_leak()
             || matches!(
@@ -74,7 +74,7 @@ impl ScopeDiff<'_> {
                 Property::Termination | Property::NoDataRace | Property::NoDeadlock
             );
         match site {
-            Some(Site { function, statement: Some(statement) })
+            Some(CheckedStatement { function, statement: Some(statement) })
                 if !depends_on_all && class_of(finding) != Some(CheckClass::Clause) =>
             {
                 let line =
@@ -86,7 +86,7 @@ impl ScopeDiff<'_> {
     }
 
     /// Whether the assertion or the clause that failed was deleted, or may ask less now.
-    fn is_check_edited(&self, finding: &FindingChange, site: Option<Site>) -> bool {
+    fn is_check_edited(&self, finding: &FindingChange, site: Option<CheckedStatement>) -> bool {
         let is_written = match class_of(finding) {
             Some(class) => {
                 matches!(class, CheckClass::Assertion | CheckClass::Clause | CheckClass::Frame)
@@ -97,7 +97,9 @@ impl ScopeDiff<'_> {
             ),
         };
         let is_clause = class_of(finding) == Some(CheckClass::Clause);
-        let (Some(Site { function, statement: Some(statement) }), false) = (site, is_clause) else {
+        let (Some(CheckedStatement { function, statement: Some(statement) }), false) =
+            (site, is_clause)
+        else {
             return is_written && !self.text.edited_assertions.is_empty();
         };
         let code = &self.versions.functions.pairs[function].old.code;
@@ -128,7 +130,7 @@ impl ScopeDiff<'_> {
     fn is_unchecked(
         &self,
         finding: &FindingChange,
-        site: Option<Site>,
+        site: Option<CheckedStatement>,
         has_code_changed: bool,
     ) -> bool {
         let (versions, class) = (&self.versions, class_of(finding));
@@ -147,7 +149,9 @@ impl ScopeDiff<'_> {
         if self.changes.iter().any(is_taken_away) {
             return true;
         }
-        let Some(Site { function, statement: Some(statement) }) = site else { return false };
+        let Some(CheckedStatement { function, statement: Some(statement) }) = site else {
+            return false;
+        };
         let pair = &versions.functions.pairs[function];
         let Some(new) = pair.new.filter(|new| new.is_used()) else {
             // Its function is as it was, and has left the task.
@@ -165,7 +169,7 @@ impl ScopeDiff<'_> {
     }
 
     /// Whether a check that the baseline did not make, or did not reach, is made and reached.
-    fn is_checked_again(&self, finding: &FindingChange, site: Option<Site>) -> bool {
+    fn is_checked_again(&self, finding: &FindingChange, site: Option<CheckedStatement>) -> bool {
         let (old, new) = (self.versions.old, self.versions.new);
         let is_made = |function: &FunctionScope| {
             let statement =

@@ -58,10 +58,10 @@ pub struct ScopeDiff<'a> {
     text: TextChanges,
 }
 
-type Evidence = fn(&Versions<'_>) -> Vec<ScopeChange>;
+type FindChanges = fn(&Versions<'_>) -> Vec<ScopeChange>;
 
 /// All kinds but the proof's own text, which also tells which assertions were changed.
-const EVIDENCE: [Evidence; 5] =
+const EVIDENCE: [FindChanges; 5] =
     [bodies::changes, checks::changes, options::changes, premises::changes, reach::changes];
 
 impl<'a> ScopeDiff<'a> {

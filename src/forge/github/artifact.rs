@@ -24,7 +24,7 @@ pub fn name(category: &Category) -> String {
 }
 
 #[derive(Deserialize)]
-pub struct Run {
+pub struct WorkflowRun {
     pub id: u64,
     pub event: String,
     pub path: String,
@@ -66,15 +66,15 @@ pub struct Archive {
 }
 
 impl Repository {
-    pub(super) async fn run(&self, id: u64) -> Result<Run, Failure> {
+    pub(super) async fn run(&self, id: u64) -> Result<WorkflowRun, Failure> {
         let url = self.url(&["actions", "runs", &id.to_string()], &[]);
         self.api.get(&url).await
     }
 
-    pub(super) async fn runs_of(&self, commit: &str) -> Result<Vec<Run>, Failure> {
+    pub(super) async fn runs_of(&self, commit: &str) -> Result<Vec<WorkflowRun>, Failure> {
         #[derive(Deserialize)]
         struct Page {
-            workflow_runs: Vec<Run>,
+            workflow_runs: Vec<WorkflowRun>,
         }
         let url = self.url(&["actions", "runs"], &[("head_sha", commit)]);
         let pages: Vec<Page> = self.api.pages(&url, PAGES).await?;

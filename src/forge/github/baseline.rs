@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Repository;
-use super::artifact::{self, Artifact, READ_PERMISSIONS, Run};
+use super::artifact::{self, Artifact, READ_PERMISSIONS, WorkflowRun};
 use super::event::Base;
 use crate::forge::baseline::{Baseline, SIZE_LIMIT};
 use crate::forge::failure::{Failure, unless_gone};
@@ -106,20 +106,20 @@ impl Search<'_> {
     }
 
     /// The run's conclusion plays no part: one that our own gate failed has a good snapshot.
-    fn trusts(&self, run: &Run) -> bool {
+    fn trusts(&self, run: &WorkflowRun) -> bool {
         TRUSTED_EVENTS.contains(&run.event.as_str())
             && run.head_repository.as_ref().is_some_and(|head| head.id == run.repository.id)
             && self.own_run != Some(run.id)
     }
 
-    fn expects(&self, run: &Run) -> bool {
+    fn expects(&self, run: &WorkflowRun) -> bool {
         let expected = self.workflow.as_deref();
         expected.is_none_or(|path| path.rsplit('/').next() == Some(workflow_file(run)))
     }
 
     async fn download(
         &self,
-        run: &Run,
+        run: &WorkflowRun,
         artifact: &Artifact,
         base: &str,
         distance: usize,
@@ -134,7 +134,7 @@ impl Search<'_> {
 }
 
 /// A run's path is `.github/workflows/FILE`, at times followed by `@REF`.
-fn workflow_file(run: &Run) -> &str {
+fn workflow_file(run: &WorkflowRun) -> &str {
     let path = run.path.split('@').next().unwrap_or_default();
     path.rsplit('/').next().unwrap_or_default()
 }

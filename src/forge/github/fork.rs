@@ -6,7 +6,7 @@
 use anyhow::{Context, ensure};
 use reqwest::Url;
 
-use super::artifact::{self, READ_PERMISSIONS, Run};
+use super::artifact::{self, READ_PERMISSIONS, WorkflowRun};
 use super::pull_request::PullRequest;
 use super::{Repository, event};
 use crate::forge::comment::Comment;
@@ -60,7 +60,10 @@ pub async fn comment_for_run(
 }
 
 /// A fork's run does not name its pull request, so it is looked up by the run's branch.
-async fn pull_request_of(repository: &Repository, run: &Run) -> Result<Option<u64>, Failure> {
+async fn pull_request_of(
+    repository: &Repository,
+    run: &WorkflowRun,
+) -> Result<Option<u64>, Failure> {
     let (Some(origin), Some(branch)) = (&run.head_repository, &run.head_branch) else {
         return Ok(None);
     };
@@ -81,7 +84,7 @@ async fn pull_request_of(repository: &Repository, run: &Run) -> Result<Option<u6
 
 async fn results_of(
     repository: &Repository,
-    run: &Run,
+    run: &WorkflowRun,
     category: &Category,
 ) -> anyhow::Result<Option<(Outcome, String)>> {
     let Some(artifact) = repository.artifact_of(run.id, &artifact::name(category)).await? else {
@@ -98,7 +101,7 @@ async fn results_of(
 
 async fn report_of(
     repository: &Repository,
-    run: &Run,
+    run: &WorkflowRun,
     category: &Category,
 ) -> Result<Option<Url>, Failure> {
     let name = format!("{}.html", artifact::name(category));

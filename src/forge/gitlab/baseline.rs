@@ -42,7 +42,7 @@ struct Pipeline {
 }
 
 #[derive(Deserialize)]
-struct Job {
+struct PipelineJob {
     id: u64,
     name: String,
     web_url: String,
@@ -128,10 +128,10 @@ impl Search<'_> {
     }
 
     /// A failed job counts: one that our own gate failed has a good snapshot.
-    async fn snapshot_of(&self, pipeline: u64) -> Result<Option<(Job, Vec<u8>)>, Failure> {
+    async fn snapshot_of(&self, pipeline: u64) -> Result<Option<(PipelineJob, Vec<u8>)>, Failure> {
         let query = [("scope[]", "success"), ("scope[]", "failed")];
         let url = self.project.url(&["pipelines", &pipeline.to_string(), "jobs"], &query);
-        let jobs: Vec<Job> = self.project.api.list(&url, 4 * PAGES).await?;
+        let jobs: Vec<PipelineJob> = self.project.api.list(&url, 4 * PAGES).await?;
         let Some(job) = jobs.into_iter().find(|job| job.name == self.job) else {
             return Ok(None);
         };

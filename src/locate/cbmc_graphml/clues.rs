@@ -16,7 +16,7 @@ use crate::locate::stack::CallTree;
 use crate::model::property::Property;
 use crate::model::trace::{Remainder, Trace};
 use crate::source::c::known_functions;
-use crate::source::{Call, FunctionId, Program, StatementKind, Target};
+use crate::source::{FunctionId, LinkedCall, Program, StatementKind, Target};
 
 /// For a site that the numbers speak against.
 const IMPLAUSIBLE: Cost = 60;
@@ -150,7 +150,7 @@ impl<'p> Clues<'p> {
     pub fn failure(&self, state: ControlState) -> Option<FailingInstructions> {
         // The library's own instructions are elsewhere.
         let calls = &self.program.linked(state.function, state.statement).calls;
-        let may_fail = |call: &Call| {
+        let may_fail = |call: &LinkedCall| {
             known_functions::accesses_memory(&call.name) || known_functions::allocates(&call.name)
         };
         let all_checks = AssumedOptions { pointer: true, overflow: true };
@@ -161,7 +161,7 @@ impl<'p> Clues<'p> {
 
     /// Whether the check in `state` has a condition of its own, in a macro or in a helper.
     fn tests_first(&self, state: ControlState) -> bool {
-        let has_test = |call: &Call| match call.target {
+        let has_test = |call: &LinkedCall| match call.target {
             Target::Function(helper) if !known_functions::is_error_function(&call.name) => {
                 let statements = &self.program.body(helper).statements;
                 statements.iter().any(|statement| statement.kind == StatementKind::Condition)

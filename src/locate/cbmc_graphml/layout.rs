@@ -3,7 +3,7 @@
 use crate::model::property::Property;
 use crate::source::c::known_functions;
 use crate::source::{
-    Body, Call, FunctionId, Operation, OperationKind, Program, StatementKind, Target, is_constant,
+    Body, FunctionId, LinkedCall, Program, Risk, RiskyOperation, StatementKind, Target, is_constant,
 };
 
 /// CBMC checks a pointer in six ways, and an argument of `free` in as many.
@@ -141,7 +141,7 @@ impl Estimate<'_> {
         }
     }
 
-    fn has_call(&self, wanted: impl Fn(&Call) -> bool) -> bool {
+    fn has_call(&self, wanted: impl Fn(&LinkedCall) -> bool) -> bool {
         self.program.linked(self.function, self.index).calls.iter().any(wanted)
     }
 
@@ -170,8 +170,8 @@ impl Estimate<'_> {
         }
     }
 
-    fn checks_of(&self, number: usize, operation: &Operation) -> Size {
-        let OperationKind::Access { operand, part, is_index } = &operation.kind else {
+    fn checks_of(&self, number: usize, operation: &RiskyOperation) -> Size {
+        let Risk::Access { operand, part, is_index } = &operation.kind else {
             return Size(0, i64::from(self.checks.overflow));
         };
         let is_local = self.body.locals[self.body.parameters..].contains(operand);
@@ -183,7 +183,7 @@ impl Estimate<'_> {
             Some(false) => Size(POINTER_CHECKS, POINTER_CHECKS),
             None => Size(0, POINTER_CHECKS),
         };
-        let is_same = |other: &Operation| other.kind == operation.kind;
+        let is_same = |other: &RiskyOperation| other.kind == operation.kind;
         let evaluation = &self.body.statement(self.index).evaluation;
         let is_repeated = evaluation.operations[..number].iter().rev().take(MEMORY).any(is_same);
         let earlier = (0..self.index).rev().take(MEMORY).map(|index| self.body.statement(index));
@@ -210,10 +210,10 @@ impl Estimate<'_> {
 }
 
 impl Hazard {
-    fn of(operation: &Operation, extent: Size) -> Self {
+    fn of(operation: &RiskyOperation, extent: Size) -> Self {
         let family = match operation.kind {
-            OperationKind::Calculation => Property::NoOverflow,
-            OperationKind::Access { .. } => Property::ValidMemsafety,
+            Risk::Calculation => Property::NoOverflow,
+            Risk::Access { .. } => Property::ValidMemsafety,
         };
         Self { family, row: operation.row, extent }
     }

@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use thin_vec::ThinVec;
 
 use self::memory::Memory;
-use super::account::Account;
 use super::check::FailedCheck;
 use super::code::ClauseKind;
+use super::explanation::Explanation;
 use super::property::Property;
 use super::text::SharedText;
 use super::value::{Assumption, Choice};
@@ -31,7 +31,7 @@ pub struct Trace<'a> {
     pub failed: Option<FailedCheck>,
     /// The check is of a contract's clause: its kind, and its number among those, from 1.
     pub clause: Option<(ClauseKind, usize)>,
-    pub account: Account,
+    pub explanation: Explanation,
     /// Every variable and block along the path, from a verifier that lists every assignment.
     pub memory: Option<Box<Memory>>,
     /// What memory holds that the program never set, in the order of the trace.

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chunk::{Chunk, Detail};
+use super::chunk::{Chunk, PagePart};
 use super::quoted;
 use crate::model::change::ChangeReach;
 use crate::model::code::Place;
 use crate::model::diff::Diff;
-use crate::output::questions::{self, Topic};
+use crate::output::questions::{self, QuestionKind};
 
 #[derive(Serialize)]
 struct LineRow<'a> {
@@ -29,15 +29,15 @@ enum Kind {
 }
 
 /// The questions come first, since a line shows the first of its rows.
-pub fn detail(diff: &Diff) -> Result<Option<Detail>> {
+pub fn detail(diff: &Diff) -> Result<Option<PagePart>> {
     fn row(place: &Place, kind: Kind, question: Option<String>) -> LineRow<'_> {
         LineRow { file: &place.file, line: place.line, kind, question }
     }
     let mut rows = Vec::new();
     for question in questions::all(diff, quoted) {
         let kind = match question.topic {
-            Topic::Unreached => Kind::Unreached,
-            Topic::Mutant => Kind::Mutant,
+            QuestionKind::Unreached => Kind::Unreached,
+            QuestionKind::Mutant => Kind::Mutant,
         };
         rows.push(row(question.place, kind, Some(question.text)));
     }
@@ -52,5 +52,5 @@ pub fn detail(diff: &Diff) -> Result<Option<Detail>> {
         return Ok(None);
     }
     let files = rows.iter().map(|row| row.file.to_owned()).collect();
-    Ok(Some(Detail { chunk: Chunk::of(&rows)?, files }))
+    Ok(Some(PagePart { chunk: Chunk::of(&rows)?, files }))
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 pub struct Chunk(String);
 
 /// The chunk of one trace or proof, and the source files that it is shown on.
-pub struct Detail {
+pub struct PagePart {
     pub(super) chunk: Chunk,
     pub(super) files: BTreeSet<String>,
 }

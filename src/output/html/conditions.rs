@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::logic::{self, Conjunction, Literal};
+use super::logic::{self, Conjunction, Proposition};
 use crate::source::c::tokens;
 
 /// A line has few tests in a row. More than this is a loop on one line.
@@ -11,8 +11,8 @@ const MAX_TESTS: usize = 8;
 const MAX_WAYS: usize = 4096;
 
 /// One explored outcome of one test.
-pub struct Test {
-    pub held: Literal,
+pub struct ExploredBranch {
+    pub held: Proposition,
     pub outcome: bool,
     pub transition: Option<(u32, u32)>,
 }
@@ -30,12 +30,12 @@ pub fn held(text: &str, outcome: bool) -> Option<String> {
     literal(text, outcome).map(|literal| literal.to_string())
 }
 
-pub fn literal(text: &str, outcome: bool) -> Option<Literal> {
+pub fn literal(text: &str, outcome: bool) -> Option<Proposition> {
     // In brackets, verifiers give the expression with its outcome already applied.
     if let Some(stated) = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        return Some(Literal::parse(stated));
+        return Some(Proposition::parse(stated));
     }
-    let condition = Literal::parse(condition_in(text)?);
+    let condition = Proposition::parse(condition_in(text)?);
     Some(if outcome { condition } else { condition.negated() })
 }
 
@@ -56,7 +56,7 @@ fn condition_in(text: &str) -> Option<&str> {
 }
 
 /// `condition` is the line's source text, if it is known.
-pub fn unify(tests: &[Test], condition: Option<&str>) -> Unified {
+pub fn unify(tests: &[ExploredBranch], condition: Option<&str>) -> Unified {
     let ways = logic::simplified(ways(tests));
     if ways.iter().all(|way| !way.is_empty()) {
         return Unified { text: logic::disjunction_text(&ways), is_one_way: true };
@@ -73,21 +73,23 @@ pub fn unify(tests: &[Test], condition: Option<&str>) -> Unified {
 }
 
 /// Each way through a line's tests: `a && b` is two tests, of which one leads to the other.
-fn ways(tests: &[Test]) -> Vec<Conjunction> {
-    let mut leaving: FxHashMap<u32, Vec<&Test>> = FxHashMap::default();
+fn ways(tests: &[ExploredBranch]) -> Vec<Conjunction> {
+    let mut leaving: FxHashMap<u32, Vec<&ExploredBranch>> = FxHashMap::default();
     let mut entered = FxHashSet::default();
     for (test, (source, target)) in tests.iter().filter_map(|test| Some((test, test.transition?))) {
         leaving.entry(source).or_default().push(test);
         entered.insert(target);
     }
-    let is_first = |test: &&Test| test.transition.is_none_or(|states| !entered.contains(&states.0));
+    let is_first =
+        |test: &&ExploredBranch| test.transition.is_none_or(|states| !entered.contains(&states.0));
     let mut pending: Vec<_> =
         tests.iter().filter(is_first).map(|test| (test, Vec::new())).collect();
     let (mut ways, mut is_cyclic) = (Vec::new(), pending.is_empty());
     while !is_cyclic && let Some((test, mut way)) = pending.pop() {
-        is_cyclic = way.iter().any(|earlier: &Literal| earlier.positive() == test.held.positive())
-            || way.len() > MAX_TESTS
-            || ways.len() > MAX_WAYS + tests.len();
+        is_cyclic =
+            way.iter().any(|earlier: &Proposition| earlier.positive() == test.held.positive())
+                || way.len() > MAX_TESTS
+                || ways.len() > MAX_WAYS + tests.len();
         way.push(test.held.clone());
         match test.transition.and_then(|states| leaving.get(&states.1)) {
             Some(next) => pending.extend(next.iter().map(|test| (*test, way.clone()))),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chunk::{Chunk, Detail};
+use super::chunk::{Chunk, PagePart};
 use super::scope;
 use crate::model::code::FunctionCode;
 use crate::model::coverage::{Coverage, FileCoverage, FunctionCoverage, Tally};
@@ -21,7 +21,7 @@ type Span = (u32, u32);
 const WHOLE_FILE: Span = (0, u32::MAX);
 
 #[derive(Serialize)]
-struct View<'a> {
+struct CoverageView<'a> {
     /// None for the union of all properties.
     property: Option<&'a Property>,
     files: Vec<FileRow>,
@@ -53,7 +53,7 @@ struct FunctionRow {
 }
 
 /// The coverage files of a run, and what its tasks' scopes say of the code under proof.
-pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
+pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<PagePart>> {
     let whole = |diff: &Diff| {
         let mut coverage = diff.coverage.clone();
         // A task that was not verified again must not make its lines look lost.
@@ -72,7 +72,7 @@ pub fn of_run(diff: &Diff, baseline: Option<&Diff>) -> Result<Option<Detail>> {
 }
 
 /// One task's coverage, with its harness.
-pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<Detail>> {
+pub fn of_task(task: &TaskChange, baseline: Option<&Diff>) -> Result<Option<PagePart>> {
     let own = |task: &TaskChange| {
         let mut coverage = Coverage::default();
         add_scope(&mut coverage, task, |_code| true);
@@ -108,18 +108,18 @@ fn add_scope(
     }
 }
 
-fn detail(head: &Coverage, baseline: Option<&Coverage>) -> Result<Option<Detail>> {
+fn detail(head: &Coverage, baseline: Option<&Coverage>) -> Result<Option<PagePart>> {
     if head.0.is_empty() {
         return Ok(None);
     }
     let union = (head.0.len() > 1).then_some(None);
-    let view = |property| View::new(property, head, baseline);
+    let view = |property| CoverageView::new(property, head, baseline);
     let views: Vec<_> = union.into_iter().chain(head.0.keys().map(Some)).map(view).collect();
     let files = head.0.values().flat_map(Files::keys).cloned().collect();
-    Ok(Some(Detail { chunk: Chunk::of(&views)?, files }))
+    Ok(Some(PagePart { chunk: Chunk::of(&views)?, files }))
 }
 
-impl<'a> View<'a> {
+impl<'a> CoverageView<'a> {
     fn new(property: Option<&'a Property>, head: &Coverage, baseline: Option<&Coverage>) -> Self {
         let now = files_of(head, property);
         let earlier = baseline.map(|baseline| files_of(baseline, property)).unwrap_or_default();

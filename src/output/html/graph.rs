@@ -16,12 +16,12 @@ const MAX_LABEL_CHARS: usize = 120;
 
 #[derive(Serialize)]
 pub struct Graph {
-    states: Vec<State>,
+    states: Vec<DrawnState>,
     edges: Vec<Edge>,
 }
 
 #[derive(Default, Serialize)]
-struct State {
+struct DrawnState {
     name: String,
     #[serde(skip_serializing_if = "is_default")]
     role: Option<&'static str>,
@@ -73,13 +73,13 @@ impl Graph {
         let detours =
             witness.automaton.detours.iter().filter(|detour| !taken.contains(&key(detour)));
         edges.extend(detours.filter_map(|step| Edge::of(step, resolved)));
-        Self { states: witness.automaton.states.iter().map(State::of).collect(), edges }
+        Self { states: witness.automaton.states.iter().map(DrawnState::of).collect(), edges }
     }
 
     pub fn of_proof(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Option<Self> {
         let edges: Vec<_> =
             witness.explored.iter().filter_map(|step| Edge::of(step, resolved)).collect();
-        let states = witness.automaton.states.iter().map(State::of).collect();
+        let states = witness.automaton.states.iter().map(DrawnState::of).collect();
         (!edges.is_empty()).then_some(Self { states, edges })
     }
 
@@ -87,7 +87,7 @@ impl Graph {
     fn chain(steps: impl Iterator<Item = usize>) -> Self {
         let edge = |(from, step)| Edge { from, to: from + 1, step: Some(step), ..Edge::default() };
         let edges: Vec<Edge> = (0..).zip(steps).map(edge).collect();
-        let state = |number: usize| State {
+        let state = |number: usize| DrawnState {
             name: number.to_string(),
             role: if number == edges.len() {
                 Some("goal")
@@ -100,7 +100,7 @@ impl Graph {
     }
 }
 
-impl State {
+impl DrawnState {
     fn of(state: &AutomatonState<'_>) -> Self {
         let roles = [(state.is_goal, "goal"), (state.is_entry, "entry"), (state.is_sink, "sink")];
         let invariant = state.invariant.as_deref().filter(|text| !matches!(*text, "true" | "1"));

@@ -203,13 +203,13 @@ impl<'a> Index<'a> {
 
 impl<'a> ComparedRun<'a> {
     fn new(diff: &'a Diff) -> Self {
-        let mut side = Self {
+        let mut compared = Self {
             commit: diff.commit.as_deref(),
             branch: diff.branch.as_deref(),
             ..Self::default()
         };
         for task in &diff.tasks {
-            let totals = side.totals.entry(task.key.property.name()).or_default();
+            let totals = compared.totals.entry(task.key.property.name()).or_default();
             let Some(run) = task.run() else { continue };
             totals.tasks += 1;
             totals.proofs +=
@@ -220,14 +220,14 @@ impl<'a> ComparedRun<'a> {
                 totals.findings += 1;
                 totals.traces += finding.traces;
             }
-            side.runs.push(Measured {
+            compared.runs.push(Measured {
                 property: &task.key.property,
                 verdict: run.verdict,
                 resources: run.resources,
                 verifier: &run.verifier,
             });
         }
-        side
+        compared
     }
 }
 

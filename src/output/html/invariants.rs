@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::logic::{self, Conjunction, Literal};
+use super::logic::{self, Conjunction, Proposition};
 use crate::model::diff::ProofChange;
 use crate::model::output::{Invariant, MAX_INVARIANTS};
 use crate::model::text::shorten;
@@ -14,7 +14,7 @@ const MAX_INVARIANT_CHARS: usize = 50_000;
 
 /// At each place of the scope that has an invariant, all of `common` and one alternative hold.
 #[derive(Serialize)]
-pub struct Scope {
+pub struct InvariantsInScope {
     name: Option<String>,
     common: Vec<String>,
     alternatives: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Scope {
 pub struct InvariantChange<'a> {
     /// Those that the snapshot keeps.
     invariants: Vec<&'a Invariant>,
-    scopes: Vec<Scope>,
+    scopes: Vec<InvariantsInScope>,
     /// Both runs have a witness of this proof.
     is_compared: bool,
     added: Vec<&'a Invariant>,
@@ -33,14 +33,14 @@ pub struct InvariantChange<'a> {
 
 /// `true`, however it is spelled, says nothing.
 pub fn is_trivial(invariant: &Invariant) -> bool {
-    invariant.text.len() < 32 && Literal::parse(&invariant.text).is_true()
+    invariant.text.len() < 32 && Proposition::parse(&invariant.text).is_true()
 }
 
 /// An automaton's states at one place are alternatives, but YAML's entries at one place all hold.
 pub fn by_scope<'a>(
     invariants: impl IntoIterator<Item = &'a Invariant>,
     are_states: bool,
-) -> Vec<Scope> {
+) -> Vec<InvariantsInScope> {
     let mut places: BTreeMap<_, Vec<&str>> = BTreeMap::new();
     for (number, invariant) in invariants.into_iter().enumerate() {
         let place =
@@ -52,10 +52,10 @@ pub fn by_scope<'a>(
         let text = shorten(&format!("({})", texts.join(") && (")), MAX_INVARIANT_CHARS);
         scopes.entry(scope).or_default().extend(logic::alternatives(&text));
     }
-    scopes.into_iter().map(|(name, terms)| Scope::new(name.clone(), terms)).collect()
+    scopes.into_iter().map(|(name, terms)| InvariantsInScope::new(name.clone(), terms)).collect()
 }
 
-impl Scope {
+impl InvariantsInScope {
     fn new(name: Option<String>, mut terms: Vec<Conjunction>) -> Self {
         let mut seen = BTreeSet::new();
         terms.retain(|term| seen.insert(term.iter().cloned().collect::<BTreeSet<_>>()));
@@ -66,7 +66,7 @@ impl Scope {
         }
         Self {
             name,
-            common: common.iter().map(Literal::to_string).collect(),
+            common: common.iter().map(Proposition::to_string).collect(),
             alternatives: terms.iter().map(|term| logic::conjunction_text(term)).collect(),
         }
     }

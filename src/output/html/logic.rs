@@ -11,12 +11,12 @@ const MAX_NESTING: usize = 64;
 
 /// An expression, or its negation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Literal {
+pub struct Proposition {
     atom: String,
     holds: bool,
 }
 
-pub type Conjunction = Vec<Literal>;
+pub type Conjunction = Vec<Proposition>;
 
 /// An expression on one line, whose parts are shown as they were written.
 struct Written(String);
@@ -51,7 +51,7 @@ impl Written {
         text
     }
 
-    fn literal(&self, mut words: &[&str]) -> Literal {
+    fn literal(&self, mut words: &[&str]) -> Proposition {
         let mut holds = true;
         for _ in 0..MAX_NESTING {
             let Outermost::Not(operand) = outermost(words) else { break };
@@ -59,9 +59,9 @@ impl Written {
         }
         match outermost(words) {
             Outermost::Binary(_, operator @ "!=", _) => {
-                Literal { atom: self.part_with(words, operator, "=="), holds: !holds }
+                Proposition { atom: self.part_with(words, operator, "=="), holds: !holds }
             }
-            _ => Literal { atom: self.part(words).to_owned(), holds },
+            _ => Proposition { atom: self.part(words).to_owned(), holds },
         }
     }
 }
@@ -76,7 +76,7 @@ fn operands<'a, 't>(words: &'a [&'t str], junction: &str, nesting: usize) -> Vec
     }
 }
 
-impl Literal {
+impl Proposition {
     pub fn parse(text: &str) -> Self {
         let written = Written::new(text);
         written.literal(&written.words())
@@ -110,7 +110,7 @@ impl Literal {
     }
 }
 
-impl fmt::Display for Literal {
+impl fmt::Display for Proposition {
     /// `!(a < b)` stays, since it is not `a >= b` for floating-point numbers.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.holds {
@@ -150,7 +150,7 @@ pub fn simplified(mut terms: Vec<Conjunction>) -> Vec<Conjunction> {
 fn simplify_once(terms: &mut Vec<Conjunction>) -> bool {
     let count = terms.len();
     for (small, large) in (0..count * count).map(|pair| (pair / count, pair % count)) {
-        let missing: Vec<&Literal> =
+        let missing: Vec<&Proposition> =
             terms[small].iter().filter(|literal| !terms[large].contains(literal)).collect();
         match missing[..] {
             [] if small != large => drop(terms.remove(large)),
@@ -172,17 +172,17 @@ fn simplify_once(terms: &mut Vec<Conjunction>) -> bool {
 /// Takes out of every term the literals that all of them have.
 pub fn pull_out_common(terms: &mut [Conjunction]) -> Conjunction {
     let Some((first, others)) = terms.split_first() else { return Vec::new() };
-    let is_common = |literal: &&Literal| others.iter().all(|term| term.contains(literal));
+    let is_common = |literal: &&Proposition| others.iter().all(|term| term.contains(literal));
     let common: Conjunction = first.iter().filter(is_common).cloned().collect();
     terms.iter_mut().for_each(|term| term.retain(|literal| !common.contains(literal)));
     common
 }
 
-pub fn conjunction_text(term: &[Literal]) -> String {
+pub fn conjunction_text(term: &[Proposition]) -> String {
     match term {
         [] => "true".to_owned(),
         [only] => only.to_string(),
-        _ => term.iter().map(Literal::operand).collect::<Vec<_>>().join(" && "),
+        _ => term.iter().map(Proposition::operand).collect::<Vec<_>>().join(" && "),
     }
 }
 
@@ -215,7 +215,7 @@ mod tests {
             ("(a) + (b)", "!((a) + (b))"),
             ("f(a == b)", "!f(a == b)"),
         ] {
-            assert_eq!(Literal::parse(text).negated().to_string(), negated, "{text}");
+            assert_eq!(Proposition::parse(text).negated().to_string(), negated, "{text}");
         }
     }
 
@@ -238,12 +238,12 @@ mod tests {
         fn simplifying_keeps_the_truth_table(
             terms in prop::collection::vec(prop::collection::vec((0..4u8, any::<bool>()), 0..4), 0..7)
         ) {
-            let literal = |&(atom, holds): &(u8, bool)| Literal { atom: atom.to_string(), holds };
+            let literal = |&(atom, holds): &(u8, bool)| Proposition { atom: atom.to_string(), holds };
             let terms: Vec<Conjunction> =
                 terms.iter().map(|term| term.iter().map(literal).collect()).collect();
             let simple = simplified(terms.clone());
             for values in 0..16 {
-                let holds = |literal: &Literal| (values >> literal.atom.parse::<u8>().unwrap() & 1 == 1) == literal.holds;
+                let holds = |literal: &Proposition| (values >> literal.atom.parse::<u8>().unwrap() & 1 == 1) == literal.holds;
                 let value = |terms: &[Conjunction]| terms.iter().any(|term| term.iter().all(holds));
                 prop_assert_eq!(value(&terms), value(&simple));
             }
@@ -252,7 +252,7 @@ mod tests {
         #[test]
         fn any_text_is_taken(text in "[()!&|=<a1 ?,;\\[\\]é#\"]{0,24}") {
             prop_assert!(!alternatives(&text).is_empty());
-            prop_assert!(!Literal::parse(&text).negated().to_string().contains('\n'));
+            prop_assert!(!Proposition::parse(&text).negated().to_string().contains('\n'));
         }
     }
 }

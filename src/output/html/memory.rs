@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::model::is_default;
 use crate::model::trace::memory::{
-    Member, Memory, Object, ObjectKind, PartId, Scalar, Time, Wording, Write,
+    Member, Memory, Object, ObjectKind, PartId, Scalar, Time, Verbosity, Write,
 };
 
 /// A row after the last.
@@ -64,7 +64,7 @@ impl MemoryData {
         let is_shown =
             |object: &Object| !memory.is_internal(object) && object.kind != ObjectKind::Result;
         let object = |object: &Object| ObjectData {
-            name: memory.object_in_words(object, Wording::Full),
+            name: memory.object_in_words(object, Verbosity::Full),
             kind: match object.kind {
                 ObjectKind::Block { .. } => "block",
                 _ if object.call.is_none() => "global",
@@ -77,7 +77,7 @@ impl MemoryData {
         };
         let write = |write: &Write| WriteData {
             row: row_at(write.time),
-            value: memory.scalar_in_words(&write.value, Wording::Full),
+            value: memory.scalar_in_words(&write.value, Verbosity::Full),
             target: match write.value {
                 Scalar::Address(address) if address.is_typed => Some(address.part),
                 _ => None,

@@ -27,7 +27,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use self::chunk::Chunk;
-pub use self::chunk::Detail;
+pub use self::chunk::PagePart;
 use self::index::Index;
 use self::packer::Packer;
 pub use self::proof::proof_detail;
@@ -46,13 +46,13 @@ const SIZE_BUDGET: usize = 22_000_000;
 #[derive(Default)]
 pub struct Details {
     /// By finding id.
-    pub traces: BTreeMap<String, Detail>,
+    pub traces: BTreeMap<String, PagePart>,
     /// By finding id, and the position among the finding's witnesses.
-    pub other_traces: BTreeMap<(String, usize), Detail>,
+    pub other_traces: BTreeMap<(String, usize), PagePart>,
     /// By the task's position in the snapshot.
-    pub proofs: BTreeMap<usize, Detail>,
+    pub proofs: BTreeMap<usize, PagePart>,
     /// Named chunks: the changed lines, and then each task's scope and coverage, changed ones first.
-    pub scopes: Vec<(String, Detail)>,
+    pub scopes: Vec<(String, PagePart)>,
 }
 
 /// The page for a whole run.
@@ -62,7 +62,7 @@ pub fn report(outputs: &Outputs<'_>, details: Details, tree: &SourceTree) -> Res
     let coverage = coverage::of_run(&report.diff, baseline)?;
     let mut tasks: Vec<&TaskChange> = report.diff.tasks.iter().collect();
     tasks.sort_by_key(|task| task.scope_changes.is_empty());
-    let of_task = |task: &TaskChange| -> Result<Vec<(String, Detail)>> {
+    let of_task = |task: &TaskChange| -> Result<Vec<(String, PagePart)>> {
         let Some(scope) = scope::current(task) else { return Ok(Vec::new()) };
         let id = task_id(&task.key);
         let mut details = vec![(format!("scope/{id}"), scope::scope_detail(task, scope)?)];
@@ -89,7 +89,7 @@ fn page(
     index: Index<'_>,
     diff: &Diff,
     details: Details,
-    coverage: Option<Detail>,
+    coverage: Option<PagePart>,
     tree: &SourceTree,
     budget: usize,
 ) -> Result<Vec<u8>> {
@@ -106,7 +106,7 @@ fn page(
     for finding in &findings {
         packer.add(format!("finding/{}", finding.id), excerpt_detail(finding, None)?.chunk);
     }
-    let covered_files = coverage.map(|Detail { chunk, files }| {
+    let covered_files = coverage.map(|PagePart { chunk, files }| {
         packer.add("coverage".to_owned(), chunk);
         files
     });

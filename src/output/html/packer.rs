@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::chunk::{Chunk, Detail};
+use super::chunk::{Chunk, PagePart};
 use super::sources::Sources;
 
 pub struct Packer {
@@ -25,7 +25,7 @@ impl Packer {
     }
 
     /// Adds a trace or a proof if it fits, and then those of its sources that do.
-    pub fn offer(&mut self, name: String, detail: Detail) {
+    pub fn offer(&mut self, name: String, detail: PagePart) {
         if self.size + detail.chunk.size() <= self.budget {
             self.add(name, detail.chunk);
             detail.files.iter().for_each(|file| self.offer_source(file));
@@ -48,7 +48,7 @@ mod tests {
     fn what_does_not_fit_leaves_its_excerpt_and_room_for_the_next() {
         let chunk = |length: u32| Chunk::of(&(0..length).collect::<Vec<_>>()).unwrap();
         let detail =
-            |length, file: &str| Detail { chunk: chunk(length), files: [file.to_owned()].into() };
+            |length, file: &str| PagePart { chunk: chunk(length), files: [file.to_owned()].into() };
         let sources = [("large.c".to_owned(), chunk(1000)), ("small.c".to_owned(), chunk(10))];
         let mut packer = Packer::new(sources.into(), chunk(500).size());
         packer.add("a".to_owned(), chunk(1));

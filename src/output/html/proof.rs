@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chunk::{Chunk, Detail};
-use super::conditions::{self, Test, Unified};
+use super::chunk::{Chunk, PagePart};
+use super::conditions::{self, ExploredBranch, Unified};
 use super::graph::Graph;
-use super::invariants::{self, Scope};
+use super::invariants::{self, InvariantsInScope};
 use super::sources;
 use crate::locate::reach;
 use crate::locate::{Position, ResolvedFiles};
@@ -28,7 +28,7 @@ struct ProofData<'a> {
     annotations: Vec<Invariant>,
     /// An automaton's invariant holds after the operation on its line, not before it.
     invariants_follow: bool,
-    scopes: Vec<Scope>,
+    scopes: Vec<InvariantsInScope>,
     gaps: Vec<Gap>,
     /// The witness has branches, and the sources are there to follow them in.
     tells_gaps: bool,
@@ -61,7 +61,7 @@ pub fn proof_detail(
     witness: &VerifierOutput<'_>,
     resolved: &ResolvedFiles<'_>,
     inputs: &[String],
-) -> Result<Detail> {
+) -> Result<PagePart> {
     let lines = explored_lines(witness, resolved);
     let shown = |stated: &[Invariant]| {
         let telling = stated.iter().filter(|invariant| !invariants::is_trivial(invariant));
@@ -91,7 +91,7 @@ pub fn proof_detail(
         invariants,
         annotations,
     };
-    Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
+    Ok(PagePart { chunk: Chunk::of(&data)?, files: data.files })
 }
 
 fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) -> Vec<ExploredLine> {
@@ -110,9 +110,9 @@ fn explored_lines(witness: &VerifierOutput<'_>, resolved: &ResolvedFiles<'_>) ->
             let held = stated.or_else(|| {
                 conditions::literal(condition.as_deref().unwrap_or("taken"), outcome)
             })?;
-            Some(Test { held, outcome, transition: step.transition })
+            Some(ExploredBranch { held, outcome, transition: step.transition })
         };
-        let tests: Vec<Test> = steps.iter().filter_map(test).collect();
+        let tests: Vec<ExploredBranch> = steps.iter().filter_map(test).collect();
         ExploredLine {
             file,
             line,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chunk::{Chunk, Detail};
+use super::chunk::{Chunk, PagePart};
 use super::quoted;
 use crate::model::code::{ClauseKind, Place};
 use crate::model::diff::TaskChange;
@@ -29,7 +29,7 @@ struct FunctionRow<'a> {
     name: &'a str,
     file: &'a str,
     line: u32,
-    part: Part,
+    part: PartInProof,
     reached: usize,
     unreached: usize,
     checks: u32,
@@ -38,7 +38,7 @@ struct FunctionRow<'a> {
 /// What a function is to the proof.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-enum Part {
+enum PartInProof {
     Harness,
     UnderProof,
     /// Proof code that the code under proof calls.
@@ -80,17 +80,17 @@ pub fn current(task: &TaskChange) -> Option<&Scope> {
     task.scope.as_ref().filter(|scope| task.has_verdict() && !scope.functions.is_empty())
 }
 
-pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
+pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<PagePart> {
     let subject = scope.subject_role();
     let under_proof = scope.used_functions().filter(|function| function.code.role <= subject);
     let called: BTreeSet<&str> =
         under_proof.flat_map(|function| &function.text.calls).map(|call| &*call.name).collect();
     let part_of = |function: &FunctionScope| match function.usage {
-        Usage::Entry => Part::Harness,
-        Usage::Assumed => Part::Assumed,
-        _ if function.code.role <= subject => Part::UnderProof,
-        _ if called.contains(&*function.code.name) => Part::Stub,
-        _ => Part::Helper,
+        Usage::Entry => PartInProof::Harness,
+        Usage::Assumed => PartInProof::Assumed,
+        _ if function.code.role <= subject => PartInProof::UnderProof,
+        _ if called.contains(&*function.code.name) => PartInProof::Stub,
+        _ => PartInProof::Helper,
     };
     let mut functions: Vec<FunctionRow<'_>> = scope
         .used_functions()
@@ -104,14 +104,14 @@ pub fn scope_detail(task: &TaskChange, scope: &Scope) -> Result<Detail> {
     }
     definitions
         .extend(functions.iter().map(|function| (function.name, (function.file, function.line))));
-    let stubs = functions.iter().filter(|function| function.part == Part::Stub);
+    let stubs = functions.iter().filter(|function| function.part == PartInProof::Stub);
     let lines = lines(scope, &stubs.map(|stub| stub.name).collect());
     let changes: Vec<ChangeRow<'_>> = task.scope_changes.iter().map(ChangeRow::new).collect();
     let files = (lines.keys().copied())
         .chain(definitions.values().map(|(file, _)| *file))
         .chain(changes.iter().filter_map(|change| change.file));
     let files = files.map(str::to_owned).collect();
-    Ok(Detail { chunk: Chunk::of(&ScopeData { functions, lines, definitions, changes })?, files })
+    Ok(PagePart { chunk: Chunk::of(&ScopeData { functions, lines, definitions, changes })?, files })
 }
 
 fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTreeMap<u32, Line>> {
@@ -172,7 +172,7 @@ fn lines<'a>(scope: &'a Scope, stubs: &BTreeSet<&str>) -> BTreeMap<&'a str, BTre
 }
 
 impl<'a> FunctionRow<'a> {
-    fn new(function: &'a FunctionScope, part: Part) -> Self {
+    fn new(function: &'a FunctionScope, part: PartInProof) -> Self {
         Self {
             name: &function.code.name,
             file: &function.code.file,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::chunk::{Chunk, Detail};
+use super::chunk::{Chunk, PagePart};
 use super::graph::Graph;
 use super::memory::MemoryData;
 use super::{conditions, sources};
@@ -68,7 +68,7 @@ pub fn trace_detail(
     trace: &Trace<'_>,
     resolved: &ResolvedFiles<'_>,
     located: &LocatedTrace<'_>,
-) -> Result<Detail> {
+) -> Result<PagePart> {
     let steps = located.steps_with_origins();
     let files = steps.iter().filter_map(|(step, _)| step.file.as_deref());
     let memory = match &trace.memory {
@@ -101,12 +101,12 @@ pub fn trace_detail(
         steps: steps.into_iter().map(row).collect(),
         ..TraceData::of(finding)
     };
-    Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
+    Ok(PagePart { chunk: Chunk::of(&data)?, files: data.files })
 }
 
 /// A finding with the steps that the snapshot keeps. They are shown on the sources in `tree` only
 /// if the finding is from this run and its site still reads the same there.
-pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Result<Detail> {
+pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Result<PagePart> {
     let is_current = |tree: &SourceTree| {
         let site = finding.site.as_ref()?;
         Some(tree.file(site.file.as_deref()?)?.line_hash(site.line)? == *site.line_hash.as_ref()?)
@@ -119,7 +119,7 @@ pub fn excerpt_detail(finding: &FindingChange, tree: Option<&SourceTree>) -> Res
         files: if has_sources { files.collect() } else { BTreeSet::new() },
         ..TraceData::of(finding)
     };
-    Ok(Detail { chunk: Chunk::of(&data)?, files: data.files })
+    Ok(PagePart { chunk: Chunk::of(&data)?, files: data.files })
 }
 
 /// The step to open for a changed line: its last visit. For a condition in a loop, it is the last

@@ -19,7 +19,7 @@ use serde_sarif::sarif::{
 };
 
 use self::result::Results;
-use super::questions::{self, Topic};
+use super::questions::{self, QuestionKind};
 use super::{Report, text};
 use crate::model::diff::FindingChange;
 use crate::model::diff::TaskChange;
@@ -112,7 +112,7 @@ fn log(
     if flavour != Flavour::Everything {
         questions.truncate(MAX_QUESTIONS.min(MAX_RESULTS - findings.len()));
     }
-    let topics: Vec<Topic> = Topic::ALL
+    let topics: Vec<QuestionKind> = QuestionKind::ALL
         .into_iter()
         .filter(|topic| questions.iter().any(|question| question.topic == *topic))
         .collect();

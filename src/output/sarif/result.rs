@@ -15,7 +15,7 @@ use crate::model::diff::{ProofChange, TaskChange};
 use crate::model::property::Property;
 use crate::model::scope_change::Direction;
 use crate::model::state::State;
-use crate::output::questions::{Question, Topic};
+use crate::output::questions::{Question, QuestionKind};
 use crate::output::replay::{self, OutputLink};
 use crate::output::{alert, scope, words};
 use crate::store::v1::fingerprint;
@@ -123,7 +123,7 @@ impl Results<'_> {
     }
 
     /// The rules of the `topics` follow those of the properties.
-    pub fn of_question(&self, question: &Question<'_>, topics: &[Topic]) -> sarif::Result {
+    pub fn of_question(&self, question: &Question<'_>, topics: &[QuestionKind]) -> sarif::Result {
         let index = topics.iter().position(|topic| *topic == question.topic).unwrap_or(0);
         let mut result = sarif::Result::builder()
             .rule_id(question.topic.id())

@@ -9,7 +9,7 @@ use serde_sarif::sarif::{
 
 use crate::model::property::Property;
 use crate::model::text::shorten;
-use crate::output::questions::{self, Topic};
+use crate::output::questions::{self, QuestionKind};
 use crate::output::{text, words};
 
 const ADVICE: &str = "Follow the path from its start: it shows the calls, branches and values that lead there. \
@@ -55,7 +55,7 @@ pub fn of(property: &Property) -> ReportingDescriptor {
         .build()
 }
 
-pub fn of_topic(topic: Topic) -> ReportingDescriptor {
+pub fn of_topic(topic: QuestionKind) -> ReportingDescriptor {
     let plain = |text: &str| MultiformatMessageString::builder().text(text).build();
     let help = format!(
         "Extend a proof so that it covers the line, or write `{}` there.",

@@ -6,7 +6,7 @@ use minijinja::Value;
 use minijinja::value::Serde;
 
 use super::view::{
-    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, Names, ReplayNote, Section, TaskNote,
+    Baseline, Bug, CallPath, Cause, Caveat, MarkNote, NameList, ReplayNote, Section, TaskNote,
     UnverifiedPart, VerifierChange, View,
 };
 use crate::compare::needs_accepting;
@@ -85,7 +85,7 @@ impl<'a> View<'a> {
         };
         let caveat = |warning: Warning<'a>| Caveat {
             message: warning.message,
-            subjects: Names::new(warning.subjects.into_iter(), 3),
+            subjects: NameList::new(warning.subjects.into_iter(), 3),
         };
         Self {
             name: match &*presentation.category {
@@ -124,7 +124,7 @@ fn list_of(section: &Section) -> Value {
             .rows
             .first()
             .cloned()
-            .unwrap_or_else(|| value(Names::new(std::iter::empty(), 0))),
+            .unwrap_or_else(|| value(NameList::new(std::iter::empty(), 0))),
         _ => section.rows.clone().into(),
     }
 }
@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
                 Row::Tasks(tasks, note) => value(self.note(tasks, note)),
                 Row::Names(tasks) => value(self.tasks(tasks.iter().copied())),
                 Row::OtherProofs(names) => {
-                    value(Names::new(names.iter().copied().cloned(), MAX_NAMES))
+                    value(NameList::new(names.iter().copied().cloned(), MAX_NAMES))
                 }
                 Row::Unverified(task) => value(UnverifiedPart {
                     task: self.label(task),
@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
             verdict: record.says.verdict.name(),
             reason: shorten(&record.says.reason, MAX_NAME_CHARS),
             scope: shorten(&record.scope, 2 * MAX_NAME_CHARS),
-            covers: Names::new(
+            covers: NameList::new(
                 self.covered.remove(&*record.says.name).unwrap_or_default().into_iter(),
                 3,
             ),
@@ -217,7 +217,7 @@ impl<'a> Builder<'a> {
             task: self.label(tasks[0]),
             property: words::checked(tasks[0]).unwrap_or_default().to_owned(),
             note: note.clause(tasks[0], text::code_span, text::markdown),
-            tasks: Names::new(tasks.iter().map(|task| self.label(task)), named),
+            tasks: NameList::new(tasks.iter().map(|task| self.label(task)), named),
             proofs: tasks.len(),
             remark: note.after(tasks, text::code_span, text::markdown),
         }
@@ -232,10 +232,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn tasks<'t>(&self, tasks: impl Iterator<Item = &'t TaskChange>) -> Names {
+    fn tasks<'t>(&self, tasks: impl Iterator<Item = &'t TaskChange>) -> NameList {
         let mut tasks: Vec<&TaskChange> = tasks.collect();
         tasks.dedup_by_key(|task| &task.key);
-        Names::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
+        NameList::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
     }
 
     /// Of the bugs of one cause, only the first has its trace.
@@ -294,7 +294,7 @@ impl<'a> Builder<'a> {
         self.dropped_traces += usize::from(with_details && !shows_traces);
         let is_compact = self.left.brief_bugs.is_some();
         let shown_paths = if is_compact { MAX_SHARERS } else { MAX_NAMES };
-        let test = if shows_traces { finding.account.test.as_deref() } else { None };
+        let test = if shows_traces { finding.explanation.test.as_deref() } else { None };
         Bug {
             is_brief: false,
             fault: finding.fault(),
@@ -397,7 +397,7 @@ fn accepting_command(report: &Report) -> Vec<String> {
     Vec::from_iter(tasks.peek().is_some().then(|| scope::accepting_command(tasks)))
 }
 
-impl Names {
+impl NameList {
     fn new(names: impl ExactSizeIterator<Item = String>, limit: usize) -> Self {
         let more = names.len().saturating_sub(limit);
         Self { names: names.take(limit).map(|name| shorten(&name, MAX_NAME_CHARS)).collect(), more }

@@ -62,7 +62,7 @@ pub struct Cause {
     pub text: String,
     pub language: &'static str,
     pub checks: usize,
-    pub tasks: Names,
+    pub tasks: NameList,
     /// Indices into the new bugs.
     pub bugs: Vec<usize>,
 }
@@ -94,7 +94,7 @@ pub struct Bug<'a> {
     pub edit: Option<String>,
     /// Why it is absent or undecided, as Markdown.
     pub why: String,
-    pub tasks: Names,
+    pub tasks: NameList,
     pub traces: usize,
     pub paths: Vec<CallPath<'a>>,
     pub more_paths: usize,
@@ -106,7 +106,7 @@ pub struct CallPath<'a> {
     pub id: &'a str,
     pub calls: Vec<String>,
     pub values: Vec<String>,
-    pub tasks: Names,
+    pub tasks: NameList,
     /// Empty if the trace did not fit.
     pub steps: Vec<String>,
     pub mark_commands: Vec<String>,
@@ -134,7 +134,7 @@ pub struct TaskNote {
     /// A clause about that task, as Markdown.
     pub note: String,
     /// All of which the same can be said. `task` is the first.
-    pub tasks: Names,
+    pub tasks: NameList,
     pub proofs: usize,
     /// What follows their names, as Markdown.
     pub remark: String,
@@ -148,7 +148,7 @@ pub struct MarkNote<'a> {
     /// What it is meant to cover.
     pub scope: String,
     /// What it does cover.
-    pub covers: Names,
+    pub covers: NameList,
     /// A clause.
     pub standing: String,
 }
@@ -164,7 +164,7 @@ pub struct UnverifiedPart {
 }
 
 #[derive(Serialize)]
-pub struct Names {
+pub struct NameList {
     pub names: Vec<String>,
     pub more: usize,
 }
@@ -181,5 +181,5 @@ pub struct VerifierChange {
 #[derive(Serialize)]
 pub struct Caveat<'a> {
     pub message: &'a str,
-    pub subjects: Names,
+    pub subjects: NameList,
 }

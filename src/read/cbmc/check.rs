@@ -33,7 +33,7 @@ pub struct Location<'a> {
 }
 
 #[derive(PartialEq, Eq)]
-pub enum Outcome {
+pub enum ListedStatus {
     Passed,
     Failed,
     /// No counterexample exists, but the check comes after a failure with undefined behaviour.
@@ -49,21 +49,21 @@ impl Location<'_> {
 }
 
 impl ListedCheck<'_> {
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> ListedStatus {
         match &*self.status {
-            "SUCCESS" | "OK" | "UNREACHABLE" => Outcome::Passed,
-            "FAILURE" | "FAILED" | "failed" => Outcome::Failed,
-            "UNKNOWN" => Outcome::Moot,
-            _ => Outcome::Open,
+            "SUCCESS" | "OK" | "UNREACHABLE" => ListedStatus::Passed,
+            "FAILURE" | "FAILED" | "failed" => ListedStatus::Failed,
+            "UNKNOWN" => ListedStatus::Moot,
+            _ => ListedStatus::Open,
         }
     }
 
     pub fn status(&self) -> CheckStatus {
         match self.outcome() {
-            Outcome::Passed if self.status == "UNREACHABLE" => CheckStatus::Unreachable,
-            Outcome::Passed => CheckStatus::Passed,
-            Outcome::Failed => CheckStatus::Failed,
-            Outcome::Moot | Outcome::Open => CheckStatus::Open,
+            ListedStatus::Passed if self.status == "UNREACHABLE" => CheckStatus::Unreachable,
+            ListedStatus::Passed => CheckStatus::Passed,
+            ListedStatus::Failed => CheckStatus::Failed,
+            ListedStatus::Moot | ListedStatus::Open => CheckStatus::Open,
         }
     }
 

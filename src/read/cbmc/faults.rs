@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::account;
 use super::check::{ListedCheck, VAGUE_FREE, function_name, root_faults};
+use super::explanation;
 use super::java;
 use super::places::Places;
 use super::trace::Path;
@@ -100,7 +100,8 @@ impl<'a> Faults<'a> {
             assertion = None;
         }
         let statement = if property.is_leak() { None } else { own_line.as_deref() };
-        let (account, reads) = account::of_failure(&failed, words, statement, path.memory.view());
+        let (explanation, reads) =
+            explanation::of_failure(&failed, words, statement, path.memory.view());
         let message = Some(words.to_string()).filter(|words| !java::says_nothing(words));
         let number = clause.map(|(_, number)| number.to_string()).unwrap_or_default();
         let identity = format!(
@@ -137,7 +138,7 @@ impl<'a> Faults<'a> {
             check: Some(identity),
             clause,
             failed: Some(failed),
-            account,
+            explanation,
             ..Trace::default()
         };
         let line = (check.location.file.clone(), check.location.line);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::output::SideOutput;
+use crate::model::output::Companion;
 
 const MAX_LINES_IN_BLOCK: usize = 100_000;
 
@@ -40,16 +40,16 @@ impl Goals {
         self.reach.values().any(|is_reached| *is_reached)
     }
 
-    pub fn into_side(self, files: &[String]) -> SideOutput {
-        let mut side = SideOutput::default();
-        side.premises.has_coverage = true;
+    pub fn into_companion(self, files: &[String]) -> Companion {
+        let mut companion = Companion::default();
+        companion.premises.has_coverage = true;
         for ((file, line), is_reached) in self.reach {
             let name = files[file as usize].clone();
-            side.reach.entry(name).or_default().insert(line, is_reached);
+            companion.reach.entry(name).or_default().insert(line, is_reached);
         }
         for (file, line) in self.missed {
-            side.missed.entry(files[file as usize].clone()).or_default().insert(line);
+            companion.missed.entry(files[file as usize].clone()).or_default().insert(line);
         }
-        side
+        companion
     }
 }

@@ -67,7 +67,7 @@ struct JsonStep<'a> {
     source_location: Option<JsonLocation<'a>>,
     function: Function<'a>,
     lhs: JsonText<'a>,
-    value: Value<'a>,
+    value: JsonValue<'a>,
     property: JsonText<'a>,
     reason: JsonText<'a>,
 }
@@ -80,27 +80,27 @@ struct Function<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Value<'a> {
+struct JsonValue<'a> {
     #[serde(rename = "name")]
     kind: JsonText<'a>,
     data: JsonText<'a>,
     #[serde(rename = "type")]
     c_type: JsonText<'a>,
-    members: Vec<Part<'a>>,
+    members: Vec<JsonPart<'a>>,
     /// Of a union.
-    member: Option<Box<Part<'a>>>,
-    elements: Vec<Part<'a>>,
+    member: Option<Box<JsonPart<'a>>>,
+    elements: Vec<JsonPart<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Part<'a> {
+struct JsonPart<'a> {
     name: JsonText<'a>,
     index: Option<u64>,
-    value: Value<'a>,
+    value: JsonValue<'a>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> JsonValue<'a> {
     fn into_literal(mut self) -> Literal<'a> {
         self.members.extend(self.member.map(|member| *member));
         if self.members.is_empty() && self.elements.is_empty() {
@@ -134,14 +134,14 @@ impl<'a> Value<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Goal<'a> {
+struct JsonGoal<'a> {
     status: JsonText<'a>,
     source_location: JsonLocation<'a>,
     /// Such as `36-39,41`, by file and by function.
     basic_block_lines: BTreeMap<String, BTreeMap<String, JsonText<'a>>>,
 }
 
-impl Goal<'_> {
+impl JsonGoal<'_> {
     fn add_to(self, results: &mut Results<'_, '_>) {
         let start = Location::from(self.source_location);
         for (file, functions) in self.basic_block_lines {
@@ -258,7 +258,7 @@ impl<'a> Visitor<'a> for Item<'_, 'a, '_> {
                 },
                 Key::Goals => {
                     results.note_other_job();
-                    map.next_value::<Vec<Goal>>()?
+                    map.next_value::<Vec<JsonGoal>>()?
                         .into_iter()
                         .for_each(|goal| goal.add_to(results));
                     results.end_coverage();

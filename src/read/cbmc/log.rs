@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::check::{ListedCheck, Location, Outcome};
+use super::check::{ListedCheck, ListedStatus, Location};
 use super::results::Results;
 use super::trace::{Action, Event, Failure, Path};
 use crate::model::text::pattern;
@@ -60,7 +60,7 @@ fn unstamped(line: &str) -> &str {
 }
 
 #[derive(Default)]
-struct Run<'a> {
+struct LogReader<'a> {
     heading: Location<'a>,
     /// A check whose message has line breaks, until the line with its status comes.
     unfinished: Option<ListedCheck<'a>>,
@@ -72,7 +72,7 @@ struct Run<'a> {
 }
 
 pub fn read<'a>(text: &'a str, results: &mut Results<'a, '_>) {
-    let mut run = Run::default();
+    let mut run = LogReader::default();
     let mut lines = text.lines().map(unstamped);
     let mut has_begun = false;
     while let Some(line) = lines.next() {
@@ -113,7 +113,7 @@ fn traced_check(line: &str) -> Option<&str> {
     if line == "Counterexample:" { Some("") } else { id() }
 }
 
-impl<'a> Run<'a> {
+impl<'a> LogReader<'a> {
     fn take(&mut self, line: &'a str, results: &mut Results<'a, '_>) {
         let listed = line.starts_with('[').then(|| CHECK.captures(line)).flatten();
         if let Some(parts) =
@@ -158,7 +158,7 @@ impl<'a> Run<'a> {
         self.unfinished = None;
         if check.status.is_empty() {
             self.unfinished = Some(check);
-        } else if check.outcome() == Outcome::Failed {
+        } else if check.outcome() == ListedStatus::Failed {
             self.failed.push(check);
         } else {
             results.add_check(check, Path::default());

@@ -1,8 +1,8 @@
 //! CBMC's own results: `--json-ui`, `--xml-ui` and the ordinary log. JBMC writes the same.
 
-mod account;
 mod check;
 mod choices;
+mod explanation;
 mod faults;
 mod goals;
 mod java;
@@ -32,7 +32,7 @@ static JSON_START: LazyLock<Regex> =
 static XML_START: LazyLock<Regex> = LazyLock::new(|| pattern(r"<cprover>"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub enum OutputFormat {
     Json,
     Xml,
     Log,
@@ -40,7 +40,7 @@ pub enum Syntax {
     StandardError,
 }
 
-pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
+pub fn recognize(name: &str, start: &str) -> Option<OutputFormat> {
     let is_early = |at: usize| at == 0 || !is_prose(name) && is_preamble(&start[..at]);
     let starts = |pattern: &Regex| pattern.find(start).is_some_and(|found| is_early(found.start()));
     let is_stump = |extension: &str, beginning: &str| {
@@ -49,17 +49,17 @@ pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
     };
     // A run that is killed early leaves next to nothing, and then only the name tells.
     if starts(&JSON_START) || is_stump(".json", r#"[{"program":"CBMC"#) {
-        Some(Syntax::Json)
+        Some(OutputFormat::Json)
     } else if starts(&XML_START)
         || is_stump(".xml", r#"<?xmlversion="1.0"encoding="UTF-8"?><cprover>"#)
     {
-        Some(Syntax::Xml)
+        Some(OutputFormat::Xml)
     } else if sarif::recognizes(start) {
-        Some(Syntax::Sarif)
+        Some(OutputFormat::Sarif)
     } else if !is_prose(name) && log::recognizes(start) {
-        Some(Syntax::Log)
+        Some(OutputFormat::Log)
     } else {
-        warnings::is_standard_error(name).then_some(Syntax::StandardError)
+        warnings::is_standard_error(name).then_some(OutputFormat::StandardError)
     }
 }
 
@@ -70,18 +70,20 @@ fn is_preamble(text: &str) -> bool {
     text.trim().is_empty() || is_own_line && !is_document
 }
 
-pub fn read<'a>(text: &'a str, syntax: Syntax, origin: Origin<'_>) -> Result<Document<'a>> {
+pub fn read<'a>(text: &'a str, syntax: OutputFormat, origin: Origin<'_>) -> Result<Document<'a>> {
     let mut results = Results::new(origin);
     match syntax {
-        Syntax::Json => {
+        OutputFormat::Json => {
             runs(text, &JSON_START).try_for_each(|run| json::read(run, &mut results))?;
         }
-        Syntax::Xml => runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?,
-        Syntax::Log => log::read(text, &mut results),
-        Syntax::Sarif => sarif::read(text, &mut results)?,
-        Syntax::StandardError => return Ok(Document::Sides(vec![warnings::read(text)])),
+        OutputFormat::Xml => {
+            runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?
+        }
+        OutputFormat::Log => log::read(text, &mut results),
+        OutputFormat::Sarif => sarif::read(text, &mut results)?,
+        OutputFormat::StandardError => return Ok(Document::Companions(vec![warnings::read(text)])),
     }
-    results.finish(matches!(syntax, Syntax::Log | Syntax::Sarif))
+    results.finish(matches!(syntax, OutputFormat::Log | OutputFormat::Sarif))
 }
 
 /// CBMC copies the control characters of a message into its JSON, where they are not allowed.

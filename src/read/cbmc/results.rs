@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
 
-use super::check::{ListedCheck, Location, Outcome, function_name};
+use super::check::{ListedCheck, ListedStatus, Location, function_name};
 use super::faults::Faults;
 use super::goals::Goals;
 use super::places::Places;
@@ -186,18 +186,18 @@ impl<'a, 'o> Results<'a, 'o> {
             failure.step
         });
         self.premises.checks_bounds |= check.is_bound();
-        self.failures += usize::from(check.outcome() == Outcome::Failed);
+        self.failures += usize::from(check.outcome() == ListedStatus::Failed);
         if !check.is_bound() {
             self.list(&check);
         }
         match check.outcome() {
-            Outcome::Passed => {}
-            Outcome::Moot => self.seen.moot_check = true,
-            Outcome::Open => self.seen.open_check = true,
-            Outcome::Failed if check.is_bound() => {
+            ListedStatus::Passed => {}
+            ListedStatus::Moot => self.seen.moot_check = true,
+            ListedStatus::Open => self.seen.open_check = true,
+            ListedStatus::Failed if check.is_bound() => {
                 self.small_bound.get_or_insert_with(|| describe_bound(&check));
             }
-            Outcome::Failed => self.faults.add(&check, path, failing_step, &mut self.places),
+            ListedStatus::Failed => self.faults.add(&check, path, failing_step, &mut self.places),
         }
     }
 
@@ -300,7 +300,7 @@ impl<'a, 'o> Results<'a, 'o> {
         if !is_whole || !self.goals.is_any_met() {
             return Document::Unrelated;
         }
-        Document::Sides(vec![self.goals.into_side(&self.places.files.names)])
+        Document::Companions(vec![self.goals.into_companion(&self.places.files.names)])
     }
 
     /// Only the starter kit's file names tell what a run was for that stopped before its output.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use percent_encoding::percent_decode_str;
 use serde_sarif::sarif::{self, Sarif};
 
-use super::check::{ListedCheck, Location, Outcome};
+use super::check::{ListedCheck, ListedStatus, Location};
 use super::results::Results;
 use super::trace::Path;
 
@@ -28,11 +28,12 @@ pub fn read(text: &str, results: &mut Results<'_, '_>) -> Result<()> {
         results.begin_list();
         let checks: Vec<ListedCheck<'_>> = run.results.iter().flatten().map(check).collect();
         let has = |outcome| checks.iter().any(|check| check.outcome() == outcome);
-        let last_word = match (has(Outcome::Failed), has(Outcome::Open) || has(Outcome::Moot)) {
-            (true, _) => "FAILED",
-            (false, true) => "INCONCLUSIVE",
-            (false, false) => "SUCCESSFUL",
-        };
+        let last_word =
+            match (has(ListedStatus::Failed), has(ListedStatus::Open) || has(ListedStatus::Moot)) {
+                (true, _) => "FAILED",
+                (false, true) => "INCONCLUSIVE",
+                (false, false) => "SUCCESSFUL",
+            };
         checks.into_iter().for_each(|check| results.add_check(check, Path::default()));
         results.end_run(last_word);
     }

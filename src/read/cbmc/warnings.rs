@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::output::{Premises, SideOutput};
+use crate::model::output::{Companion, Premises};
 use crate::model::text::pattern;
 use crate::model::text::shorten;
 
@@ -53,10 +53,10 @@ pub fn is_standard_error(name: &str) -> bool {
     matches!(name, "result-err-log.txt" | "stderr.txt")
 }
 
-pub fn read(text: &str) -> SideOutput {
-    let mut side = SideOutput::default();
-    text.lines().for_each(|line| note(line, &mut side.premises));
-    side
+pub fn read(text: &str) -> Companion {
+    let mut companion = Companion::default();
+    text.lines().for_each(|line| note(line, &mut companion.premises));
+    companion
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Place<'a> {
+struct LoggedPlace<'a> {
     file: &'a str,
     line: u32,
     function: &'a str,
@@ -40,10 +40,10 @@ struct Place<'a> {
 #[derive(Default)]
 struct Counterexample<'a> {
     /// Each with a variable and its value.
-    assignments: Vec<(Place<'a>, &'a str, &'a str)>,
-    place: Place<'a>,
+    assignments: Vec<(LoggedPlace<'a>, &'a str, &'a str)>,
+    place: LoggedPlace<'a>,
     /// With `--show-stacktrace`: each open function and its call, from the innermost.
-    stack: Vec<(&'a str, Place<'a>)>,
+    stack: Vec<(&'a str, LoggedPlace<'a>)>,
     description: &'a str,
 }
 
@@ -159,14 +159,14 @@ fn gravest<'a>(verdicts: &[&'a str], runs: usize) -> Option<&'a str> {
     verdicts.iter().copied().max_by_key(|word| (*word == "FAILED", *word != "SUCCESSFUL"))
 }
 
-fn place(line: &str) -> Option<Place<'_>> {
+fn place(line: &str) -> Option<LoggedPlace<'_>> {
     let parts = POSITION.captures(line)?;
     let text = |name| parts.name(name).map_or("", |part| part.as_str());
     let (line, thread) = (text("line").parse().ok()?, text("thread").parse().unwrap_or(0));
-    Some(Place { file: text("file"), line, function: text("function"), thread })
+    Some(LoggedPlace { file: text("file"), line, function: text("function"), thread })
 }
 
-impl Place<'_> {
+impl LoggedPlace<'_> {
     /// ESBMC's model of the C library lies in a folder of its own sources.
     fn is_in_library(&self) -> bool {
         self.file.contains("/c2goto/")
@@ -203,7 +203,7 @@ impl<'a> Counterexample<'a> {
     }
 
     /// Its position in each open function, from the outermost.
-    fn route(&self) -> impl Iterator<Item = Place<'a>> {
+    fn route(&self) -> impl Iterator<Item = LoggedPlace<'a>> {
         let calls =
             self.stack.iter().rev().map(|call| call.1).filter(|place| !place.function.is_empty());
         calls.chain([self.place])
@@ -220,7 +220,7 @@ impl<'a> Counterexample<'a> {
 
     fn trace(&self, files: &mut Files, origin: Origin<'_>) -> Trace<'a> {
         let (class, property) = kind(self.description);
-        let mut step = |place: Place<'a>| {
+        let mut step = |place: LoggedPlace<'a>| {
             let file = if place.is_in_library() { "<esbmc library>" } else { place.file };
             let scope = (!place.function.is_empty()).then(|| place.function.into());
             Step {
@@ -234,18 +234,20 @@ impl<'a> Counterexample<'a> {
         let allocation = (class == CheckClass::Leak).then(|| self.allocation(origin)).flatten();
         let call = if allocation.is_none() { self.library_call(origin) } else { None };
         let mut steps = Vec::new();
-        let add_assignments = |steps: &mut Vec<Step<'a>>,
-                               step: &mut dyn FnMut(Place<'a>) -> Step<'a>,
-                               wanted: &dyn Fn(&Place<'_>) -> bool| {
-            for (place, name, value) in self.assignments.iter().filter(|(place, ..)| wanted(place))
-            {
-                let literal = value.rsplit_once(" (").map_or(*value, |parts| parts.0);
-                let value = Value { subject: (*name).into(), literal: literal.into() };
-                let assumption =
-                    (!literal.starts_with('{')).then(|| Assumption::Values(vec![value]));
-                steps.push(Step { assumption: assumption.map(Box::new), ..step(*place) });
-            }
-        };
+        let add_assignments =
+            |steps: &mut Vec<Step<'a>>,
+             step: &mut dyn FnMut(LoggedPlace<'a>) -> Step<'a>,
+             wanted: &dyn Fn(&LoggedPlace<'_>) -> bool| {
+                for (place, name, value) in
+                    self.assignments.iter().filter(|(place, ..)| wanted(place))
+                {
+                    let literal = value.rsplit_once(" (").map_or(*value, |parts| parts.0);
+                    let value = Value { subject: (*name).into(), literal: literal.into() };
+                    let assumption =
+                        (!literal.starts_with('{')).then(|| Assumption::Values(vec![value]));
+                    steps.push(Step { assumption: assumption.map(Box::new), ..step(*place) });
+                }
+            };
         if let Some(allocation) = allocation {
             steps.push(Step { is_violation: true, ..step(allocation) });
         } else {
@@ -309,7 +311,7 @@ impl<'a> Counterexample<'a> {
 
     /// Without a stack, a failure in the library is put at the likeliest call of that function:
     /// the first after the program's last known step. That call's function comes with it.
-    fn library_call(&self, origin: Origin<'_>) -> Option<(Place<'a>, String)> {
+    fn library_call(&self, origin: Origin<'_>) -> Option<(LoggedPlace<'a>, String)> {
         if !self.stack.is_empty() || !self.place.is_in_library() {
             return None;
         }
@@ -330,12 +332,12 @@ impl<'a> Counterexample<'a> {
             **line >= last.line && source.function_name_at(**line) == Some(last.function)
         };
         let line = calls.iter().find(follows).or(calls.first()).map_or(last.line, |line| *line);
-        Some((Place { line, ..last }, source.function_name_at(line)?.to_owned()))
+        Some((LoggedPlace { line, ..last }, source.function_name_at(line)?.to_owned()))
     }
 
     /// The first assignment that names the lost block, else the only line that allocates.
-    fn allocation(&self, origin: Origin<'_>) -> Option<Place<'a>> {
-        let allocates = |place: &Place<'_>| {
+    fn allocation(&self, origin: Origin<'_>) -> Option<LoggedPlace<'a>> {
+        let allocates = |place: &LoggedPlace<'_>| {
             let file = origin.find(place.file).and_then(|path| origin.tree.file(&path));
             let words = file.as_ref().and_then(|file| file.line(place.line)).map(tokens::split);
             words.is_some_and(|words| words.into_iter().any(known_functions::allocates))

@@ -15,7 +15,7 @@ pub fn to_goals<'a>(graph: &mut Graph<'a>, limits: &Limits) -> Result<Vec<Trace<
     let arrivals = outgoing.search(graph, &entries(graph));
     let reached = |wanted: fn(&Node<'_>) -> bool| -> Vec<usize> {
         (0..graph.nodes.len())
-            .filter(|node| wanted(&graph.nodes[*node]) && arrivals[*node] != Arrival::Never)
+            .filter(|node| wanted(&graph.nodes[*node]) && arrivals[*node] != ReachedBy::Never)
             .collect()
     };
     let mut goals = reached(|node| node.is_violation);
@@ -43,7 +43,7 @@ pub fn to_goals<'a>(graph: &mut Graph<'a>, limits: &Limits) -> Result<Vec<Trace<
 /// Paths share their starts, so a small file can stand for a great many steps.
 fn check_repetition(
     graph: &Graph<'_>,
-    arrivals: &[Arrival],
+    arrivals: &[ReachedBy],
     goals: &[usize],
     limits: &Limits,
 ) -> Result<()> {
@@ -181,7 +181,7 @@ fn lasso<'a>(
     let arrivals = outgoing.search(graph, &[head]);
     let closing = (0..graph.edges.len()).filter(|edge| {
         ends(&graph.edges[*edge]).1 == head
-            && arrivals[ends(&graph.edges[*edge]).0] != Arrival::Never
+            && arrivals[ends(&graph.edges[*edge]).0] != ReachedBy::Never
     });
     let rounds = closing
         .map(|edge| [path_to(graph, &arrivals, ends(&graph.edges[edge]).0), vec![edge]].concat());
@@ -232,15 +232,15 @@ fn number_threads(trace: &mut Trace<'_>) {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Arrival {
+enum ReachedBy {
     Never,
     Start,
     By(u32),
 }
 
-fn path_to(graph: &Graph<'_>, arrivals: &[Arrival], mut node: usize) -> Vec<usize> {
+fn path_to(graph: &Graph<'_>, arrivals: &[ReachedBy], mut node: usize) -> Vec<usize> {
     let mut path = Vec::new();
-    while let Arrival::By(edge) = arrivals[node] {
+    while let ReachedBy::By(edge) = arrivals[node] {
         path.push(edge as usize);
         node = ends(&graph.edges[edge as usize]).0;
     }
@@ -274,22 +274,22 @@ impl Outgoing {
         self.edges[range].iter().map(|edge| *edge as usize)
     }
 
-    fn search(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<Arrival> {
+    fn search(&self, graph: &Graph<'_>, from: &[usize]) -> Vec<ReachedBy> {
         self.search_to_end(graph, from).0
     }
 
     /// Breadth first, so each node is reached by a shortest path. Also gives the farthest node.
-    fn search_to_end(&self, graph: &Graph<'_>, from: &[usize]) -> (Vec<Arrival>, Option<usize>) {
+    fn search_to_end(&self, graph: &Graph<'_>, from: &[usize]) -> (Vec<ReachedBy>, Option<usize>) {
         let mut farthest = None;
-        let mut arrivals = vec![Arrival::Never; graph.nodes.len()];
-        from.iter().for_each(|node| arrivals[*node] = Arrival::Start);
+        let mut arrivals = vec![ReachedBy::Never; graph.nodes.len()];
+        from.iter().for_each(|node| arrivals[*node] = ReachedBy::Start);
         let mut queue: VecDeque<usize> = from.iter().copied().collect();
         while let Some(node) = queue.pop_front() {
             farthest = Some(node);
             for edge in self.of(node) {
                 let target = ends(&graph.edges[edge]).1;
-                if arrivals[target] == Arrival::Never {
-                    arrivals[target] = Arrival::By(edge as u32);
+                if arrivals[target] == ReachedBy::Never {
+                    arrivals[target] = ReachedBy::By(edge as u32);
                     queue.push_back(target);
                 }
             }

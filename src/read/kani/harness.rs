@@ -189,8 +189,8 @@ impl<'a> HarnessResult<'a> {
             let mut trace = placer.trace(check, twin);
             if let Some(playback) = self.playbacks.iter().find(|test| test.is_for(&check.message()))
             {
-                trace.account.inputs = playback.inputs(&placer.input_names());
-                trace.account.test = Some(playback.test.clone());
+                trace.explanation.inputs = playback.inputs(&placer.input_names());
+                trace.explanation.test = Some(playback.test.clone());
             }
             let place = (trace.steps[0].file, trace.steps[0].line, trace.property.clone());
             let name = trace.failed.as_ref().map(|failed| {

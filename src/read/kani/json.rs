@@ -42,12 +42,12 @@ struct Attributes {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Results<'a> {
-    results: Vec<Outcome<'a>>,
+    results: Vec<JsonResult<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Outcome<'a> {
+struct JsonResult<'a> {
     harness_id: String,
     status: String,
     duration_ms: Option<f64>,

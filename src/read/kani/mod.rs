@@ -18,13 +18,13 @@ use crate::model::output::VerifierOutput;
 use crate::model::text::pattern;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub enum OutputFormat {
     Log,
     Json,
     Sarif,
 }
 
-pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
+pub fn recognize(name: &str, start: &str) -> Option<OutputFormat> {
     static SARIF: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#""name"\s*:\s*"Kani"|"kani\.cbmc\."#));
     if start.trim_start().starts_with('{') && start.contains("\":") && !name.ends_with(".log") {
@@ -33,9 +33,9 @@ pub fn recognize(name: &str, start: &str) -> Option<Syntax> {
         let is_sarif = start.contains("\"runs\"")
             && SARIF.is_match(start)
             && !start.contains("\"proofwatch\"");
-        return is_sarif.then_some(Syntax::Sarif).or(is_export.then_some(Syntax::Json));
+        return is_sarif.then_some(OutputFormat::Sarif).or(is_export.then_some(OutputFormat::Json));
     }
-    (!is_prose(name) && log::recognizes(&without_colours(start))).then_some(Syntax::Log)
+    (!is_prose(name) && log::recognizes(&without_colours(start))).then_some(OutputFormat::Log)
 }
 
 pub fn without_colours(log: &str) -> Cow<'_, str> {
@@ -45,13 +45,13 @@ pub fn without_colours(log: &str) -> Cow<'_, str> {
 
 pub fn read<'a>(
     text: &'a str,
-    syntax: Syntax,
+    syntax: OutputFormat,
     origin: Origin<'_>,
 ) -> Result<Vec<VerifierOutput<'a>>> {
     let results = match syntax {
-        Syntax::Log => log::read(text, origin.name),
-        Syntax::Json => json::read_export(text)?,
-        Syntax::Sarif => json::read_sarif(text)?,
+        OutputFormat::Log => log::read(text, origin.name),
+        OutputFormat::Json => json::read_export(text)?,
+        OutputFormat::Sarif => json::read_sarif(text)?,
     };
     Ok(results.into_iter().map(|result| result.into_output(origin)).collect())
 }

@@ -22,13 +22,13 @@ pub struct Script {
     pub path: String,
     pub procedures: BTreeMap<String, u32>,
     /// One tag may mark several statements, and then the first counts.
-    pub tags: BTreeMap<String, Place>,
+    pub tags: BTreeMap<String, ScriptPlace>,
     /// The statements that have each attribute, such as `:check-true false`.
-    annotated: BTreeMap<String, BTreeSet<Place>>,
+    annotated: BTreeMap<String, BTreeSet<ScriptPlace>>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct ScriptPlace {
     pub line: u32,
     pub procedure: String,
 }
@@ -89,14 +89,14 @@ impl Script {
             let statement = std::iter::successors(rest.next(), inner).take(MAX_WRAPPINGS).last();
             if let Some(statement) = statement {
                 self.annotate(
-                    &Place { line: statement.line(), procedure: procedure.to_owned() },
+                    &ScriptPlace { line: statement.line(), procedure: procedure.to_owned() },
                     rest,
                 );
             }
         }
     }
 
-    fn annotate(&mut self, place: &Place, attributes: Terms<'_, '_>) {
+    fn annotate(&mut self, place: &ScriptPlace, attributes: Terms<'_, '_>) {
         for (keyword, value) in attributes.attributes() {
             match value.and_then(Term::atom) {
                 Some(tag) if keyword == ":tag" => {
@@ -112,7 +112,7 @@ impl Script {
     }
 
     /// The one statement that has the first of `attributes`. CPAchecker may leave out the tag.
-    pub fn place_with(&self, attributes: Terms<'_, '_>) -> Option<&Place> {
+    pub fn place_with(&self, attributes: Terms<'_, '_>) -> Option<&ScriptPlace> {
         let (keyword, value) = attributes.attributes().next()?;
         self.annotated.get(&spell(keyword, value)).filter(|places| places.len() == 1)?.first()
     }

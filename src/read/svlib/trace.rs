@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::script::{Place, Script};
+use super::script::{Script, ScriptPlace};
 use super::syntax::{Term, Terms};
 use crate::model::trace::{Calls, Hint, HintLevel, Step, Trace};
 use crate::model::value::Assumption;
@@ -73,7 +73,7 @@ impl Builder<'_> {
         let name = matches!(kind, "init-proc-vars" | "leap").then(|| rest.next()?.atom()).flatten();
         let (text, place) = match (kind, name) {
             ("init-proc-vars", Some(name)) => {
-                let place = |line: &u32| Place { line: *line, procedure: name.to_owned() };
+                let place = |line: &u32| ScriptPlace { line: *line, procedure: name.to_owned() };
                 (format!("call of {name}"), self.script.procedures.get(name).map(place))
             }
             ("leap", Some(tag)) => {
@@ -111,7 +111,7 @@ impl Builder<'_> {
     }
 }
 
-fn described(text: String, place: Option<&Place>) -> Step<'static> {
+fn described(text: String, place: Option<&ScriptPlace>) -> Step<'static> {
     Step {
         text: Some(text.into()),
         file: place.map(|_| 0),

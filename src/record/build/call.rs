@@ -30,7 +30,7 @@ pub enum Kind {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Call {
+pub struct ToolCall {
     pub kind: Kind,
     /// That of its task, unless other calls have it too.
     pub name: Option<String>,
@@ -43,7 +43,7 @@ pub struct Call {
     pub binaries: Vec<String>,
 }
 
-impl Call {
+impl ToolCall {
     pub fn begin(kind: Kind, record: Record, settings: &Settings) -> Result<Self> {
         Ok(Self {
             kind,

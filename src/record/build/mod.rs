@@ -19,7 +19,7 @@ use walkdir::WalkDir;
 
 use self::binaries::Binaries;
 use self::call::Kind;
-use self::proofs::Proof;
+use self::proofs::RecordedProof;
 pub use self::session::Session;
 pub use self::stand_in::stand_in;
 use self::tee::Tee;
@@ -34,7 +34,7 @@ use crate::store::record::{self, Ending, Record};
 /// The task of a failure that belongs to no one proof.
 const BUILD_TASK: &str = "build";
 
-pub struct Build {
+pub struct RecordedBuild {
     pub end: End,
     /// Each task that it left, by name.
     pub tasks: Vec<(String, Record)>,
@@ -44,7 +44,7 @@ pub struct Build {
 }
 
 /// Runs `words`, which are not empty, with our own streams and in our own process group.
-pub fn record_build(words: &[String], options: &RecordOptions) -> Result<Build> {
+pub fn record_build(words: &[String], options: &RecordOptions) -> Result<RecordedBuild> {
     let _saves_first = Deferral::new();
     let checkout = Checkout::open(&options.root)?;
     let session = Session::begin(options, options.timeout)?;
@@ -66,8 +66,9 @@ pub fn record_build(words: &[String], options: &RecordOptions) -> Result<Build> 
     let mut proofs = proofs::of_calls(calls);
     let has_failed = own.ending != Ending::Exited(0);
     if has_failed {
-        proofs
-            .extend(unnamed.into_iter().last().map(|call| Proof::of_failed_step(BUILD_TASK, call)));
+        proofs.extend(
+            unnamed.into_iter().last().map(|call| RecordedProof::of_failed_step(BUILD_TASK, call)),
+        );
     }
     let (kept, forgotten) = forget_outdated(&own, &proofs, &checkout, &options.results)?;
     let mut tasks = save(&proofs, options)?;
@@ -81,13 +82,13 @@ pub fn record_build(words: &[String], options: &RecordOptions) -> Result<Build> 
         tasks.push((BUILD_TASK.to_owned(), own));
     }
     Binaries::of(&options.results).prune();
-    Ok(Build { end: finished.end, tasks, kept, forgotten })
+    Ok(RecordedBuild { end: finished.end, tasks, kept, forgotten })
 }
 
 /// Our own runs of the verifier need as much memory as the build's, so no more run at a time.
-fn save(proofs: &[Proof], options: &RecordOptions) -> Result<Vec<(String, Record)>> {
+fn save(proofs: &[RecordedProof], options: &RecordOptions) -> Result<Vec<(String, Record)>> {
     let tree = SourceTree::open(&options.root)?;
-    let save = |proof: &Proof| {
+    let save = |proof: &RecordedProof| {
         let folder = TaskFolder::take(&options.results.join(&proof.name))?;
         let mut record = Record { is_from_build: true, ..proof.record() };
         inputs::add_originals(&mut record.inputs, &tree);
@@ -103,13 +104,13 @@ fn save(proofs: &[Proof], options: &RecordOptions) -> Result<Vec<(String, Record
     saved.into_iter().collect()
 }
 
-fn most_at_a_time(proofs: &[Proof]) -> usize {
+fn most_at_a_time(proofs: &[RecordedProof]) -> usize {
     let span = |record: &Record| {
         let start = record.started?;
         Some([(start, 1), (start + SignedDuration::from_secs_f64(record.wall_seconds), -1)])
     };
     let mut events: Vec<_> =
-        proofs.iter().flat_map(Proof::records).filter_map(span).flatten().collect();
+        proofs.iter().flat_map(RecordedProof::records).filter_map(span).flatten().collect();
     events.sort();
     let running = events.iter().scan(0_isize, |running, (_, change)| {
         *running += change;
@@ -122,7 +123,7 @@ fn most_at_a_time(proofs: &[Proof]) -> usize {
 /// the tasks of earlier builds stay, unless they are outdated. Gives how many stay and how many go.
 fn forget_outdated(
     own: &Record,
-    proofs: &[Proof],
+    proofs: &[RecordedProof],
     checkout: &Checkout,
     results: &Path,
 ) -> Result<(usize, usize)> {
@@ -187,7 +188,7 @@ pub fn complete_task(
             Ok(record)
         }
         _ => {
-            for record in proofs.iter().flat_map(Proof::records) {
+            for record in proofs.iter().flat_map(RecordedProof::records) {
                 inputs::merge(&mut script.inputs, record.inputs.clone());
                 script.inputs.build.push(record.step.clone());
                 script.error = script.error.take().or(record.error.clone());

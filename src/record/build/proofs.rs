@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::call::{Call, Kind};
+use super::call::{Kind, ToolCall};
 use super::naming;
 use crate::model::command::{Tool, is_source};
 use crate::model::{options, paths};
@@ -23,24 +23,24 @@ const MIN_TIME: Duration = Duration::from_secs(60);
 const TIME_FACTOR: f64 = 5.0;
 
 /// One task of a build.
-pub struct Proof {
+pub struct RecordedProof {
     pub name: String,
     /// There are several if the proof is split by `--property`.
-    parts: Vec<Call>,
+    parts: Vec<ToolCall>,
     /// The build's own run for coverage.
     coverage: Option<(PathBuf, &'static str)>,
 }
 
 /// The tasks that `calls` add up to, sorted by name. A failed step is left out if its proof ran
 /// later on, or if it is not known to belong to a proof.
-pub fn of_calls(calls: Vec<Call>) -> Vec<Proof> {
-    let (covering, calls): (Vec<Call>, _) =
+pub fn of_calls(calls: Vec<ToolCall>) -> Vec<RecordedProof> {
+    let (covering, calls): (Vec<ToolCall>, _) =
         calls.into_iter().partition(|call| call.kind == Kind::Coverage);
-    let mut by_name: BTreeMap<String, Vec<Proof>> = BTreeMap::new();
+    let mut by_name: BTreeMap<String, Vec<RecordedProof>> = BTreeMap::new();
     for call in calls {
         let Some(name) = call.name.clone() else { continue };
         let namesakes = by_name.entry(name.clone()).or_default();
-        let is_repeated = |proof: &Proof| traits(proof.first()) == traits(&call);
+        let is_repeated = |proof: &RecordedProof| traits(proof.first()) == traits(&call);
         // The step that failed was for this very program, if it had the same definitions.
         namesakes.retain(|proof| {
             proof.first().kind != Kind::FailedStep
@@ -48,7 +48,7 @@ pub fn of_calls(calls: Vec<Call>) -> Vec<Proof> {
         });
         match namesakes.iter_mut().find(|proof| is_repeated(proof)) {
             Some(proof) => proof.add(call),
-            None => namesakes.push(Proof { name, parts: vec![call], coverage: None }),
+            None => namesakes.push(RecordedProof { name, parts: vec![call], coverage: None }),
         }
     }
     let mut proofs = Vec::new();
@@ -59,7 +59,7 @@ pub fn of_calls(calls: Vec<Call>) -> Vec<Proof> {
         }
         proofs.append(&mut namesakes);
     }
-    let by_program: BTreeMap<_, &Call> =
+    let by_program: BTreeMap<_, &ToolCall> =
         covering.iter().map(|call| (program(call), call)).collect();
     for proof in &mut proofs {
         let call = by_program.get(&program(proof.first()));
@@ -69,7 +69,7 @@ pub fn of_calls(calls: Vec<Call>) -> Vec<Proof> {
 }
 
 /// What may tell two proofs of one harness apart: their binaries, their options, their sources.
-fn traits(call: &Call) -> [Vec<String>; 3] {
+fn traits(call: &ToolCall) -> [Vec<String>; 3] {
     let stems = |files: &mut dyn Iterator<Item = &String>| {
         files.map(|file| paths::stem(file).to_owned()).collect()
     };
@@ -89,7 +89,7 @@ fn definitions(record: &Record) -> BTreeSet<String> {
 }
 
 /// What a run for coverage must share with a proof: its files, its definitions and its bounds.
-fn program(call: &Call) -> (Vec<String>, BTreeSet<String>) {
+fn program(call: &ToolCall) -> (Vec<String>, BTreeSet<String>) {
     let step = &call.record.step;
     let files = step.command.iter().filter(|word| is_source(word) || call.binaries.contains(word));
     let shapes_program = |option: &String| {
@@ -103,13 +103,13 @@ fn program(call: &Call) -> (Vec<String>, BTreeSet<String>) {
     )
 }
 
-impl Proof {
+impl RecordedProof {
     /// A step that failed and that belongs to no one proof.
-    pub fn of_failed_step(name: &str, call: Call) -> Self {
+    pub fn of_failed_step(name: &str, call: ToolCall) -> Self {
         Self { name: name.to_owned(), parts: vec![call], coverage: None }
     }
 
-    fn first(&self) -> &Call {
+    fn first(&self) -> &ToolCall {
         &self.parts[0]
     }
 
@@ -123,9 +123,10 @@ impl Proof {
 
     /// A later call for the same checks of the same sources replaces an earlier one. Of different
     /// sources, the earlier result is stale, and goes whatever its checks.
-    fn add(&mut self, call: Call) {
-        let checks =
-            |call: &Call| call.cbmc().values("--property").map(str::to_owned).collect::<Vec<_>>();
+    fn add(&mut self, call: ToolCall) {
+        let checks = |call: &ToolCall| {
+            call.cbmc().values("--property").map(str::to_owned).collect::<Vec<_>>()
+        };
         self.parts.retain(|part| {
             checks(part) != checks(&call)
                 && part.record.inputs.sources == call.record.inputs.sources
@@ -198,7 +199,7 @@ impl Proof {
 }
 
 /// CBMC's XML and JSON always have traces. Its plain output has none unless it is asked to.
-fn tells_too_little(call: &Call, options: &RecordOptions) -> bool {
+fn tells_too_little(call: &ToolCall, options: &RecordOptions) -> bool {
     let wants_trace = options.makes_traces && call.record.ending == Ending::Exited(10);
     call.cbmc().is_quiet()
         || wants_trace && call.extension() == "txt" && !call.cbmc().has("--trace")

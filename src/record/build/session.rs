@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::call::Call;
+use super::call::ToolCall;
 use crate::model::command::Tool;
 use crate::model::digest;
 use crate::output::json;
@@ -80,7 +80,7 @@ impl Session {
     }
 
     /// The calls that the stand-ins saw, in the order in which they began.
-    pub fn calls(&self) -> Result<Vec<Call>> {
+    pub fn calls(&self) -> Result<Vec<ToolCall>> {
         if let Ok(error) = fs::read_to_string(self.join(ERROR)) {
             bail!("a call of the verifier could not be recorded: {error}");
         }
@@ -90,8 +90,8 @@ impl Session {
                 self.folder.path().display()
             )
         })?;
-        let mut calls: Vec<Call> =
-            entries.flatten().filter_map(|entry| Call::open(&entry.path())).collect();
+        let mut calls: Vec<ToolCall> =
+            entries.flatten().filter_map(|entry| ToolCall::open(&entry.path())).collect();
         calls.sort_by_key(|call| call.record.started);
         Ok(calls)
     }

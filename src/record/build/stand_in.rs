@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::binaries::Binaries;
-use super::call::{Call, Kind};
+use super::call::{Kind, ToolCall};
 use super::naming;
 use super::session::{self, Settings};
 use super::tee::Tee;
@@ -98,8 +98,8 @@ impl StandIn<'_> {
         }
     }
 
-    fn begin(&self, kind: Kind, words: Vec<String>) -> Result<Call> {
-        Call::begin(kind, Record::starting(self.checkout.step(words)), self.settings)
+    fn begin(&self, kind: Kind, words: Vec<String>) -> Result<ToolCall> {
+        ToolCall::begin(kind, Record::starting(self.checkout.step(words)), self.settings)
     }
 
     fn cbmc(&mut self, kind: Kind) -> Result<()> {
@@ -181,7 +181,7 @@ impl StandIn<'_> {
     fn pass_on(
         &mut self,
         words: &[OsString],
-        call: &mut Call,
+        call: &mut ToolCall,
         time: Option<Duration>,
     ) -> Result<()> {
         let mut command = Command::new(&words[0]);

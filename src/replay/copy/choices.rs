@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::rewrite::Rewrite;
 use crate::model::value::{Choice, Chosen, ENUMERATOR};
 use crate::replay::number::Number;
-use crate::replay::scalar::Scalar;
+use crate::replay::scalar::ScalarType;
 use crate::source::SourceFile;
 use crate::source::c::tokens;
 
@@ -115,7 +115,7 @@ fn constant(scalar: &str, names: &FxHashSet<&str>) -> Option<String> {
     if let Some(name) = scalar.strip_prefix(ENUMERATOR).filter(|name| tokens::is_identifier(name)) {
         return names.contains(name).then(|| name.to_owned());
     }
-    Some(Scalar::Double.literal(Number::parse(&tokens::split(scalar))?))
+    Some(ScalarType::Double.literal(Number::parse(&tokens::split(scalar))?))
 }
 
 /// Puts the `switch` after each declaration of the `variable` that has no initializer.

@@ -16,11 +16,11 @@ const MAX_STATEMENT_WORDS: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct Access<'a, 't> {
     pub words: &'a [&'t str],
-    pub usage: Usage,
+    pub usage: AccessKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Usage {
+pub enum AccessKind {
     Read,
     /// As in `x = 1`.
     Written,
@@ -62,12 +62,12 @@ pub fn accesses<'a, 't>(words: &'a [&'t str]) -> Vec<Access<'a, 't>> {
             continue;
         }
         let usage = match next {
-            "=" => Usage::Written,
+            "=" => AccessKind::Written,
             _ if is_assignment(next) || is_prefix(start, "++") || is_prefix(start, "--") => {
-                Usage::Updated
+                AccessKind::Updated
             }
-            _ if is_prefix(start, "&") => Usage::AddressTaken,
-            _ => Usage::Read,
+            _ if is_prefix(start, "&") => AccessKind::AddressTaken,
+            _ => AccessKind::Read,
         };
         found.push(Access { words: &words[start..end], usage });
     }
@@ -100,7 +100,7 @@ pub fn reads(view: View<'_>, words: &[&str]) -> Vec<PartId> {
     for access in accesses(words) {
         let found = follow(view, access.words, &mut parts);
         match found {
-            _ if !matches!(access.usage, Usage::Read | Usage::Updated) => {}
+            _ if !matches!(access.usage, AccessKind::Read | AccessKind::Updated) => {}
             // An array stands for its address.
             Ok(part) if view.memory.member(part, &Member::Element(0)).is_some() => {}
             Ok(part) => parts.push(part),
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn an_access_is_read_written_updated_or_only_pointed_to() {
-        use Usage::{AddressTaken, Read, Updated, Written};
+        use AccessKind::{AddressTaken, Read, Updated, Written};
         for (statement, expected) in [
             ("v->a[i] = n * m", vec![("v->a[i]", Written), ("i", Read), ("n", Read), ("m", Read)]),
             (

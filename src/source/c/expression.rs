@@ -29,14 +29,14 @@ pub struct Evaluation {
     /// In the order of evaluation.
     pub callees: Vec<Callee>,
     /// Operands come before their operators.
-    pub operations: Vec<Operation>,
+    pub operations: Vec<RiskyOperation>,
     /// How many assignments and increments are operands, as in `cells[count++]`.
     pub inner_updates: u32,
 }
 
 /// Something that can go wrong.
-pub struct Operation {
-    pub kind: OperationKind,
+pub struct RiskyOperation {
+    pub kind: Risk,
     /// How many lines into the statement it is.
     pub row: u32,
     /// It is part of a call or of an inner update, which are evaluated first.
@@ -44,7 +44,7 @@ pub struct Operation {
 }
 
 #[derive(PartialEq, Eq)]
-pub enum OperationKind {
+pub enum Risk {
     Calculation,
     /// `*operand`, `operand->part` or `operand[part]`, without spaces.
     Access {
@@ -100,15 +100,14 @@ impl Evaluation {
         self.inner_updates += u32::from(here.is_operand && is_update(node));
         effects.tests = u32::from(matches!(node.kind_name(), "?" | "&&" | "||"));
         let access = if here.is_address { None } else { access(node, text) };
-        if let Some(kind) = access.or(calculates(node, text).then_some(OperationKind::Calculation))
-        {
+        if let Some(kind) = access.or(calculates(node, text).then_some(Risk::Calculation)) {
             match kind {
-                OperationKind::Calculation => effects.calculations = 1,
-                OperationKind::Access { .. } => effects.dereferences = 1,
+                Risk::Calculation => effects.calculations = 1,
+                Risk::Access { .. } => effects.dereferences = 1,
             }
             let place = node.field("operator").unwrap_or(node);
             let row = (place.start_position().row - first_row) as u32;
-            self.operations.push(Operation { kind, row, is_early: here.is_early });
+            self.operations.push(RiskyOperation { kind, row, is_early: here.is_early });
         }
         self.effects.add(effects);
         if !here.is_argument {
@@ -166,7 +165,7 @@ fn is_update(node: Node<'_>) -> bool {
     matches!(node.kind_name(), "update_expression" | "assignment_expression")
 }
 
-fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
+fn access(node: Node<'_>, text: &str) -> Option<Risk> {
     let part = match node.kind_name() {
         "subscript_expression" => "index",
         "field_expression" | "pointer_expression" if matches!(operator(node), "->" | "*") => {
@@ -179,7 +178,7 @@ fn access(node: Node<'_>, text: &str) -> Option<OperationKind> {
         let start = whole.len().saturating_sub(MAX_ACCESS_BYTES);
         whole.get(start..).unwrap_or_default().split_whitespace().collect()
     };
-    Some(OperationKind::Access {
+    Some(Risk::Access {
         operand: source("argument"),
         part: source(part),
         is_index: part == "index",

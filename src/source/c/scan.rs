@@ -16,7 +16,7 @@ pub fn outline(file: &SourceFile) -> Outline {
     let mut scanner = Scanner {
         file,
         outline: Outline::default(),
-        state: State::default(),
+        state: Progress::default(),
         conditionals: Vec::new(),
     };
     for token in tokens::tokens(&file.text) {
@@ -57,13 +57,13 @@ pub fn declared_names(file: &SourceFile) -> impl Iterator<Item = &str> {
 struct Scanner<'a> {
     file: &'a SourceFile,
     outline: Outline,
-    state: State<'a>,
+    state: Progress<'a>,
     /// The brace depth at each open `#if`, since each of its branches starts from there.
     conditionals: Vec<usize>,
 }
 
 #[derive(Default)]
-struct State<'a> {
+struct Progress<'a> {
     braces: usize,
     parentheses: usize,
     previous: Option<Token<'a>>,
@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
             "=" if state.parentheses == 0 => state.has_initializer = true,
             ";" => {
                 let earlier_name = state.name.map(|name| name.1).or(state.earlier_name);
-                *state = State { earlier_name, previous: state.previous, ..State::default() };
+                *state = Progress { earlier_name, previous: state.previous, ..Progress::default() };
             }
             // The brace of `extern "C" {` opens no scope.
             "{" if previous.is_some_and(|token| token.kind == TokenKind::Literal) => {}
@@ -138,7 +138,7 @@ impl<'a> Scanner<'a> {
                 is_proof_code: name.text.ends_with("harness"),
                 ..Function::default()
             });
-            self.state = State::default();
+            self.state = Progress::default();
         }
     }
 

@@ -32,7 +32,7 @@ pub struct Declaration {
 pub struct Declarations(FxHashMap<String, Vec<Declaration>>);
 
 /// A block or a `for` that has not ended yet.
-struct Scope<'t> {
+struct OpenBlock<'t> {
     is_loop: bool,
     first_line: u32,
     declared: Vec<(&'t str, Declaration)>,
@@ -54,13 +54,13 @@ impl Declarations {
             code.filter(|token| token.kind != TokenKind::Directive).collect();
         let words: Vec<&str> = code.iter().map(|token| token.text).collect();
         let line = |index: usize| code.get(index).map(|at| file.line_at(braces.start + at.offset));
-        let (mut all, mut scopes, mut index) = (Self::default(), Vec::<Scope<'_>>::new(), 0);
+        let (mut all, mut scopes, mut index) = (Self::default(), Vec::<OpenBlock<'_>>::new(), 0);
         while let Some(&word) = words.get(index) {
             let starts_statement = index > 0 && matches!(words[index - 1], "{" | "}" | ";" | ":");
             let starts_loop = words[index..].starts_with(&["for", "("]);
             let start = if starts_loop { index + 2 } else { index };
             if word == "{" || starts_loop {
-                scopes.push(Scope {
+                scopes.push(OpenBlock {
                     is_loop: starts_loop,
                     first_line: line(index).unwrap_or(0),
                     declared: Vec::new(),
@@ -90,7 +90,7 @@ impl Declarations {
                 if words.get(index + 1) != Some(&"else") {
                     ended.extend(std::iter::from_fn(|| scopes.pop_if(|scope| scope.is_loop)));
                 }
-                for Scope { first_line, declared, .. } in ended {
+                for OpenBlock { first_line, declared, .. } in ended {
                     for (name, mut declaration) in declared {
                         if !scopes.is_empty() {
                             let next = (index + 1..words.len()).find(|next| words[*next] != "}");

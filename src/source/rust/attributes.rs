@@ -13,7 +13,7 @@ pub struct KaniAttribute {
 
 /// Whether some code is compiled. `None` means that a feature or the target decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Compiled {
+pub struct CompiledBy {
     pub by_kani: Option<bool>,
     /// In a build that is neither Kani's nor a test.
     pub normally: Option<bool>,
@@ -22,13 +22,13 @@ pub struct Compiled {
 #[derive(Clone, Default)]
 pub struct Attributes {
     pub for_kani: Vec<KaniAttribute>,
-    pub compiled: Compiled,
+    pub compiled: CompiledBy,
 }
 
 const CONTRACT_WORDS: [&str; 3] = ["requires", "ensures", "loop_invariant"];
 const MAX_NESTING: usize = 16;
 
-impl Compiled {
+impl CompiledBy {
     pub fn within(self, outer: Self) -> Self {
         Self {
             by_kani: all([self.by_kani, outer.by_kani]),
@@ -45,7 +45,7 @@ impl Compiled {
     }
 }
 
-impl Default for Compiled {
+impl Default for CompiledBy {
     fn default() -> Self {
         Self { by_kani: Some(true), normally: Some(true) }
     }
@@ -72,8 +72,9 @@ impl Attributes {
             _ if nesting == MAX_NESTING => {}
             ["cfg"] => {
                 let holds = |is_kani| holds(arguments, is_kani, 0);
-                self.compiled =
-                    self.compiled.within(Compiled { by_kani: holds(true), normally: holds(false) });
+                self.compiled = self
+                    .compiled
+                    .within(CompiledBy { by_kani: holds(true), normally: holds(false) });
             }
             ["cfg_attr"] => {
                 let parts = split(arguments);
@@ -165,7 +166,7 @@ mod tests {
             ("#[cfg(feature = \"kani\")]", None, None),
             ("#[inline]", Some(true), Some(true)),
         ] {
-            assert_eq!(read(text).compiled, Compiled { by_kani, normally }, "{text}");
+            assert_eq!(read(text).compiled, CompiledBy { by_kani, normally }, "{text}");
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use toml_edit::{DocumentMut, Item as TomlItem, TableLike};
 
-use super::attributes::Compiled;
+use super::attributes::CompiledBy;
 use super::items::{Import, Item, ItemKind};
 use crate::model::code::{FunctionCode, Place, Role, StatementCode};
 use crate::model::only;
@@ -63,7 +63,7 @@ pub struct Entry {
     number: usize,
     /// The path of its module in the crate.
     pub module: Vec<String>,
-    pub compiled: Compiled,
+    pub compiled: CompiledBy,
     code: OnceLock<Arc<FunctionCode>>,
     /// The types, constants and macros that its text names.
     pub(super) named: OnceLock<Vec<ItemId>>,
@@ -240,7 +240,7 @@ impl Contents {
             };
             let outer = (1..=module.len()).filter_map(of_module);
             self.entries[index].compiled =
-                outer.fold(self.entries[index].compiled, Compiled::within);
+                outer.fold(self.entries[index].compiled, CompiledBy::within);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::attributes::{Attributes, Compiled};
+use super::attributes::{Attributes, CompiledBy};
 use super::{MAX_NESTING, children, descendants, macros, parse};
 use crate::model::names::NameSet;
 use crate::source::SourceFile;
@@ -60,7 +60,7 @@ struct Surroundings {
     modules: Vec<String>,
     owner: String,
     trait_: String,
-    compiled: Compiled,
+    compiled: CompiledBy,
     is_in_function: bool,
     depth: usize,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Evidence, LineEvidence, Meaning, Reader, Reading};
+use super::{Evidence, LineEvidence, Meaning, MentionedIn, Reader, Reading};
 use crate::model::code::{Call, Definition, DefinitionKind, FunctionText, Role};
 use crate::model::digest::Hasher;
 use crate::model::scope::{
@@ -73,7 +73,7 @@ impl<R: Reader> Assembly<'_, R> {
     fn follow(&mut self, reading: &Reading<R::Id>, usage: Usage) {
         for (mention, meaning) in &reading.uses {
             let usage = match usage {
-                _ if mention.context == Context::Assumption => Usage::Assumed,
+                _ if mention.context == MentionedIn::Assumption => Usage::Assumed,
                 Usage::Assumed => Usage::Assumed,
                 _ if !meaning.is_certain => Usage::PerhapsCalled,
                 _ => usage.min(Usage::Called),
@@ -157,7 +157,7 @@ impl<R: Reader> Assembly<'_, R> {
         let (mut in_code, mut in_all) = (0u64, 0u64);
         let mut seen = FxHashSet::default();
         for (mention, meaning) in &reading.uses {
-            let is_in_clause = mention.context != Context::Code;
+            let is_in_clause = mention.context != MentionedIn::Code;
             let call =
                 |name: &str| Call { name: name.to_owned(), line: mention.line, is_in_clause };
             calls.extend(meaning.functions.iter().map(|id| call(&self.reader.code(*id).name)));
@@ -228,7 +228,7 @@ struct Definitions {
 impl Definitions {
     fn add<Id>(&mut self, reading: &Reading<Id>, is_proof_text: bool) {
         for (mention, meaning) in &reading.uses {
-            let is_in_proof = is_proof_text || mention.context == Context::Assumption;
+            let is_in_proof = is_proof_text || mention.context == MentionedIn::Assumption;
             let address = Arc::<Meaning<Id>>::as_ptr(meaning).cast();
             if self.seen.insert((address, is_in_proof)) {
                 meaning

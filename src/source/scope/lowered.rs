@@ -29,12 +29,12 @@ pub struct Lowered {
 pub struct Mention {
     pub name: String,
     pub line: u32,
-    pub context: Context,
+    pub context: MentionedIn,
     pub is_called: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Context {
+pub enum MentionedIn {
     Code,
     Assertion,
     /// An assumption, or a clause of a contract.
@@ -139,9 +139,9 @@ impl Lowered {
         let code = without_clauses(&syntax.body, &mut clauses);
         let mut mentions = Vec::new();
         for variable in &syntax.variables {
-            add_mentions(&variable.type_, 0, Context::Code, &mut mentions);
+            add_mentions(&variable.type_, 0, MentionedIn::Code, &mut mentions);
         }
-        add_mentions(&syntax.body, 0, Context::Code, &mut mentions);
+        add_mentions(&syntax.body, 0, MentionedIn::Code, &mut mentions);
         let is_loop = |part: &Expression| match part.operation() {
             Some((Operator::Loop, [condition, _])) => condition.constant() != Some(0),
             Some((Operator::Other, [Expression::Name(label), ..])) => label == "goto_statement",
@@ -231,7 +231,12 @@ fn behaviour(code: &Expression, syntax: &Syntax) -> u64 {
     hasher.number(digest).finish()
 }
 
-fn add_mentions(expression: &Expression, line: u32, context: Context, found: &mut Vec<Mention>) {
+fn add_mentions(
+    expression: &Expression,
+    line: u32,
+    context: MentionedIn,
+    found: &mut Vec<Mention>,
+) {
     let mention =
         |name: &String, is_called| Mention { name: name.clone(), line, context, is_called };
     match expression {
@@ -240,8 +245,10 @@ fn add_mentions(expression: &Expression, line: u32, context: Context, found: &mu
         Expression::Placed(placed) => add_mentions(&placed.expression, placed.line, context, found),
         Expression::Operation(operator, operands) => {
             let context = match operator {
-                Operator::Clause(ClauseKind::Asserts | ClauseKind::Covers) => Context::Assertion,
-                Operator::Clause(_) => Context::Assumption,
+                Operator::Clause(ClauseKind::Asserts | ClauseKind::Covers) => {
+                    MentionedIn::Assertion
+                }
+                Operator::Clause(_) => MentionedIn::Assumption,
                 _ => context,
             };
             let rest = match (operator, &operands[..]) {

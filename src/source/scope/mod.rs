@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub(super) use self::lowered::{Context, Locals, Lowered, Mention, too_deep, written};
+pub(super) use self::lowered::{Locals, Lowered, Mention, MentionedIn, too_deep, written};
 pub use self::reuse::KnownScopes;
 use super::{Body, SourceTree};
 use crate::model::check::CheckClass;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AppliedMark, Description, Matching, Replay, State, Validation};
 use super::{Site, TraceStep};
-use crate::model::{account, diff, finding as model, state};
+use crate::model::{diff, explanation, finding as model, state};
 use crate::store::convert::{same_fields, same_variants};
 use crate::store::{Convert, is_default};
 
@@ -30,7 +30,8 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "is_default")]
     pub site: Option<Site>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub account: Account,
+    #[serde(rename = "account")]
+    pub explanation: Account,
     pub description: Description,
     /// The steps of the representative trace that matter most.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -144,7 +145,7 @@ impl Convert<diff::FindingChange> for Finding {
                 check: self.check.clone(),
                 is_within_bounds: self.is_within_bounds,
                 site: self.site.convert(),
-                account: self.account.convert(),
+                explanation: self.explanation.convert(),
                 description: self.description.convert(),
                 steps: self.steps.convert(),
                 trail: self.trail.convert().unwrap_or_default(),
@@ -179,7 +180,7 @@ impl Convert<Finding> for diff::FindingChange {
             check: self.check.clone(),
             is_within_bounds: self.is_within_bounds,
             site: self.site.convert(),
-            account: self.account.convert(),
+            explanation: self.explanation.convert(),
             description: self.description.convert(),
             steps: self.steps.convert(),
             length: self.length,
@@ -221,7 +222,7 @@ impl Convert<Trail> for model::Trail {
     }
 }
 
-same_fields!(Account, account::Account { expression, claim, values, inputs, test });
+same_fields!(Account, explanation::Explanation { expression, claim, values, inputs, test });
 same_fields!(ChangedLine, model::ChangedLine { file, line, edit, text });
 same_variants!(Edit, model::Edit { Changed, Added, Moved, DeletedBefore, LacksBody });
 same_fields!(TraceAddress, model::TraceAddress { witness, output, index, logged_site });

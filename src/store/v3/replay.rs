@@ -65,7 +65,7 @@ same_fields!(Replay, replay::Replay { outcome, reason, detail, chosen_values, te
 same_variants!(Outcome, replay::Outcome { Confirmed, NotReproduced, NotReplayable });
 same_variants!(
     Obstacle,
-    replay::Obstacle {
+    replay::ReplayObstacle {
         NoWitness,
         NoProgram,
         MissingValues,

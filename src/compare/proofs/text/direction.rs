@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition::{Condition, Facts};
-use super::normal::{Claim, Normal};
+use super::normal::{Conjunct, Normal};
 use super::steps::Origin;
 
 /// Assumptions are compared at no more calls and assertions than these.
@@ -20,7 +20,7 @@ pub struct Excess<'a> {
     pub is_guard: bool,
 }
 
-pub enum Outcome<'a> {
+pub enum Difference<'a> {
     Same,
     /// The version on this side says all that the other does, and more.
     More(usize, Vec<Excess<'a>>),
@@ -39,7 +39,7 @@ type Point = (usize, Option<usize>);
 
 /// Compares what holds at each call and assertion that both versions have. `matters_at_end` is for
 /// a stub, whose assumptions limit its caller.
-pub fn of_assumptions<'a>(forms: &[Normal<'a>; 2], matters_at_end: bool) -> Outcome<'a> {
+pub fn of_assumptions<'a>(forms: &[Normal<'a>; 2], matters_at_end: bool) -> Difference<'a> {
     let mut points = shared_points(forms);
     let has_own_call = forms
         .iter()
@@ -48,8 +48,11 @@ pub fn of_assumptions<'a>(forms: &[Normal<'a>; 2], matters_at_end: bool) -> Outc
     if matters_at_end || points.is_empty() && !has_own_call {
         points.push([(usize::MAX, None); 2]);
     }
-    let mut outcome =
-        if have_same(forms, |form| &form.assumptions) { Outcome::Same } else { Outcome::Different };
+    let mut outcome = if have_same(forms, |form| &form.assumptions) {
+        Difference::Same
+    } else {
+        Difference::Different
+    };
     let mut seen = FxHashSet::default();
     let count = |side: usize, step: usize| {
         forms[side].assumptions.partition_point(|claim| claim.step < step)
@@ -72,25 +75,25 @@ pub fn of_assumptions<'a>(forms: &[Normal<'a>; 2], matters_at_end: bool) -> Outc
             form.assumptions[..count(side, step)].iter().map(Stated::of).chain(guards).collect()
         });
         match (compare(forms, &stated), &mut outcome) {
-            (Outcome::More(NEW, found), Outcome::More(NEW, known)) => known.extend(found),
-            (_, Outcome::More(NEW, _)) | (Outcome::Same, _) => {}
-            (Outcome::More(OLD, found), Outcome::More(OLD, known)) => known.extend(found),
+            (Difference::More(NEW, found), Difference::More(NEW, known)) => known.extend(found),
+            (_, Difference::More(NEW, _)) | (Difference::Same, _) => {}
+            (Difference::More(OLD, found), Difference::More(OLD, known)) => known.extend(found),
             (found, _) => outcome = found,
         }
     }
     outcome
 }
 
-pub fn of_assertions<'a>(forms: &[Normal<'a>; 2]) -> Outcome<'a> {
+pub fn of_assertions<'a>(forms: &[Normal<'a>; 2]) -> Difference<'a> {
     if have_same(forms, |form| &form.assertions) {
-        return Outcome::Same;
+        return Difference::Same;
     }
     match compare(
         forms,
         &forms.each_ref().map(|form| form.assertions.iter().map(Stated::of).collect()),
     ) {
-        Outcome::Same => Outcome::Different,
-        Outcome::More(side, excess) => Outcome::More(
+        Difference::Same => Difference::Different,
+        Difference::More(side, excess) => Difference::More(
             side,
             excess.into_iter().map(|excess| blame_guard(forms, side, excess)).collect(),
         ),
@@ -103,7 +106,7 @@ pub fn lost_assertions<'a>([old, new]: &[Normal<'a>; 2]) -> Vec<Origin<'a>> {
     let counts =
         [old, new].map(|form| counts(form.assertions.iter().map(|claim| claim.condition.digest())));
     let facts = Facts::new(new.assertions.iter().map(|claim| &claim.condition));
-    let is_lost = |claim: &&Claim<'_>| match counts[NEW].get(&claim.condition.digest()) {
+    let is_lost = |claim: &&Conjunct<'_>| match counts[NEW].get(&claim.condition.digest()) {
         Some(left) => *left < counts[OLD][&claim.condition.digest()],
         None => facts.imply(&claim.condition) != Some(true),
     };
@@ -128,7 +131,7 @@ fn counts(digests: impl Iterator<Item = u64>) -> FxHashMap<u64, usize> {
 
 fn have_same<'a>(
     forms: &[Normal<'a>; 2],
-    claims: impl for<'n> Fn(&'n Normal<'a>) -> &'n [Claim<'a>],
+    claims: impl for<'n> Fn(&'n Normal<'a>) -> &'n [Conjunct<'a>],
 ) -> bool {
     let [old, new] = forms
         .each_ref()
@@ -165,7 +168,7 @@ fn shared_points(forms: &[Normal<'_>; 2]) -> Vec<[Point; 2]> {
     points
 }
 
-fn compare<'a>(forms: &[Normal<'a>; 2], stated: &[Vec<Stated<'_, 'a>>; 2]) -> Outcome<'a> {
+fn compare<'a>(forms: &[Normal<'a>; 2], stated: &[Vec<Stated<'_, 'a>>; 2]) -> Difference<'a> {
     let own = [OLD, NEW].map(|side| {
         let others: FxHashSet<u64> =
             stated[1 - side].iter().map(|other| other.condition.digest()).collect();
@@ -188,8 +191,8 @@ fn compare<'a>(forms: &[Normal<'a>; 2], stated: &[Vec<Stated<'_, 'a>>; 2]) -> Ou
             .collect()
     });
     let side = match unproved.each_ref().map(Vec::is_empty) {
-        [true, true] => return Outcome::Same,
-        [false, false] => return Outcome::Different,
+        [true, true] => return Difference::Same,
+        [false, false] => return Difference::Different,
         [true, false] => NEW,
         [false, true] => OLD,
     };
@@ -206,7 +209,7 @@ fn compare<'a>(forms: &[Normal<'a>; 2], stated: &[Vec<Stated<'_, 'a>>; 2]) -> Ou
         is_guard: own.is_guard,
     };
     let excess: Vec<Excess<'a>> = evidence.map(excess).collect();
-    if excess.is_empty() { Outcome::Different } else { Outcome::More(side, excess) }
+    if excess.is_empty() { Difference::Different } else { Difference::More(side, excess) }
 }
 
 /// An assertion that reads the same in both versions may differ in the conditions around it.
@@ -240,7 +243,7 @@ fn blame_guard<'a>(forms: &[Normal<'a>; 2], side: usize, excess: Excess<'a>) -> 
 }
 
 impl<'n, 'a> Stated<'n, 'a> {
-    fn of(claim: &'n Claim<'a>) -> Self {
+    fn of(claim: &'n Conjunct<'a>) -> Self {
         Self { condition: &claim.condition, origin: claim.origin, is_guard: false }
     }
 }

@@ -23,7 +23,7 @@ pub fn assume<'a>(versions: &mut [Unfolded<'a>; 2], surroundings: [&dyn Surround
     for side in [0, 1] {
         let [old, new] = &mut *versions;
         let (fixed, free) = if side == 0 { (old, &*new) } else { (new, &*old) };
-        let values = Values { version: fixed, surroundings: surroundings[side] };
+        let values = ValueInspector { version: fixed, surroundings: surroundings[side] };
         let narrowed: Vec<(usize, &Local<'_>)> = (identities[side].iter().enumerate())
             .filter_map(|(local, identity)| Some((local, &free.locals[identity.partner?])))
             .filter(|(local, input)| {
@@ -38,12 +38,12 @@ pub fn assume<'a>(versions: &mut [Unfolded<'a>; 2], surroundings: [&dyn Surround
 }
 
 /// The values of one version.
-struct Values<'v, 'a> {
+struct ValueInspector<'v, 'a> {
     version: &'v Unfolded<'a>,
     surroundings: &'v dyn Surroundings<'a>,
 }
 
-impl<'a> Values<'_, 'a> {
+impl<'a> ValueInspector<'_, 'a> {
     /// Whether `local` admits only a part of the other version's `input`.
     fn narrows(
         &self,
@@ -161,7 +161,7 @@ fn name_fixed_arguments<'a>(
     surroundings: &dyn Surroundings<'a>,
 ) {
     let mut replaced = Vec::new();
-    let (with_inputs, values) = (sole_uses(free), Values { version: fixed, surroundings });
+    let (with_inputs, values) = (sole_uses(free), ValueInspector { version: fixed, surroundings });
     for (head, (whole, origin)) in sole_uses(fixed) {
         let Some((other, _)) = with_inputs.get(&head) else { continue };
         for (slot, (own, other)) in operands(whole).iter().zip(operands(other)).enumerate().skip(1)

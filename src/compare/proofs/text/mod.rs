@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use self::direction::{NEW, OLD, Outcome};
+use self::direction::{Difference, NEW, OLD};
 use self::pieces::{Piece, PieceKind, TaskVersion, VersionNames};
 use self::wording::Wording;
 use super::Versions;
@@ -99,28 +99,28 @@ impl TextChanges {
         self.edited_assertions.extend(lost.iter().map(|origin| origin.place()));
 
         let is_unclear = piece.kind == PieceKind::Unclear || wording.follows_interface();
-        if is_unclear && !matches!(assumptions, Outcome::Same) {
-            assumptions = Outcome::Different;
+        if is_unclear && !matches!(assumptions, Difference::Same) {
+            assumptions = Difference::Different;
         }
         let is_in_changed_code = piece.kind == PieceKind::Clauses { has_code_changed: true };
         if is_in_changed_code && lost.iter().all(|origin| wording.has_moved(*origin)) {
             // New code comes with its assertions, and code that moves takes them along.
-            assertions = Outcome::Same;
-        } else if (is_unclear || is_in_changed_code) && !matches!(assertions, Outcome::Same) {
-            assertions = Outcome::Different;
+            assertions = Difference::Same;
+        } else if (is_unclear || is_in_changed_code) && !matches!(assertions, Difference::Same) {
+            assertions = Difference::Different;
         }
-        let is_narrower = matches!(assumptions, Outcome::More(NEW, _));
-        let is_wider = matches!(assumptions, Outcome::More(OLD, _));
+        let is_narrower = matches!(assumptions, Difference::More(NEW, _));
+        let is_wider = matches!(assumptions, Difference::More(OLD, _));
         self.edits_inputs |= is_narrower
-            || matches!(assumptions, Outcome::Different)
+            || matches!(assumptions, Difference::Different)
             || !has_same_effects && !is_wider;
 
         let has_other_edits = !has_same_effects
             || [&assumptions, &assertions]
                 .iter()
-                .any(|outcome| matches!(outcome, Outcome::Different));
+                .any(|outcome| matches!(outcome, Difference::Different));
         let mut changes = Vec::new();
-        if let Outcome::More(side, excess) = assumptions {
+        if let Difference::More(side, excess) = assumptions {
             let word = if side == NEW {
                 |edit| ScopeChange::AssumesMore { edit }
             } else {
@@ -128,7 +128,7 @@ impl TextChanges {
             };
             changes.extend(excess.into_iter().map(|excess| wording.change(side, excess, word)));
         }
-        if let Outcome::More(side, excess) = assertions {
+        if let Difference::More(side, excess) = assertions {
             let word = if side == NEW {
                 |edit| ScopeChange::AssertsMore { edit }
             } else {

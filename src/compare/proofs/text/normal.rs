@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::condition::{Condition, Values};
 use super::steps::{Local, Origin, Start, Step, StepKind, Unfolded};
-use super::values::{Terms, Value};
+use super::values::{FoldedValue, Terms};
 use super::variables::{self, Identity};
 use crate::model::digest::Hasher;
 use crate::model::expression::{Expression, Operator};
@@ -16,7 +16,7 @@ use crate::model::scope::Reach;
 const MAX_GUARDS: usize = 64;
 
 /// What the names of one version mean in the other.
-pub trait Names {
+pub trait Vocabulary {
     /// The name that the new version has for it.
     fn current<'n>(&'n self, name: &'n str) -> &'n str;
     /// The other version lacks this function, or gives it other parameters.
@@ -29,8 +29,8 @@ pub trait Names {
 #[derive(Default)]
 pub struct Normal<'a> {
     /// One for each conjunct.
-    pub assumptions: Vec<Claim<'a>>,
-    pub assertions: Vec<Claim<'a>>,
+    pub assumptions: Vec<Conjunct<'a>>,
+    pub assertions: Vec<Conjunct<'a>>,
     pub effects: Vec<Effect<'a>>,
     /// The digests of its declarations and annotations.
     pub rest: Vec<u64>,
@@ -38,7 +38,7 @@ pub struct Normal<'a> {
     pub terms: Terms,
 }
 
-pub struct Claim<'a> {
+pub struct Conjunct<'a> {
     /// With its guards: either they do not hold, or it does.
     pub condition: Condition,
     /// A digest without its guards.
@@ -70,20 +70,20 @@ struct Normalizer<'a, 'r> {
     version: &'a Unfolded<'a>,
     other: &'a Unfolded<'a>,
     identities: &'r [Identity],
-    names: &'r dyn Names,
+    names: &'r dyn Vocabulary,
     /// The steps with an effect that both versions have.
     shared: &'r FxHashSet<usize>,
     /// The variables that an effect of only one version may change.
     disturbed: &'r FxHashSet<u64>,
     abbreviations: &'r FxHashSet<usize>,
-    values: Vec<Option<Value>>,
+    values: Vec<Option<FoldedValue>>,
     /// How many shared effects have happened.
     time: u64,
     normal: Normal<'a>,
 }
 
 /// The first pass finds the effects that both versions have. They are the clock of the second.
-pub fn forms<'a>(versions: [&'a Unfolded<'a>; 2], names: [&dyn Names; 2]) -> [Normal<'a>; 2] {
+pub fn forms<'a>(versions: [&'a Unfolded<'a>; 2], names: [&dyn Vocabulary; 2]) -> [Normal<'a>; 2] {
     let identities = variables::identities(versions);
     let abbreviations = [0, 1].map(|side| abbreviations(versions[side], versions[1 - side]));
     let pass = |shared: &[FxHashSet<usize>; 2], disturbed: &FxHashSet<u64>| {
@@ -204,10 +204,10 @@ impl<'a> Normalizer<'a, '_> {
                     own.clone(),
                 ]);
                 if whole.terms().len() > MAX_GUARDS {
-                    whole = self
-                        .normal
-                        .terms
-                        .truth(&Value { is_doubtful: true, ..Value::opaque(whole.digest()) });
+                    whole = self.normal.terms.truth(&FoldedValue {
+                        is_doubtful: true,
+                        ..FoldedValue::opaque(whole.digest())
+                    });
                 }
                 self.normal.guards.push(Branch {
                     own,
@@ -268,7 +268,7 @@ impl<'a> Normalizer<'a, '_> {
                 condition = Condition::within(key, Values::between(0, 0));
             }
             if condition != Condition::TRUE {
-                claims.push(Claim {
+                claims.push(Conjunct {
                     condition,
                     key,
                     step: index,
@@ -307,7 +307,7 @@ impl<'a> Normalizer<'a, '_> {
                 && is_input(&partner.start)
                 && !identity.is_mutable
         });
-        let own = Value::opaque(Hasher::new("local").number(identity.id).finish());
+        let own = FoldedValue::opaque(Hasher::new("local").number(identity.id).finish());
         let is_new = partner.is_none() && !self.names.shares_all_variables();
         if is_limited_input {
             let limits = first.as_ref().map_or(local.type_.range(), |first| first.range);
@@ -335,10 +335,10 @@ impl<'a> Normalizer<'a, '_> {
                     && local.value().is_some_and(|value| value.has(Operator::Call))
                     && !self.abbreviations.contains(&index) =>
             {
-                Value { is_doubtful: true, ..first }
+                FoldedValue { is_doubtful: true, ..first }
             }
             Some(first) => first,
-            None => Value { range: local.type_.range(), is_doubtful: is_new, ..own },
+            None => FoldedValue { range: local.type_.range(), is_doubtful: is_new, ..own },
         });
     }
 
@@ -347,15 +347,15 @@ impl<'a> Normalizer<'a, '_> {
         self.normal.terms.truth(&value)
     }
 
-    fn value(&mut self, expression: &Expression) -> Value {
+    fn value(&mut self, expression: &Expression) -> FoldedValue {
         match expression {
-            Expression::Number(number) => Value::number(*number),
+            Expression::Number(number) => FoldedValue::number(*number),
             Expression::Name(name) => self.name(name).at_time(self.time),
             Expression::Placed(placed) => self.value(&placed.expression),
             Expression::Variable(local) => {
                 let identity = self.identities[*local];
                 let mut value =
-                    self.values[*local].clone().unwrap_or_else(|| Value::opaque(identity.id));
+                    self.values[*local].clone().unwrap_or_else(|| FoldedValue::opaque(identity.id));
                 value.is_doubtful |= self.disturbed.contains(&identity.id);
                 if identity.is_mutable { value.at_time(self.time) } else { value }
             }
@@ -363,8 +363,8 @@ impl<'a> Normalizer<'a, '_> {
         }
     }
 
-    fn operation(&mut self, operator: Operator, operands: &[Expression]) -> Value {
-        let values: Vec<Value> = match (operator, operands) {
+    fn operation(&mut self, operator: Operator, operands: &[Expression]) -> FoldedValue {
+        let values: Vec<FoldedValue> = match (operator, operands) {
             (Operator::Cast, [type_, value]) => return self.value(value).converted_to(type_),
             (Operator::Dereference, [Expression::Operation(Operator::Address, inner)])
                 if inner.len() == 1 =>
@@ -374,9 +374,9 @@ impl<'a> Normalizer<'a, '_> {
             (Operator::Member, [object, Expression::Name(field)]) => {
                 vec![
                     self.value(object),
-                    Value {
+                    FoldedValue {
                         is_doubtful: self.names.is_own_field(field),
-                        ..Value::opaque(Hasher::of([&**field]))
+                        ..FoldedValue::opaque(Hasher::of([&**field]))
                     },
                 ]
             }
@@ -390,10 +390,10 @@ impl<'a> Normalizer<'a, '_> {
         if operator == Operator::Dereference { value.at_time(self.time) } else { value }
     }
 
-    fn name(&self, name: &str) -> Value {
-        Value {
+    fn name(&self, name: &str) -> FoldedValue {
+        FoldedValue {
             is_doubtful: self.names.is_own_function(name),
-            ..Value::opaque(Hasher::of([self.names.current(name)]))
+            ..FoldedValue::opaque(Hasher::of([self.names.current(name)]))
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::normal::Names;
+use super::normal::Vocabulary;
 use super::steps::{Origin, Routine, StepKind, Unfolded};
 use super::unfold::{Surroundings, Unfolder};
 use super::{fixed_values, inputs};
@@ -261,7 +261,7 @@ impl<'a> Surroundings<'a> for TaskVersion<'a, '_> {
     }
 }
 
-impl Names for VersionNames<'_, '_> {
+impl Vocabulary for VersionNames<'_, '_> {
     fn current<'n>(&'n self, name: &'n str) -> &'n str {
         let meant = self.side.called_by(name).next().map_or(name, |function| &function.code.name);
         if self.side.is_old { self.side.versions.functions.new_name(meant) } else { meant }

@@ -10,7 +10,7 @@ use crate::model::expression::{Expression, Operator};
 const MAX_SIZE: usize = 400;
 
 #[derive(Clone)]
-pub struct Value {
+pub struct FoldedValue {
     pub digest: u64,
     pub form: Form,
     pub range: Option<(i128, i128)>,
@@ -26,7 +26,7 @@ pub enum Form {
     /// Its bits, as a number that is ordered as it is.
     Float(i128),
     /// The first value if the condition holds, and else the second.
-    Choice(Rc<(Condition, Value, Value)>),
+    Choice(Rc<(Condition, FoldedValue, FoldedValue)>),
 }
 
 /// What the terms of conditions stand for.
@@ -37,7 +37,7 @@ pub struct Terms {
     pub ranges: rustc_hash::FxHashMap<u64, Condition>,
 }
 
-impl Value {
+impl FoldedValue {
     pub fn opaque(digest: u64) -> Self {
         Self { digest, form: Form::Opaque, range: None, is_doubtful: false, size: 1 }
     }
@@ -100,47 +100,54 @@ impl Value {
 }
 
 impl Terms {
-    pub fn operation(&mut self, operator: Operator, operands: &[Value]) -> Value {
-        let numbers: Option<Vec<i128>> = operands.iter().map(Value::constant).collect();
+    pub fn operation(&mut self, operator: Operator, operands: &[FoldedValue]) -> FoldedValue {
+        let numbers: Option<Vec<i128>> = operands.iter().map(FoldedValue::constant).collect();
         let opaque = || {
-            Value::opaque(operator.digest(operands.iter().map(|operand| operand.digest).collect()))
+            FoldedValue::opaque(
+                operator.digest(operands.iter().map(|operand| operand.digest).collect()),
+            )
         };
         let value = match (numbers.and_then(|numbers| operator.apply(&numbers)), operator, operands)
         {
-            (Some(number), ..) => Value::number(number),
-            (_, Operator::Float, [Value { form: Form::Number(bits), .. }]) => {
-                Value { form: Form::Float(*bits), ..opaque() }
+            (Some(number), ..) => FoldedValue::number(number),
+            (_, Operator::Float, [FoldedValue { form: Form::Number(bits), .. }]) => {
+                FoldedValue { form: Form::Float(*bits), ..opaque() }
             }
-            (_, Operator::Not, [value]) => Value::of_condition(self.truth(value).negated()),
-            (_, Operator::And, _) => {
-                Value::of_condition(Condition::all(operands.iter().map(|value| self.truth(value))))
-            }
-            (_, Operator::Or, _) => {
-                Value::of_condition(Condition::any(operands.iter().map(|value| self.truth(value))))
-            }
+            (_, Operator::Not, [value]) => FoldedValue::of_condition(self.truth(value).negated()),
+            (_, Operator::And, _) => FoldedValue::of_condition(Condition::all(
+                operands.iter().map(|value| self.truth(value)),
+            )),
+            (_, Operator::Or, _) => FoldedValue::of_condition(Condition::any(
+                operands.iter().map(|value| self.truth(value)),
+            )),
             (_, Operator::If, [test, then, otherwise]) => {
-                Value::choice(self.truth(test), then.clone(), otherwise.clone())
+                FoldedValue::choice(self.truth(test), then.clone(), otherwise.clone())
             }
             (_, Operator::Less, [left, right]) => {
-                Value::of_condition(self.order(left, right, (i128::MIN, -1)))
+                FoldedValue::of_condition(self.order(left, right, (i128::MIN, -1)))
             }
             (_, Operator::LessOrEqual, [left, right]) => {
-                Value::of_condition(self.order(left, right, (i128::MIN, 0)))
+                FoldedValue::of_condition(self.order(left, right, (i128::MIN, 0)))
             }
             (_, Operator::Equal, [left, right]) => {
-                Value::of_condition(self.order(left, right, (0, 0)))
+                FoldedValue::of_condition(self.order(left, right, (0, 0)))
             }
             _ => opaque(),
         };
-        Value { is_doubtful: operands.iter().any(|operand| operand.is_doubtful), ..value }
+        FoldedValue { is_doubtful: operands.iter().any(|operand| operand.is_doubtful), ..value }
     }
 
-    pub fn truth(&mut self, value: &Value) -> Condition {
-        self.order(value, &Value::number(0), (0, 0)).negated()
+    pub fn truth(&mut self, value: &FoldedValue) -> Condition {
+        self.order(value, &FoldedValue::number(0), (0, 0)).negated()
     }
 
     /// That `left - right` lies between two ends, each of which is -1, 0, 1 or unbounded.
-    fn order(&mut self, left: &Value, right: &Value, (least, greatest): (i128, i128)) -> Condition {
+    fn order(
+        &mut self,
+        left: &FoldedValue,
+        right: &FoldedValue,
+        (least, greatest): (i128, i128),
+    ) -> Condition {
         let is_open = |end: i128| end == i128::MIN || end == i128::MAX;
         let around = |middle: i128| {
             let moved = |end: i128| if is_open(end) { end } else { middle.saturating_add(end) };

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use self::view::View;
-pub use self::words::{Fact, Wording};
+pub use self::words::{Fact, Verbosity};
 
 /// Rises with everything that happens to the memory. One step of a trace may take many ticks.
 pub type Time = u32;
@@ -24,7 +24,7 @@ pub type CallId = usize;
 pub struct Memory {
     pub objects: Vec<Object>,
     pub parts: Vec<Part>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<Activation>,
     /// What the failing check reads.
     pub read_by_failure: Vec<PartId>,
     /// The language has references to whole objects, as Java does, and no addresses.
@@ -43,7 +43,7 @@ pub struct Memory {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Call {
+pub struct Activation {
     pub function: Rc<str>,
     pub caller: Option<CallId>,
     pub thread: u32,
@@ -146,7 +146,7 @@ impl Memory {
         self.now
     }
 
-    pub fn add_call(&mut self, call: Call) -> CallId {
+    pub fn add_call(&mut self, call: Activation) -> CallId {
         self.calls.push(call);
         self.calls.len() - 1
     }

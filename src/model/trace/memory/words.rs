@@ -19,7 +19,7 @@ pub struct Fact {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wording {
+pub enum Verbosity {
     Full,
     /// Without the places where blocks were allocated.
     Short,
@@ -32,7 +32,7 @@ impl fmt::Display for Fact {
 }
 
 impl View<'_> {
-    pub fn fact(self, part: PartId, wording: Wording) -> Option<Fact> {
+    pub fn fact(self, part: PartId, wording: Verbosity) -> Option<Fact> {
         Some(Fact { value: self.value(part, wording)?, name: self.name(part)? })
     }
 
@@ -115,7 +115,7 @@ impl View<'_> {
     }
 
     /// A scalar, or the first few scalars of a structure or an array. No number is ever cut.
-    pub fn value(self, part: PartId, wording: Wording) -> Option<String> {
+    pub fn value(self, part: PartId, wording: Verbosity) -> Option<String> {
         let memory = self.memory;
         if memory.parts[part].members.is_empty() {
             return memory.scalar_in_words(self.scalar(part)?, wording);
@@ -128,7 +128,7 @@ impl View<'_> {
                 shown.push("…".to_owned());
                 break;
             }
-            let value = self.value(leaf, Wording::Short).unwrap_or_else(|| "?".to_owned());
+            let value = self.value(leaf, Verbosity::Short).unwrap_or_else(|| "?".to_owned());
             let member = match &memory.path(part, leaf)[..] {
                 [Member::Element(index)] if *index == position as u64 => value,
                 path => format!("{} = {value}", text_of(path).trim_start_matches('.')),
@@ -141,7 +141,7 @@ impl View<'_> {
 }
 
 impl Memory {
-    pub fn scalar_in_words(&self, scalar: &Scalar, wording: Wording) -> Option<String> {
+    pub fn scalar_in_words(&self, scalar: &Scalar, wording: Verbosity) -> Option<String> {
         Some(match scalar {
             Scalar::Unknown => return None,
             Scalar::Integer(number) => number.to_string(),
@@ -177,7 +177,7 @@ impl Memory {
     }
 
     /// A variable's name, or such as `the 8 bytes allocated at harness.c:9`.
-    pub fn object_in_words(&self, object: &Object, wording: Wording) -> String {
+    pub fn object_in_words(&self, object: &Object, wording: Verbosity) -> String {
         let ObjectKind::Block { bytes, number } = object.kind else {
             return object.name.to_string();
         };
@@ -191,8 +191,8 @@ impl Memory {
             None => format!("{which} block"),
         };
         match wording {
-            Wording::Full => format!("{block} allocated at {}", object.name),
-            Wording::Short => block,
+            Verbosity::Full => format!("{block} allocated at {}", object.name),
+            Verbosity::Short => block,
         }
     }
 }

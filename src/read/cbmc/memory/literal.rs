@@ -27,13 +27,13 @@ impl<'a> From<&'a str> for Lvalue<'a> {
 pub struct Target<'t> {
     pub root: &'t str,
     pub path: Vec<Member>,
-    pub extent: Extent,
+    pub extent: UpdatedPart,
     /// CBMC writes a cast where a pointer of another type leads to the variable.
     pub is_cast: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum UpdatedPart {
     Whole,
     /// As in `byte_extract_little_endian(block, 2l, char [8])`.
     BytesFrom(u64),
@@ -48,21 +48,21 @@ impl<'t> Target<'t> {
             return Some(Self {
                 root: text,
                 path: Vec::new(),
-                extent: Extent::Whole,
+                extent: UpdatedPart::Whole,
                 is_cast: false,
             });
         }
-        let (mut place, mut extent) = (text, Extent::Whole);
+        let (mut place, mut extent) = (text, UpdatedPart::Whole);
         if let Some((_, arguments)) = text.split_once("_endian(") {
             let mut arguments = Items { rest: arguments };
             place = arguments.next()?;
             let offset = arguments.next().and_then(|offset| tokens::integer(plain(offset)));
             let offset = offset.and_then(|offset| offset.try_into().ok());
-            extent = offset.map_or(Extent::Unknown, Extent::BytesFrom);
+            extent = offset.map_or(UpdatedPart::Unknown, UpdatedPart::BytesFrom);
         }
         if place.contains("_endian(") {
             return Some(Self {
-                extent: Extent::Unknown,
+                extent: UpdatedPart::Unknown,
                 ..Self::parse(place.rsplit_once("_endian(")?.1.split(',').next()?)?
             });
         }
@@ -77,7 +77,7 @@ impl<'t> Target<'t> {
         let (root, rest) = split_name(&place[start..]);
         let (path, rest) = members(rest)?;
         if !rest.trim_matches(')').is_empty() {
-            extent = Extent::Unknown;
+            extent = UpdatedPart::Unknown;
         }
         Some(Self { root, path, extent, is_cast: start > 0 })
     }

@@ -14,13 +14,15 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::literal::{Extent, Lvalue, Target};
+use self::literal::{Lvalue, Target, UpdatedPart};
 use super::check::{Location, function_name};
 use super::java;
 use super::places::Places;
 use super::trace::{Action, Event, INITIALIZER, is_bookkeeping, result_function};
 use crate::model::paths;
-use crate::model::trace::memory::{Call, CallId, Memory, ObjectId, ObjectKind, PartId, Time, View};
+use crate::model::trace::memory::{
+    Activation, CallId, Memory, ObjectId, ObjectKind, PartId, Time, View,
+};
 use crate::model::value::Literal;
 use crate::source::c::scopes::Declaration;
 use crate::source::c::tokens;
@@ -100,7 +102,9 @@ struct Assignment<'e, 'a> {
 
 impl Assignment<'_, '_> {
     fn is_whole(&self) -> bool {
-        self.target.path.is_empty() && self.target.extent == Extent::Whole && !self.target.is_cast
+        self.target.path.is_empty()
+            && self.target.extent == UpdatedPart::Whole
+            && !self.target.is_cast
     }
 }
 
@@ -205,7 +209,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn enter(&mut self, function: &str) {
-        let call = self.memory.add_call(Call {
+        let call = self.memory.add_call(Activation {
             function: function.into(),
             caller: self.stack().last().map(|frame| frame.call),
             thread: self.thread as u32,
@@ -421,7 +425,7 @@ impl<'a> Recorder<'a> {
         // The library writes a whole structure, and then each of its scalars again.
         let is_repeated = assignment.event.location.is_built_in()
             && !self.memory.parts[part].members.is_empty()
-            && assignment.target.extent == Extent::Whole;
+            && assignment.target.extent == UpdatedPart::Whole;
         if !is_repeated {
             self.memory.note_assignment(part);
         }

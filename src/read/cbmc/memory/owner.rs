@@ -1,13 +1,13 @@
 //! Which variable CBMC means by a name.
 
 use super::address::WrittenAddress;
-use super::literal::{Extent, plain};
+use super::literal::{UpdatedPart, plain};
 use super::{Assignment, Recorder, is_block};
 use crate::model::trace::memory::{ObjectId, ObjectKind, PartId, Time};
 use crate::model::value::Literal;
 use crate::read::cbmc::check::Location;
 use crate::read::cbmc::places::Places;
-use crate::source::c::access::{self, Usage};
+use crate::source::c::access::{self, AccessKind};
 use crate::source::c::operators;
 use crate::source::c::scopes::Declaration;
 use crate::source::c::tokens;
@@ -128,7 +128,7 @@ impl<'a> Recorder<'a> {
         let words = places.words_at(&assignment.event.location).unwrap_or_default();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         access::accesses(&words).iter().any(|access| {
-            matches!(access.usage, Usage::Written | Usage::Updated)
+            matches!(access.usage, AccessKind::Written | AccessKind::Updated)
                 && access.words.iter().find(|word| **word != "*") == Some(&assignment.target.root)
         })
     }
@@ -227,7 +227,7 @@ impl<'a> Recorder<'a> {
         let words = places.words_at(location).unwrap_or_default();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let mut written = access::accesses(&words);
-        written.retain(|access| matches!(access.usage, Usage::Written | Usage::Updated));
+        written.retain(|access| matches!(access.usage, AccessKind::Written | AccessKind::Updated));
         let view = self.view();
         let mut targets = Vec::new();
         for access in &written {
@@ -258,7 +258,7 @@ impl<'a> Recorder<'a> {
         let whole = &self.memory.parts[self.memory.objects[object].whole];
         let is_scalar = traits.is_pointer.is_some();
         match (&assignment.target.path[..], assignment.value) {
-            _ if assignment.target.extent != Extent::Whole => true,
+            _ if assignment.target.extent != UpdatedPart::Whole => true,
             ([], Literal::Scalar(_)) if !assignment.target.is_cast => {
                 whole.members.is_empty()
                     && traits
@@ -335,7 +335,7 @@ impl<'a> Recorder<'a> {
             let is_through_pointer = access.words.len() > 1;
             let is_taken = |variable: &ObjectId| {
                 self.traits[*variable].is_pointer.is_none()
-                    || access.usage == Usage::AddressTaken && !is_through_pointer
+                    || access.usage == AccessKind::AddressTaken && !is_through_pointer
             };
             taken.extend(self.meanings(access.words[0]).into_iter().filter(is_taken));
         }

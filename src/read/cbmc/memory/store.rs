@@ -1,7 +1,7 @@
 //! Puts one of CBMC's values into an object.
 
 use super::address::{self, WrittenAddress};
-use super::literal::{self, Extent};
+use super::literal::{self, UpdatedPart};
 use super::{Assignment, Recorder, is_block};
 use crate::model::trace::memory::{Address, Member, ObjectId, ObjectKind, PartId, Scalar, Time};
 use crate::model::value::{ENUMERATOR, Literal};
@@ -36,8 +36,8 @@ impl<'a> Recorder<'a> {
             return part;
         }
         match target.extent {
-            Extent::Whole => self.put(part, value, is_chosen, event, places),
-            Extent::BytesFrom(offset) => {
+            UpdatedPart::Whole => self.put(part, value, is_chosen, event, places),
+            UpdatedPart::BytesFrom(offset) => {
                 let is_bytes =
                     target.path.is_empty() && address::is_byte(&self.traits[object].element_type);
                 let has_bytes = address::is_byte(address::element_type(&event.c_type));
@@ -56,7 +56,7 @@ impl<'a> Recorder<'a> {
                     }
                 }
             }
-            Extent::Unknown => {}
+            UpdatedPart::Unknown => {}
         }
         self.memory.forget_before(part, start);
         part

@@ -5,7 +5,7 @@ mod parse;
 
 use rustc_hash::FxHashSet;
 
-use super::expression::{Evaluation, OperationKind};
+use super::expression::{Evaluation, Risk};
 use super::tokens;
 use crate::model::description::StatementHash;
 use crate::model::digest;
@@ -57,8 +57,8 @@ impl Statement {
     /// In a statement of several lines, the one with the operation that can violate `property`.
     pub fn line_of(&self, property: &Property) -> u32 {
         let operation = self.evaluation.operations.iter().find(|operation| match operation.kind {
-            OperationKind::Access { .. } => *property == Property::ValidDeref,
-            OperationKind::Calculation => *property == Property::NoOverflow,
+            Risk::Access { .. } => *property == Property::ValidDeref,
+            Risk::Calculation => *property == Property::NoOverflow,
         });
         self.first_line + operation.map_or(0, |operation| operation.row)
     }

@@ -16,7 +16,7 @@ use super::resolve::{Resolved, Resolver, segments};
 use super::{children, parse};
 use crate::model::code::{ClauseKind, Definition, Role, Syntax};
 use crate::model::expression::{Expression, Operator};
-use crate::source::scope::{Context, Locals, Lowered, Mention, Reading, written};
+use crate::source::scope::{Locals, Lowered, Mention, MentionedIn, Reading, written};
 
 struct Lowering<'a> {
     resolver: Resolver<'a>,
@@ -142,7 +142,7 @@ impl<'a> Lowering<'a> {
             let mention = Mention {
                 name: String::new(),
                 line: *line,
-                context: Context::Code,
+                context: MentionedIn::Code,
                 is_called: false,
             };
             (mention, self.resolver.meaning(resolved))

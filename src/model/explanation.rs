@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Account {
+pub struct Explanation {
     /// What was accessed, computed or asserted, such as `buf[len]`. Empty if it is not known.
     pub expression: String,
     /// What is wrong with it, such as `is outside the 4 bytes allocated at harness.c:9`.

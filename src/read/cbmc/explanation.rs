@@ -1,10 +1,10 @@
 //! What goes wrong at a failed check, in the values that the trace gives there.
 
-use crate::model::account::Account;
 use crate::model::check::MISSING_BODY;
 use crate::model::check::{CheckClass, FailedCheck};
-use crate::model::trace::memory::{Fact, Member, PartId, View, Wording};
-use crate::source::c::access::{self, Usage};
+use crate::model::explanation::Explanation;
+use crate::model::trace::memory::{Fact, Member, PartId, Verbosity, View};
+use crate::source::c::access::{self, AccessKind};
 use crate::source::c::{spelling, tokens};
 
 const MAX_VALUES: usize = 6;
@@ -16,7 +16,7 @@ pub fn of_failure(
     description: &str,
     line: Option<&str>,
     view: View<'_>,
-) -> (Account, Vec<PartId>) {
+) -> (Explanation, Vec<PartId>) {
     let is_condition = description.starts_with("assertion ");
     let quotes_code =
         !check.subject.is_empty() && (is_condition || check.class != CheckClass::Assertion);
@@ -70,7 +70,7 @@ pub fn of_failure(
                     matches!(path[..], [] | [Member::Element(0)]) && address.offset == Some(0);
                 (!is_holder || !is_at_start).then(|| view.memory.address_in_words(address, "them"))
             }
-            _ => view.value(part, Wording::Full),
+            _ => view.value(part, Verbosity::Full),
         };
         let fact =
             value.map(|value| Fact { name: spelling::tidy(&shown.join(" ")), value }.to_string());
@@ -83,7 +83,7 @@ pub fn of_failure(
     // No input makes a body go missing.
     let has_body = check.faults.first().is_none_or(|fault| fault != MISSING_BODY);
     let reads = if has_body { access::reads(view, &words) } else { Vec::new() };
-    (Account { claim, expression, values, ..Account::default() }, reads)
+    (Explanation { claim, expression, values, ..Explanation::default() }, reads)
 }
 
 /// The block or the array that a part points into or is.
@@ -96,7 +96,7 @@ fn object_behind(view: View<'_>, holder: PartId) -> Option<String> {
     };
     let object = memory.object_of(part);
     if object.is_block() && part == object.whole {
-        return Some(memory.object_in_words(object, Wording::Full));
+        return Some(memory.object_in_words(object, Verbosity::Full));
     }
     let name = if part == object.whole { object.name.to_string() } else { view.name(part)? };
     Some(match memory.length_of(part) {
@@ -132,7 +132,7 @@ fn shown_accesses<'a, 't>(
 ) -> Vec<&'a [&'t str]> {
     let mut shown = Vec::from_iter(pointer);
     let read = access::accesses(words).into_iter().filter(|access| {
-        matches!(access.usage, Usage::Read | Usage::Updated)
+        matches!(access.usage, AccessKind::Read | AccessKind::Updated)
             && (pointer.is_none() || access.words.len() < words.len())
     });
     shown.extend(read.map(|access| access.words));

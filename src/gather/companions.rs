@@ -4,20 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::task_builder::TaskBuilder;
 use crate::model::command::Tool;
-use crate::model::output::{Job, SideOutput};
+use crate::model::output::{Companion, Job};
 use crate::model::paths;
 use crate::model::property::Property;
 use crate::model::task::{CUT_SHORT, TaskKey};
 
 /// Words in the names of such files that are no part of their task's name.
-const SIDE_WORDS: [&str; 5] = ["coverage", "cover", "cov", "err-log", "stderr"];
+const COMPANION_WORDS: [&str; 5] = ["coverage", "cover", "cov", "err-log", "stderr"];
 
 /// Coverage, standard error or the record of a job.
-pub struct SideFile {
+pub struct CompanionFile {
     /// The name that a result in its place would give its task.
     pub task: String,
     pub in_sources: bool,
-    pub output: SideOutput,
+    pub output: Companion,
 }
 
 /// The name that the result beside `file` would have: `parse.json` for `parse.coverage.json`.
@@ -25,34 +25,34 @@ pub fn result_name(file: &str) -> String {
     let file = paths::uncompressed(file);
     let stem = paths::stem(file);
     let ends_name = |rest: &&str| rest.is_empty() || rest.ends_with(['.', '-', '_']);
-    let rest = SIDE_WORDS.iter().find_map(|word| stem.strip_suffix(word).filter(ends_name));
+    let rest = COMPANION_WORDS.iter().find_map(|word| stem.strip_suffix(word).filter(ends_name));
     let stem = rest.map_or(stem, |rest| rest.trim_end_matches(['.', '-', '_']));
     paths::join(paths::folder(file), &format!("{stem}.result.json"))
 }
 
-/// Gives each side to its tasks, and returns the files of those that have none but should.
+/// Gives each companion to its tasks, and returns the files of those that have none but should.
 pub fn attach(
-    sides: BTreeMap<(String, usize), SideFile>,
+    companions: BTreeMap<(String, usize), CompanionFile>,
     tasks: &mut Vec<TaskBuilder>,
 ) -> Vec<String> {
-    let mut owners = Owners::new(sides.values(), tasks);
+    let mut owners = Owners::new(companions.values(), tasks);
     let mut strays = Vec::new();
-    // A job may have left nothing but its record, and its task must be there for the other sides.
+    // A job may have left nothing but its record, and its task must be there for the other companions.
     let (jobs, others): (Vec<_>, Vec<_>) =
-        sides.into_iter().partition(|(_, side)| side.output.job.is_some());
-    for ((file, _), mut side) in jobs.into_iter().chain(others) {
-        let found = owners.of(&side, tasks);
-        if found.is_empty() && side.output.premises.has_coverage {
+        companions.into_iter().partition(|(_, companion)| companion.output.job.is_some());
+    for ((file, _), mut companion) in jobs.into_iter().chain(others) {
+        let found = owners.of(&companion, tasks);
+        if found.is_empty() && companion.output.premises.has_coverage {
             strays.push(file);
         }
-        let job = side.output.job.take();
+        let job = companion.output.job.take();
         for index in &found {
-            tasks[*index].outputs.scope.add_side(&side.output);
+            tasks[*index].outputs.scope.add_companion(&companion.output);
         }
         let Some(job) = job else { continue };
         if let Some(job) = give_job(job, &found, tasks) {
-            owners.by_name.entry(side.task.clone()).or_default().push(tasks.len());
-            tasks.push(task_without_result(side, job));
+            owners.by_name.entry(companion.task.clone()).or_default().push(tasks.len());
+            tasks.push(task_without_result(companion, job));
         }
     }
     tasks.sort_by(|a, b| a.key.cmp(&b.key));
@@ -87,16 +87,17 @@ fn give_job(mut job: Job, owners: &[usize], tasks: &mut [TaskBuilder]) -> Option
     (!is_shown && (job.failure.is_some() || job.exit_error.is_some())).then_some(job)
 }
 
-fn task_without_result(side: SideFile, mut job: Job) -> TaskBuilder {
+fn task_without_result(companion: CompanionFile, mut job: Job) -> TaskBuilder {
     let property = job.tool.and_then(Tool::own_checks).unwrap_or(Property::CbmcChecks);
     job.failure = job.failure.take().or(job.exit_error.take()).or(Some(CUT_SHORT.to_owned()));
-    let mut task = TaskBuilder::new(TaskKey { name: side.task, property, variant: String::new() });
-    task.in_sources = side.in_sources;
+    let mut task =
+        TaskBuilder::new(TaskKey { name: companion.task, property, variant: String::new() });
+    task.in_sources = companion.in_sources;
     task.outputs.verdicts.job = Some(job);
     task
 }
 
-/// The indices of tasks, by what a side may know them by.
+/// The indices of tasks, by what a companion may know them by.
 #[derive(Default)]
 struct Owners {
     by_name: BTreeMap<String, Vec<usize>>,
@@ -108,13 +109,16 @@ struct Owners {
 }
 
 impl Owners {
-    fn new<'a>(sides: impl Iterator<Item = &'a SideFile>, tasks: &[TaskBuilder]) -> Self {
+    fn new<'a>(companions: impl Iterator<Item = &'a CompanionFile>, tasks: &[TaskBuilder]) -> Self {
         let mut owners = Self::default();
-        for side in sides {
-            match side.output.job.as_ref().map(|job| &job.folder) {
+        for companion in companions {
+            match companion.output.job.as_ref().map(|job| &job.folder) {
                 Some(Some(folder)) => drop(owners.by_folder.insert(folder.clone(), Vec::new())),
                 Some(None) => {
-                    *owners.jobs.entry(paths::file_name(&side.task).to_owned()).or_default() += 1;
+                    *owners
+                        .jobs
+                        .entry(paths::file_name(&companion.task).to_owned())
+                        .or_default() += 1;
                 }
                 None => {}
             }
@@ -138,19 +142,19 @@ impl Owners {
         owners
     }
 
-    fn of(&self, side: &SideFile, tasks: &[TaskBuilder]) -> Vec<usize> {
-        let job = side.output.job.as_ref();
+    fn of(&self, companion: &CompanionFile, tasks: &[TaskBuilder]) -> Vec<usize> {
+        let job = companion.output.job.as_ref();
         let in_folder = job.and_then(|job| self.by_folder.get(job.folder.as_ref()?));
         if let Some(found) =
-            in_folder.filter(|found| !found.is_empty()).or(self.by_name.get(&side.task))
+            in_folder.filter(|found| !found.is_empty()).or(self.by_name.get(&companion.task))
         {
             return found.clone();
         }
         // litani names a result by a path of the machine that ran it, so only its end may fit.
-        let last_name = paths::file_name(&side.task);
+        let last_name = paths::file_name(&companion.task);
         let is_only_job = job.is_some_and(|job| job.folder.is_none()) && self.jobs[last_name] == 1;
         match self.by_last_name.get(last_name).map(Vec::as_slice) {
-            Some(&[index]) if is_only_job && !(side.in_sources && tasks[index].in_sources) => {
+            Some(&[index]) if is_only_job && !(companion.in_sources && tasks[index].in_sources) => {
                 vec![index]
             }
             _ => Vec::new(),

@@ -1,4 +1,4 @@
-//! A finding's account, and the steps that its failure depends on.
+//! A finding's explanation, and the steps that its failure depends on.
 
 use rustc_hash::FxHashSet;
 
@@ -7,10 +7,10 @@ use crate::locate::LocatedTrace;
 use crate::locate::site::on_statement;
 use crate::locate::steps::ShownStep;
 use crate::locate::values::listed;
-use crate::model::account::Account;
+use crate::model::explanation::Explanation;
 use crate::model::finding::TraceStep;
 use crate::model::text::shorten;
-use crate::model::trace::memory::{Fact, ObjectKind, Wording};
+use crate::model::trace::memory::{Fact, ObjectKind, Verbosity};
 use crate::source::c::{known_functions, spelling, tokens};
 use crate::source::{Statement, StatementKind};
 
@@ -19,18 +19,18 @@ const MAX_STEPS: usize = 14;
 const MAX_TEXT_CHARS: usize = 90;
 
 impl LocatedTrace<'_> {
-    /// The reader's account, with the inputs that the failure depends on.
-    pub fn account(&self, inputs: &[Input]) -> Account {
-        let mut account = self.trace.account.clone();
-        account.inputs.extend(inputs.iter().map(|input| input.fact.to_string()));
-        if let Some(function) = self.library_function_with(&account.expression) {
-            account.expression = format!("{function}()");
-            account.claim.insert_str(0, "makes an access that ");
-            account.values.clear();
+    /// The reader's explanation, with the inputs that the failure depends on.
+    pub fn explanation(&self, inputs: &[Input]) -> Explanation {
+        let mut explanation = self.trace.explanation.clone();
+        explanation.inputs.extend(inputs.iter().map(|input| input.fact.to_string()));
+        if let Some(function) = self.library_function_with(&explanation.expression) {
+            explanation.expression = format!("{function}()");
+            explanation.claim.insert_str(0, "makes an access that ");
+            explanation.values.clear();
         }
 
-        account.values.retain(|value| !account.inputs.contains(value));
-        account
+        explanation.values.retain(|value| !explanation.inputs.contains(value));
+        explanation
     }
 
     /// The C library's function at the site, if `expression` is from the verifier's model of it.
@@ -100,7 +100,7 @@ impl LocatedTrace<'_> {
                             .is_some_and(|to| memory.object_of(to.part).is_block());
                     let object = memory.object_of(part);
                     let is_named = object.is_block() || names.contains(&*object.name);
-                    let Some(fact) = view.fact(part, Wording::Short) else { continue };
+                    let Some(fact) = view.fact(part, Verbosity::Short) else { continue };
                     let is_plain_to_see = statement.is_some_and(|statement| {
                         spelling::tidy(&statement.text) == fact.to_string()
                     });
