@@ -73,6 +73,17 @@ fn another_statement_that_fails_is_a_new_bug() {
     }
 }
 
+/// A finding keeps only the statements near it, so it cannot see that its own is still there.
+#[test]
+fn a_like_statement_far_away_in_a_long_function_is_a_new_bug() {
+    let arm = |test: &str, sum: &str| format!("if {test} {{\nlet n = get({sum});\nlog(n);\n}}\n");
+    let middle: String = (0..300).map(|number| format!("step({number});\n")).collect();
+    let old = arm("a == 1", "/*!*/a + b") + &middle;
+    let new = arm("a == 1", "a + b") + &middle + &arm("b > 2", "/*!*/a + b, 1");
+    assert_eq!(new_findings(&old, &new), 1);
+    assert_eq!(new_findings(&old, &(arm("a == 1", "/*!*/a + b, 1") + &middle)), 0);
+}
+
 #[test]
 fn a_function_that_becomes_a_method_keeps_its_bug() {
     let function = "fn sum(a: u8, b: u8) -> u8 {\nlet n = /*!*/a + b;\nn / 2\n}\n";

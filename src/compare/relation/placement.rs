@@ -86,9 +86,15 @@ pub fn is_rarer_text_in(context: &Context, other: &Context) -> bool {
     count(other) < count(context)
 }
 
-/// Whether `other` is its whole function, and has no statement that reads like `context`'s own.
+/// Whether `other` has no statement that reads like `context`'s own. Of a long function only a part
+/// is kept, and then a shared neighbour under the same conditions must show that it is the same part.
 pub fn is_absent_from(context: &Context, other: &Context) -> bool {
-    other.is_whole() && other.body.0.iter().all(|statement| statement.text != context.own().text)
+    let shares_neighbour = || {
+        let mut pairs = neighbours(context, other).into_iter().zip(neighbours(other, context));
+        pairs.any(|(own, others)| own.is_some() && own == others)
+    };
+    other.body.0.iter().all(|statement| statement.text != context.own().text)
+        && (other.is_whole() || context.guards == other.guards && shares_neighbour())
 }
 
 /// Whether the `old` statement is now one of the few that can share a line with the `new` one.
@@ -102,15 +108,16 @@ pub fn stands_beside(old: &Context, new: &Context) -> bool {
 
 /// Whether the same unchanged statement comes before both, and the same one after both.
 pub fn is_in_same_gap(old: &Context, new: &Context) -> bool {
-    let neighbours = |context: &Context, other: &Context| {
-        let is_kept = |statement: &&StatementHash| {
-            other.body.0.iter().any(|known| known.text == statement.text)
-        };
-        let (before, after) = context.body.0.split_at(context.index.min(context.body.0.len()));
-        [before.iter().rfind(is_kept), after.iter().skip(1).find(is_kept)]
-            .map(|neighbour| neighbour.map(|statement| statement.text))
-    };
     neighbours(old, new) == neighbours(new, old)
+}
+
+/// The nearest statements before and after `context`'s own that `other` has too.
+fn neighbours(context: &Context, other: &Context) -> [Option<u16>; 2] {
+    let is_kept =
+        |statement: &&StatementHash| other.body.0.iter().any(|known| known.text == statement.text);
+    let (before, after) = context.body.0.split_at(context.index.min(context.body.0.len()));
+    [before.iter().rfind(is_kept), after.iter().skip(1).find(is_kept)]
+        .map(|neighbour| neighbour.map(|statement| statement.text))
 }
 
 /// How many statements the functions of two findings share.
