@@ -34,6 +34,18 @@ struct Stated<'n, 'a> {
     is_guard: bool,
 }
 
+impl Difference<'_> {
+    /// A loop that is put around some statements may run them for every input, so its condition
+    /// shows nothing.
+    pub fn without_loops(self) -> Self {
+        let Self::More(side, mut excess) = self else { return self };
+        excess.retain(|own| {
+            !own.counterpart.iter().chain([&own.origin]).any(|origin| origin.is_loop)
+        });
+        if excess.is_empty() { Self::Different } else { Self::More(side, excess) }
+    }
+}
+
 /// Where a version calls the code under proof or asserts something: its step, and a call's guard.
 type Point = (usize, Option<usize>);
 

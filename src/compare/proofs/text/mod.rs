@@ -94,6 +94,9 @@ impl TextChanges {
         let forms = normal::forms(piece.versions.each_ref(), [&old_names, &new_names]);
         let mut assumptions = direction::of_assumptions(&forms, piece.kind != PieceKind::Harness);
         let mut assertions = direction::of_assertions(&forms);
+        if piece.versions[OLD].loops() != piece.versions[NEW].loops() {
+            (assumptions, assertions) = (assumptions.without_loops(), assertions.without_loops());
+        }
         let lost = direction::lost_assertions(&forms);
         let has_same_effects = direction::have_same_effects(&forms);
         self.edited_assertions.extend(lost.iter().map(|origin| origin.place()));
@@ -102,11 +105,16 @@ impl TextChanges {
         if is_unclear && !matches!(assumptions, Difference::Same) {
             assumptions = Difference::Different;
         }
+        let is_now_promised = piece.kind == PieceKind::Harness
+            && matches!(assertions, Difference::More(OLD, _))
+            && wording.proves_new_promise();
         let is_in_changed_code = piece.kind == PieceKind::Clauses { has_code_changed: true };
         if is_in_changed_code && lost.iter().all(|origin| wording.has_moved(*origin)) {
             // New code comes with its assertions, and code that moves takes them along.
             assertions = Difference::Same;
-        } else if (is_unclear || is_in_changed_code) && !matches!(assertions, Difference::Same) {
+        } else if (is_unclear || is_in_changed_code || is_now_promised)
+            && !matches!(assertions, Difference::Same)
+        {
             assertions = Difference::Different;
         }
         let is_narrower = matches!(assumptions, Difference::More(NEW, _));

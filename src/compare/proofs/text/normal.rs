@@ -315,7 +315,9 @@ impl<'a> Normalizer<'a, '_> {
                 Condition::within(own.digest, Values::between(least, greatest))
             });
             self.normal.terms.doubtful.extend((!identity.is_read).then_some(own.digest));
-            condition.into_iter().for_each(|condition| self.claim(condition, position, step));
+            let origin = Origin { is_statement: true, ..step.origin };
+            let step = Step { origin, expression: Expression::NOTHING, ..*step };
+            condition.into_iter().for_each(|condition| self.claim(condition, position, &step));
             self.values[index] = Some(own);
             return;
         }

@@ -80,6 +80,8 @@ pub struct Origin<'a> {
     pub text: &'a str,
     /// The text is a statement that limits a value, such as `n = 3`, and no condition.
     pub is_statement: bool,
+    /// The text is the condition of a loop.
+    pub is_loop: bool,
     /// The condition is the opposite of the text, as in an `else`.
     pub is_negated: bool,
     pub reach: Reach,
@@ -93,6 +95,10 @@ impl<'a> Unfolded<'a> {
             guard.position += 1;
         }
         self.steps.insert(position, step);
+    }
+
+    pub fn loops(&self) -> usize {
+        self.guards.iter().filter(|guard| guard.origin.is_loop).count()
     }
 
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expression> {
@@ -150,6 +156,7 @@ impl<'a> Origin<'a> {
             line: routine.scope.map_or(0, |scope| scope.code.line()),
             text: routine.name,
             is_statement: false,
+            is_loop: false,
             is_negated: false,
             reach: Reach::Unknown,
             is_undecided: false,

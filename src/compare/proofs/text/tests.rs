@@ -136,6 +136,28 @@ fn a_value_that_may_still_be_any_value_is_only_edited() {
 }
 
 #[test]
+fn what_moves_into_a_loop_or_into_a_contract_is_only_edited() {
+    let code = "pub fn half(n: u8) -> u8 { n / 2 }";
+    let claim = "let result = half(n);\nassert!(result <= n);";
+    let task = Task::in_rust(code, &format!("let n: u8 = kani::any();\n{claim}"));
+    let promised = [
+        ("pub fn half", "#[kani::ensures(|result| *result <= n)]\npub fn half"),
+        ("kani::proof", "kani::proof_for_contract(half)"),
+        ("assert!(result <= n);", ""),
+    ];
+    task.assert_table(&[
+        (
+            &[("let result", "for round in 0..3 {\nlet result"), ("<= n);", "<= n);\n}")],
+            "TextEdited",
+        ),
+        (&promised, "TextEdited"),
+        (&promised[2..], "AssertsLess"),
+    ]);
+    let in_loop = "for (int round = 0; round < 3; round++) assert(r";
+    Task::new().assert_table(&[(&[("assert(r", in_loop)], "TextEdited")]);
+}
+
+#[test]
 fn a_generator_is_compared_like_a_harness() {
     let generator = "#[cfg(kani)]\nimpl kani::Arbitrary for Time {
         fn any() -> Self { Time { seconds: kani::any(), zone: kani::any() } }

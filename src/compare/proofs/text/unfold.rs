@@ -353,7 +353,7 @@ impl<'a, 's> Unfolder<'a, 's> {
         // A `switch` is a loop whose condition is false, and whose body runs once.
         let test = if test.constant() == Some(0) { Expression::Number(1) } else { test };
         self.push(StepKind::Action, Operator::Loop.of([test.clone()]));
-        self.branch(test, origin, body, false);
+        self.branch(test, Origin { is_loop: true, ..origin }, body, false);
         let inner = self.frame.exits.split_off(exits);
         self.frame.exits.extend(inner.into_iter().filter(|exit| exit.leaves_function));
         self.resume(guard, exits);

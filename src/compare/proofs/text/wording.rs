@@ -7,8 +7,8 @@ use super::lines;
 use super::pieces::Piece;
 use super::steps::{Origin, Routine};
 use crate::compare::proofs::Versions;
-use crate::model::code::{DefinitionKind, Place};
-use crate::model::scope::{Scope, UsedDefinition};
+use crate::model::code::{ClauseKind, DefinitionKind, Place};
+use crate::model::scope::{ContractPurpose, Scope, UsedDefinition};
 use crate::model::scope_change::{ScopeChange, TextEdit, TextPart};
 use crate::model::text::last_name;
 use crate::source::c::tokens;
@@ -77,6 +77,18 @@ impl<'a> Wording<'a> {
         callees.any(|callee| {
             callee.old.code.role <= self.versions.subject && callee.has_other_parameters()
         })
+    }
+
+    /// Whether the task proves an `ensures` that it did not. The harness's assertions may have gone there.
+    pub fn proves_new_promise(&self) -> bool {
+        let [before, now] = [self.versions.old, self.versions.new].map(|scope| {
+            let proved =
+                scope.contracts.iter().filter(|own| own.purpose == ContractPurpose::Proved);
+            let clauses = proved.flat_map(|contract| contract.syntax.clauses());
+            let promises = clauses.filter(|(kind, _)| *kind == ClauseKind::Ensures);
+            promises.map(|(_, clause)| clause.expression.digest()).collect::<FxHashSet<u64>>()
+        });
+        !now.is_subset(&before)
     }
 
     /// Whether an assertion that left a function under proof is in another one now.

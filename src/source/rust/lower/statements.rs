@@ -44,7 +44,8 @@ impl Lowering<'_> {
             }
             "for_expression" => {
                 let values =
-                    Expression::other("for", [self.placed(node, "value"), self.pattern(node)]);
+                    Expression::other("for", [self.field(node, "value"), self.pattern(node)]);
+                let values = self.place(values, node.child_by_field_name("value")?);
                 Operator::Loop.of([values, self.field(node, "body")])
             }
             "match_expression" => self.match_(node),
