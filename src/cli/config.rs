@@ -145,7 +145,7 @@ impl Config {
 }
 
 impl CriteriaSettings {
-    /// Choices replace those below; lists add to them.
+    /// A setting of `self` replaces the one `below`, except that lists are joined.
     fn over(&self, below: Criteria) -> Criteria {
         Criteria {
             conversion: self.conversion.map_or(below.conversion, |conversion| conversion.convert()),

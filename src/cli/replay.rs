@@ -201,7 +201,7 @@ impl TestingArguments {
         let words = |text: &str, flag: &str| {
             shlex::split(text).with_context(|| format!("{flag} has a quote that is not closed"))
         };
-        // An empty CC is an unset one.
+        // An empty `CC` counts as unset.
         let mut command = words(if self.cc.trim().is_empty() { "cc" } else { &self.cc }, "--cc")?;
         ensure!(!command.is_empty(), "--cc names no compiler");
         if command[0].contains('/') {

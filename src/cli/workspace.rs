@@ -52,7 +52,7 @@ pub struct ReadArguments {
 pub struct Workspace {
     pub read_options: ReadOptions,
     pub config: Config,
-    /// As the user spelt it.
+    /// The source root, as the user spelt it.
     pub root: PathBuf,
 }
 

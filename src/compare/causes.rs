@@ -21,9 +21,9 @@ const MAX_LINE_CHARS: usize = 200;
 /// The statements and constants of one task that a change touched.
 #[derive(Default)]
 pub struct Edits {
-    /// By file and first line.
+    /// The edited statements, by their file and their first line.
     statements: FxHashMap<String, FxHashMap<u32, StatementEdit>>,
-    /// By name: the file and the line of the definition.
+    /// The file and the line of each changed constant, by its name.
     constants: FxHashMap<String, (String, u32)>,
     /// The statements that were added, by their function's name and their first line.
     pub added: FxHashSet<(String, u32)>,
@@ -39,7 +39,7 @@ struct StatementEdit {
     /// Only names or casts in it changed.
     is_slight: bool,
     is_in_proof_code: bool,
-    /// Of a condition: the last line of its function.
+    /// If the statement is a condition, this is the last line of its function.
     decides_up_to: u32,
 }
 

@@ -83,7 +83,7 @@ pub fn statements(
     let earlier = &baseline.statement_index;
     let is_changed = |path: &str, file: &FileStatements| match earlier.get(path) {
         Some(before) => before.digest != file.digest,
-        // Of an old file that no proof compiled, nothing tells what it was like.
+        // If no proof compiled an old file, the baseline does not tell what was in it.
         None => !inventory.source_files.contains(path),
     };
     let files = diff.statement_index.iter().filter(|(path, file)| is_changed(path, file));

@@ -53,7 +53,7 @@ impl FailOn {
         self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
     }
 
-    /// Itself, or what it is short for.
+    /// The conditions that this one stands for. Most stand only for themselves.
     pub fn parts(&self) -> &[Self] {
         match self {
             Self::Strict => &Self::STRICT,

@@ -31,7 +31,8 @@ pub fn for_new_findings(tasks: &[PairedTask<'_>], earlier: &[&TaskChange]) -> Ve
 
 struct Ids {
     taken: FxHashSet<String>,
-    /// By fingerprint and witness, so that a twin goes on where the one before it stopped.
+    /// The last number that was tried for each fingerprint and witness. An identical finding goes
+    /// on counting from there.
     last_tries: FxHashMap<(String, String), (String, usize)>,
 }
 

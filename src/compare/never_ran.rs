@@ -13,9 +13,9 @@ use crate::source::rust::Harness;
 
 #[derive(Default)]
 pub struct Unrun {
-    /// Those beside the tasks that ran.
+    /// The proofs that lie beside a task that did run.
     pub beside: Vec<TaskKey>,
-    /// Those that may be for another job: in another folder or crate, or for other
+    /// The proofs that may be for another job: in another folder or crate, or for other
     /// features or another target.
     pub elsewhere: BTreeSet<TaskKey>,
 }

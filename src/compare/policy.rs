@@ -20,8 +20,8 @@ pub struct Policy<'a> {
 pub enum Omissions {
     /// Every task should have run.
     Unexpected,
-    /// They were left out of this run on purpose.
+    /// The missing tasks were left out of this run on purpose.
     Partial,
-    /// They are no longer run.
+    /// The missing tasks are no longer run.
     Dropped,
 }

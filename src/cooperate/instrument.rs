@@ -46,7 +46,7 @@ struct Insertion {
     text: String,
 }
 
-/// In the order of the file.
+/// The statements and tests that can be instrumented, in the order of the file.
 pub fn spots(file: &SourceFile) -> Vec<Spot> {
     let mut parser = Parser::new();
     let mut spots = Vec::new();

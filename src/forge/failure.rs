@@ -20,7 +20,8 @@ const DEFAULT_WAIT: Duration = Duration::from_secs(60);
 #[derive(Debug)]
 pub struct Failure {
     pub method: Method,
-    /// Of the first request, never of a redirect's target, which can be a credential.
+    /// The path of the first request. A redirect's target is never kept, since it can be a
+    /// credential.
     pub path: String,
     pub cause: Cause,
 }

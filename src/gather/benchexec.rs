@@ -38,7 +38,7 @@ pub enum Owner<'a> {
 #[derive(Default)]
 pub struct BenchExecRuns {
     claims: Vec<Claimant>,
-    /// By the folder that BenchExec gives a run's output.
+    /// The tasks by the folder that BenchExec gives a run's output.
     by_folder: FxHashMap<String, Vec<usize>>,
     by_log: FxHashMap<String, usize>,
     pub validations: Validations,

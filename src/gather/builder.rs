@@ -24,7 +24,7 @@ pub struct RunBuilder {
     tasks: Mutex<BTreeMap<TaskKey, Arc<Mutex<TaskBuilder>>>>,
     warnings: Mutex<Warnings>,
     coverage: Mutex<Coverage>,
-    /// By their file, and their number in it.
+    /// The files without a verdict, by their name and by their number within the file.
     companions: Mutex<BTreeMap<(String, usize), CompanionFile>>,
 }
 

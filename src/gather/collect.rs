@@ -67,7 +67,7 @@ pub fn from_results(
     Ok(run)
 }
 
-/// The same for a partial run, which may have had nothing to verify.
+/// Like `from_results`, for a partial run, which may have had nothing to verify.
 pub fn from_results_if_any(
     results: &[PathBuf],
     out: &Path,
@@ -77,7 +77,7 @@ pub fn from_results_if_any(
     Ok(read_files(results, out, options, baseline)?.0)
 }
 
-/// Also gives the number of files.
+/// Gives the run, and the number of files that were found.
 fn read_files(
     results: &[PathBuf],
     out: &Path,

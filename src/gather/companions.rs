@@ -102,7 +102,7 @@ fn task_without_result(companion: CompanionFile, mut job: Job) -> TaskBuilder {
 struct Owners {
     by_name: BTreeMap<String, Vec<usize>>,
     by_last_name: BTreeMap<String, Vec<usize>>,
-    /// By the nearest folder around one of their results that has a record.
+    /// The key is the nearest folder around a task's results that has a run's record.
     by_folder: BTreeMap<String, Vec<usize>>,
     /// How many of litani's jobs have each last name.
     jobs: BTreeMap<String, usize>,

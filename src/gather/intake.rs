@@ -222,7 +222,7 @@ impl<'a> Intake<'a> {
             outputs.verdicts.is_inconclusive |=
                 output.traces.iter().any(|trace| trace.is_inconclusive);
             outputs.proof.add(proof.unwrap_or_default());
-            outputs.caveats.extend(output.caveats.iter().map(|caveat| (caveat.clone(), None)));
+            outputs.caveats.extend(output.caveats.iter().map(|caveat| (*caveat, None)));
         });
         if output.verdict != Verdict::False || output.traces.is_empty() {
             return;

@@ -56,7 +56,7 @@ pub struct Naming<'a> {
     tree: &'a SourceTree,
     /// The folder that holds all arguments. Tasks are named from there, so it can move.
     results_folder: String,
-    /// By their last name.
+    /// The folders of proofs, by the last part of their paths.
     proof_folders: OnceLock<FxHashMap<String, Vec<String>>>,
 }
 
@@ -196,7 +196,7 @@ fn unpacked(name: &str) -> Option<&str> {
 /// What a file's name says about its task: `parse` for `parse.cbmc.json`, nothing for `result.xml`.
 pub fn own_name(file: &str) -> Option<String> {
     const SEPARATORS: [char; 4] = ['.', '-', '_', ' '];
-    // A shell numbers its pipes as it likes.
+    // A pipe's name, such as `/dev/fd/63`, differs from run to run.
     if file == "/dev/stdin" || paths::folder(file).ends_with("/fd") && paths::is_absolute(file) {
         return None;
     }

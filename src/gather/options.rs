@@ -21,7 +21,7 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The same options, for a copy of the checkout.
+    /// These options, for a copy of the checkout at `root`.
     #[cfg(unix)]
     pub fn for_copy_at(&self, root: &Path) -> Result<Self> {
         let mut tree = SourceTree::open(root)?;

@@ -20,7 +20,7 @@ pub struct Handover {
 }
 
 impl Handover {
-    /// Of several automata, the one that leaves most unverified counts.
+    /// If a task has several automata, the one that leaves most unverified counts.
     pub fn add_unverified(&mut self, other: Option<Unverified>) {
         let rank = |automaton: &Unverified| (automaton.extent, automaton.automaton.clone());
         self.unverified = self.unverified.take().into_iter().chain(other).max_by_key(rank);

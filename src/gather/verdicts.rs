@@ -32,7 +32,7 @@ impl Verdicts {
         self.log.as_ref().map(|(_, log)| log)
     }
 
-    /// Of several logs, the one whose name sorts first counts.
+    /// If a task has several logs, the one whose name sorts first counts.
     pub fn add_log(&mut self, name: &str, log: Log) {
         if self.log.as_ref().is_none_or(|(known, _)| name < known.as_str()) {
             self.log = Some((name.to_owned(), log));
@@ -43,7 +43,7 @@ impl Verdicts {
         self.job.as_ref().is_some_and(|job| job.is_stale)
     }
 
-    /// The one run that they add up to. `benchmark` is what BenchExec says.
+    /// Joins all that was said of the task into one run. `benchmark` is what BenchExec says.
     pub fn settle(
         mut self,
         benchmark: Option<VerifierRun>,

@@ -18,7 +18,7 @@ use crate::model::paths;
 pub struct Classes(FxHashMap<Signature, Class>);
 
 struct Class {
-    /// Of the representative.
+    /// The finding that the class's representative trace makes.
     finding: Finding,
     rank: Rank,
     /// A file is here once for each of its traces, unless the class comes from a shard.

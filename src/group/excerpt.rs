@@ -37,7 +37,7 @@ impl LocatedTrace<'_> {
                 }
                 false => continue,
             };
-            // Of a loop's rounds, the last is enough.
+            // Only the last round of a loop is shown.
             let place = (
                 event.thread,
                 event.point.position,

@@ -46,7 +46,7 @@ impl LocatedTrace<'_> {
         self.inputs(&decisive).iter().map(|input| input.step).collect()
     }
 
-    /// In the order in which they were chosen.
+    /// The inputs that the failure depends on, in the order in which the verifier chose them.
     pub fn inputs(&self, decisive: &[&ShownStep]) -> Vec<Input> {
         let Some(memory) = self.trace.memory.as_deref() else { return Vec::new() };
         let last = memory.after(self.trace.steps.len().saturating_sub(1));
@@ -188,7 +188,8 @@ impl LocatedTrace<'_> {
     }
 }
 
-/// Of a copied structure, the member that became `copy`: `b.len` for `a.len` in `a = b`.
+/// Follows a member back through a copy of its structure: for `a.len` after `a = b`, it gives
+/// `b.len`.
 fn same_member(memory: &Memory, copy: PartId, source: PartId) -> Option<PartId> {
     let path = memory.path(memory.object_of(copy).whole, copy);
     (0..path.len()).find_map(|start| {

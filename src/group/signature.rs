@@ -15,11 +15,12 @@ use crate::model::property::Property;
 pub struct Signature {
     pub property: Property,
     pub site: u64,
-    /// Of the expression or the clause that is checked there, if the verifier names it.
+    /// A hash of the expression or the clause that is checked at the site, if the verifier names
+    /// it.
     pub check: Option<u64>,
-    /// Of the call paths to the sites; `None` if the trace says nothing about calls.
+    /// A hash of the call paths to the sites. It is `None` if the trace says nothing about calls.
     pub path: Option<u64>,
-    /// Of the hints and the call paths to them.
+    /// A hash of the hints and the call paths to them.
     pub hints: Option<u64>,
     /// The call paths that fit the trace as well as `path` does.
     pub rivals: Vec<u64>,

@@ -12,7 +12,8 @@ use crate::source::{Body, Statement, StatementKind};
 const MAX_SILENT_STATEMENTS: usize = 64;
 
 impl LocatedTrace<'_> {
-    /// By the `next` step if only one outcome leads there, and else by the condition's values.
+    /// The `next` step tells the outcome if only one outcome leads there. Otherwise the condition's
+    /// values do.
     pub(super) fn outcome_between(&self, test: Point, next: Point) -> Option<bool> {
         if self.trace.calls != Calls::All {
             return None;

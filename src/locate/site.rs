@@ -110,7 +110,7 @@ impl Locator<'_, '_> {
         Some(sites)
     }
 
-    /// Of the statements on a line, the one that can fail.
+    /// Picks the statement that can fail, where a line has several.
     fn on_faulty_statement(&self, point: Point) -> Point {
         let Some((function, line)) = point.position.function.zip(point.position.line) else {
             return point;
@@ -287,7 +287,7 @@ impl Locator<'_, '_> {
             starts.extend(self.endings.iter().map(again(ONLY_A_CHECK)));
         }
         if stops_short {
-            // Of `cells[count++] = 0`, CBMC shows only the increment.
+            // For `cells[count++] = 0`, CBMC shows only the increment.
             let updates =
                 |start: &(ControlState, Cost)| cfg.statement(start.0).evaluation.inner_updates > 0;
             starts.extend(self.endings.iter().map(again(UNFINISHED)).filter(updates));

@@ -163,7 +163,7 @@ impl LocatedTrace<'_> {
     }
 }
 
-/// As many whole items as fit a line.
+/// Keeps as many whole items as fit on a line.
 pub fn listed(items: impl Iterator<Item = String>) -> Option<String> {
     let mut text = String::new();
     for item in items {

@@ -80,7 +80,7 @@ pub struct FailedCheck {
     /// It lies in a library, and nothing tells which call led there. So its site is a guess, and no
     /// part of its identity.
     pub is_in_library: bool,
-    /// For an assertion, if the verifier numbers its checks.
+    /// Only an assertion has one, and only if the verifier numbers its checks.
     pub twin: Option<Twin>,
 }
 
@@ -88,7 +88,7 @@ pub struct FailedCheck {
 /// to two. One that is alone is the first of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Twin {
-    /// From zero.
+    /// The first has the index 0.
     pub index: usize,
     pub count: usize,
 }

@@ -29,7 +29,7 @@ pub struct Place {
 pub struct FileCode {
     pub path: String,
     pub role: Role,
-    /// Of all its tokens. A baseline of version 2 has none.
+    /// A digest of all its tokens. A baseline of version 2 has none.
     pub digest: Option<u64>,
 }
 
@@ -50,7 +50,7 @@ pub struct FunctionCode {
 pub struct StatementCode {
     pub line: u32,
     pub text: u32,
-    /// Of the text without names and casts, so that renaming changes nothing.
+    /// A hash of the text without names and casts, so that renaming changes nothing.
     pub skeleton: u32,
     /// The innermost condition around it.
     pub guard: Option<u32>,
@@ -87,7 +87,7 @@ pub struct Syntax {
     pub variables: Vec<Variable>,
     pub parameters: usize,
     pub body: Expression,
-    /// Of all the above, with lines and texts. Thousands of tasks may share one tree.
+    /// A digest of the whole tree, with its lines and texts. Thousands of tasks may share one tree.
     identity: u64,
 }
 
@@ -102,14 +102,14 @@ pub struct Variable {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Definition {
     pub name: String,
-    /// Without one, the verifier's command defines it.
+    /// It has no place if the verifier's command defines it.
     pub place: Option<Place>,
     pub role: Role,
     pub kind: DefinitionKind,
     /// The start of its value or of its declaration, for people.
     pub text: String,
     pub digest: u64,
-    /// Of a type: the identifiers in it, which include its fields.
+    /// For a type, these are the identifiers in it, which include its fields.
     pub names: NameSet,
 }
 
@@ -171,7 +171,8 @@ impl FunctionCode {
         1..self.statements.len().saturating_sub(1)
     }
 
-    /// The statement, and its neighbours on the same line. A verifier names only lines.
+    /// The indices of the statement and of its neighbours on the same line. A verifier names only
+    /// lines.
     pub fn on_line_of(&self, statement: usize) -> std::ops::Range<usize> {
         let line = self.statements[statement].line;
         let is_on_line = |other: &&StatementCode| other.line == line;

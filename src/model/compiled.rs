@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::code::Place;
 use super::lines::Lines;
 
-/// Its paths are those of the sources.
+/// A task's compiled program. Its paths are relative to the source root.
 #[derive(Debug, PartialEq, Hash)]
 pub struct Compiled {
     pub program: ProgramDigest,
@@ -21,7 +21,7 @@ pub struct Compiled {
 pub struct ProgramDigest {
     /// Two versions of CBMC make different programs of the same sources.
     pub version: String,
-    /// Of all functions with their checks, and of the types that they use.
+    /// A digest of all functions with their checks, and of the types that they use.
     pub digest: String,
 }
 
@@ -32,6 +32,6 @@ pub struct CompiledFunction {
     pub place: Place,
     /// The proof starts in it.
     pub is_entry: bool,
-    /// Of its instructions. One that is only inlined into others has none.
+    /// A digest of its instructions. A function that is only inlined into others has none.
     pub digest: Option<u64>,
 }

@@ -10,7 +10,7 @@ use super::property::Property;
 /// A share of lines that falls by fewer percentage points than this is noise.
 const MIN_DROP: f64 = 1.0;
 
-/// By property, and then by file: relative to the source root where it was found there.
+/// The coverage of each file for each property. A file that lies in the sources has its path there.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage(pub BTreeMap<Property, BTreeMap<String, FileCoverage>>);
 
@@ -18,7 +18,7 @@ pub struct Coverage(pub BTreeMap<Property, BTreeMap<String, FileCoverage>>);
 pub struct FileCoverage {
     /// The lines that have code, reached or not.
     pub code: Lines,
-    /// Those of them that some run reached.
+    /// The lines of code that some run reached.
     pub reached: Lines,
     pub functions: BTreeMap<String, FunctionCoverage>,
 }

@@ -71,7 +71,7 @@ pub struct Sketch(pub Vec<StatementHash>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StatementHash {
     pub text: u16,
-    /// Of the text with local variables numbered, so that renaming them changes nothing.
+    /// A hash of the text with local variables numbered, so that renaming them changes nothing.
     pub shape: u16,
 }
 

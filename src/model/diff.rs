@@ -66,7 +66,8 @@ pub struct TaskChange {
     pub scope: Option<Scope>,
     /// How this run's scope differs from the baseline's; sorted.
     pub scope_changes: Vec<ScopeChange>,
-    /// Of a task without a verdict: a digest of its code, which tells the next run whether that changed.
+    /// A task without a verdict has a digest of its code, which tells the next run whether that
+    /// changed.
     pub code_digest: Option<u64>,
     /// It has no verdict, and this change adds it or edits its code.
     pub leaves_change_unverified: bool,
@@ -103,7 +104,8 @@ pub struct FindingChange {
     pub mark: Option<AppliedMark>,
     /// Its mark knows it as fixed, and this run brought it back.
     pub has_returned: bool,
-    /// Of a new finding, the line that caused it. Of a known one, a line on its path that changed.
+    /// For a new finding, this is the line that caused it. For a known one, it is a line on its
+    /// path that changed.
     pub changed_line: Option<ChangedLine>,
 }
 

@@ -26,7 +26,8 @@ pub struct Placed {
     pub expression: Expression,
 }
 
-/// Each says what its operands are. Other spellings become these, as `a > b` becomes `b < a`.
+/// The comment on each operator lists its operands. Other spellings are turned into these, as `a >
+/// b` becomes `b < a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     /// Statements. The last one gives the value.
@@ -270,12 +271,12 @@ impl Expression {
         }
     }
 
-    /// Of a type: the least and the greatest of its values, if it is a well-known integer type.
+    /// If this is a well-known integer type, gives the least and the greatest of its values.
     pub fn range(&self) -> Option<(i128, i128)> {
         if let Self::Name(name) = self { integer_range(name) } else { None }
     }
 
-    /// Of a type: whether a cast to it leaves `value` as it is.
+    /// Whether a cast to this type leaves `value` as it is.
     pub fn holds(&self, value: i128) -> bool {
         let (least, greatest) = self.range().unwrap_or((0, i8::MAX.into()));
         (least..=greatest).contains(&value)
@@ -299,7 +300,7 @@ impl Expression {
         self.parts().any(|part| matches!(part, Self::Operation(own, _) if *own == operator))
     }
 
-    /// The same in every release, and whatever the lines and the layout.
+    /// The digest is the same in every release, and does not depend on lines or layout.
     pub fn digest(&self) -> u64 {
         self.digest_with(&mut |_| None)
     }

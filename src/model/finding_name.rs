@@ -6,7 +6,7 @@ pub const ID_LENGTH: usize = 12;
 
 #[derive(Clone)]
 pub struct FindingName {
-    /// Tells findings apart that have the same words.
+    /// The id tells apart two findings that the other fields describe alike.
     pub id: String,
     /// The task's name, as a glob that fits nothing else.
     pub task: String,

@@ -15,7 +15,8 @@ pub struct Inventory {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileDigest {
-    /// Of its lines, whatever their ends. `None` if the checkout did not have the file.
+    /// A digest of its lines, whatever their ends. It is `None` if the checkout did not have the
+    /// file.
     pub text: Option<u64>,
     pub parts: Option<FileParts>,
     /// The build makes it, so a fresh checkout does not have it.

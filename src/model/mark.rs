@@ -10,7 +10,7 @@ use super::is_default;
 use super::property::Property;
 use super::task::TaskKey;
 
-/// Of two that cover one finding, the first in this order wins.
+/// If two marks cover one finding, the one whose verdict comes first here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkVerdict {
@@ -200,7 +200,7 @@ impl Glob {
         self.text.replace("[*]", "").replace("[?]", "").contains(['*', '?'])
     }
 
-    /// By its path, or by the short name that the outputs show.
+    /// Whether it names the task, by its path or by the short name that the outputs show.
     pub fn names(&self, task: &TaskKey) -> bool {
         self.fits(&task.name) || self.fits(task.short_name())
     }

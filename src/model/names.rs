@@ -5,7 +5,8 @@ use super::digest;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
     pub identifiers: NameSet,
-    /// Its functions, variables, types, fields and macros. Only these can be another one renamed.
+    /// Its functions, variables, types, fields and macros. Only such a name can be the new name of
+    /// something.
     pub declared: NameSet,
 }
 

@@ -139,8 +139,8 @@ pub fn bearing(words: &[String]) -> Vec<String> {
     options
 }
 
-/// The same for a text of options that was stored, or that BenchExec gives. A text that this
-/// gives comes back unchanged.
+/// Makes a text of options fit to be published, if it was stored or comes from BenchExec. Doing so
+/// twice changes nothing.
 pub fn public(options: &str) -> String {
     let words: Vec<String> = options.split_whitespace().map(str::to_owned).collect();
     match Tool::in_command(&words) {

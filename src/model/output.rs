@@ -35,7 +35,7 @@ pub struct VerifierOutput<'a> {
     pub files: Vec<String>,
     pub traces: Vec<Trace<'a>>,
     pub invariants: Vec<Invariant>,
-    /// The same, as they are to be checked.
+    /// The invariants again, each with when it is meant to hold, so that they can be checked.
     pub claims: Vec<Claim>,
     /// A proof's other parts: contracts, ranking functions, lemmas and ghost variables.
     pub annotations: Vec<Invariant>,

@@ -65,7 +65,7 @@ pub struct FunctionScope {
     pub usage: Usage,
     /// How many checks the verifier made with each key.
     pub checks: BTreeMap<CheckKey, u32>,
-    /// One for each statement.
+    /// It has one entry for each statement.
     pub reach: Vec<Reach>,
     /// The reached statements whose lines also have unreached code, such as a macro's error branch.
     /// They are only shown, and never compared.

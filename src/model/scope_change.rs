@@ -53,7 +53,7 @@ pub enum ScopeChange {
     CheckUnreachable {
         check: String,
     },
-    /// From an output that only counts its checks.
+    /// More checks are unreachable, says an output that counts its checks and does not list them.
     MoreUnreachable {
         are_covers: bool,
         before: u32,

@@ -90,7 +90,8 @@ pub enum Category {
 /// What a verifier looked for, where that depends on its options and not on a specification.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct CheckedProperties {
-    /// Those that it made at least one check of. Empty if it named no check.
+    /// The properties that the verifier made at least one check of. It is empty if no check was
+    /// named.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: BTreeSet<Property>,
     /// It cut paths off at a bound, and did not test whether they go on.
@@ -249,7 +250,7 @@ impl CheckedProperties {
             || self.properties.iter().any(|checked| checked.agrees_with(property))
     }
 
-    /// Those of two runs of one task.
+    /// What two runs of one task checked together.
     pub fn joined(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         first.into_iter().chain(second).reduce(|mut all, more| {
             all.properties.extend(more.properties);

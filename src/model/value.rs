@@ -70,7 +70,8 @@ pub struct Choice<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Chosen<'a> {
     Variable(Cow<'a, str>),
-    /// With its type, or that of its elements. Empty if the verifier does not say.
+    /// An allocated block, with its type or that of its elements. The type is empty if the verifier
+    /// does not say.
     Block(String),
 }
 

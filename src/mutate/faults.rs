@@ -44,10 +44,10 @@ pub struct Fault {
     /// The bytes that `text` takes the place of.
     range: Range<usize>,
     text: String,
-    /// The expression or statement around it, for people.
+    /// The expression or statement around the fault, which the comment shows.
     context: Range<usize>,
     kind: Kind,
-    /// Of a dropped guard, the first line that it guarded.
+    /// If the fault drops a guard, this is the first line that the guard protected.
     pub guarded_line: Option<u32>,
 }
 

@@ -33,7 +33,7 @@ pub struct Candidate {
     pub file: String,
     pub source: Arc<Vec<u8>>,
     pub fault: Fault,
-    /// Those that reach its line, with the cheapest first.
+    /// The proofs that reach its line, with the cheapest first.
     pub proofs: Vec<Arc<PassingProof>>,
 }
 

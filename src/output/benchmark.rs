@@ -19,7 +19,7 @@ pub struct Score {
     pub correct: usize,
     pub wrong: usize,
     pub unknown: usize,
-    /// By SV-COMP's rules, as BenchExec's table-generator gives it.
+    /// The score by SV-COMP's rules, as BenchExec's table-generator gives it.
     pub points: i64,
     pub newly_solved: usize,
     pub lost: usize,
@@ -77,7 +77,7 @@ fn category(run: &VerifierRun) -> Category {
     }
 }
 
-/// By the status, since a verdict that we do not trust still counts for BenchExec.
+/// The status decides, since a verdict that we do not trust still counts for BenchExec.
 fn points(run: &VerifierRun) -> i64 {
     let says_false = run.status.starts_with("false");
     match (category(run), says_false) {

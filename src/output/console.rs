@@ -173,7 +173,7 @@ fn new_entry(screen: &mut Screen, entry: &Entry<'_>) {
         let values = (!values.is_empty()).then(|| format!("with {values}"));
         let parts: Vec<String> = [
             Some(format!("task {}", words::task_label(task))),
-            // One function alone is in the title.
+            // A path of one function adds nothing, since the title names that.
             (path.len() > 1).then(|| path.join(" > ")),
             values,
         ]

@@ -16,7 +16,7 @@ pub const SCRIPT: &str = "build.sh";
 /// Where the reader of a comment finds the output folder.
 #[derive(Default)]
 pub enum OutputLink {
-    /// The summary is read as a file in it.
+    /// The summary is read as a file in the output folder.
     #[default]
     Beside,
     /// The URL of the folder.

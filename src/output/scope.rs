@@ -181,7 +181,8 @@ pub fn joined<'a>(
     if others.len() > MAX_CHANGES {
         parts.push(count(others.len() - MAX_CHANGES, "more change"));
     }
-    // Of many functions that lost code, name one that is still reached in part: the cut is in it.
+    // If many functions lost code, name one that is still reached in part, since that is where
+    // execution now stops.
     if let Some(first) = of_reach
         .iter()
         .min_by_key(|change| change.reach().is_some_and(|reach| reach.is_whole_function))

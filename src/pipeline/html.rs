@@ -27,13 +27,13 @@ const MAX_ALL_OTHER_TRACES: usize = 200;
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
     Trace(&'a TaskChange, &'a FindingChange, &'a TraceAddress),
-    /// With the witness's position among the finding's.
+    /// The number is the witness's position among those of the finding.
     OtherTrace(&'a TaskChange, &'a FindingChange, usize),
-    /// With the task's position in the snapshot.
+    /// The number is the task's position in the snapshot.
     Proof(&'a TaskChange, usize),
 }
 
-/// By the witness's name.
+/// What each witness is read again for, by the witness's name.
 type Wanted<'a> = BTreeMap<&'a str, Vec<Purpose<'a>>>;
 type Found<'a> = Vec<(Purpose<'a>, Result<PagePart>)>;
 

@@ -33,9 +33,9 @@ pub enum Isolation {
 #[derive(Clone, Copy)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Bounds {
-    /// Of address space, of which AddressSanitizer takes terabytes.
+    /// The limit on address space. AddressSanitizer reserves terabytes of that.
     pub memory_bytes: Option<u64>,
-    /// Of each file that it writes, its output among them.
+    /// The limit on each file that the program writes, which includes its output.
     pub file_bytes: u64,
 }
 

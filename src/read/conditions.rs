@@ -183,7 +183,7 @@ fn block_length(text: &str) -> Option<usize> {
     Some(end + 1)
 }
 
-/// On one line.
+/// The text without its escapes, on one line.
 fn unescaped(text: &str) -> String {
     let mut characters = text.chars();
     let plain = std::iter::from_fn(|| match characters.next()? {

@@ -13,7 +13,7 @@ pub struct TaskDefinition {
     input_files: Option<OneOrMany>,
     #[serde(default)]
     properties: Vec<Checked>,
-    /// Each tool has its own.
+    /// They are not typed, since each tool has its own options.
     #[serde(default)]
     options: serde_json::Value,
 }

@@ -60,7 +60,7 @@ const NO_WITNESS: &str =
 
 /// What a file turned out to be.
 pub enum Document<'a> {
-    /// One for each task that the file speaks of.
+    /// The file gives one output for each task that it speaks of.
     Outputs(Vec<VerifierOutput<'a>>),
     Companions(Vec<Companion>),
     Benchmark(Benchmark),
@@ -221,7 +221,7 @@ pub fn reopen<T>(
 }
 
 impl Entry<'_> {
-    /// As far as its start tells.
+    /// Whether the file holds a witness, as far as its start tells.
     fn holds_witness(self) -> bool {
         let (name, mut format) = (self.name(), None);
         let _ = self.bytes_if(|start| {

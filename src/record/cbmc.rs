@@ -79,7 +79,7 @@ impl<'a> CbmcCommand<'a> {
         levels.any(|level| level < DEFAULT_VERBOSITY)
     }
 
-    /// The same proof, in the form that tells most.
+    /// The command for the same proof, with the output format that tells most.
     pub fn for_result(self) -> Vec<String> {
         let quiet: &[&str] = if self.is_quiet() { &["--verbosity"] } else { &[] };
         self.changed(&FORMATS, quiet, &["--trace", "--json-ui"])

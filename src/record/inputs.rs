@@ -216,7 +216,8 @@ pub fn merge(inputs: &mut Inputs, mut other: Inputs) {
             (false, _) => dropped,
         };
         inputs.dropped_lines.extend(dropped.map(|dropped| (name.clone(), dropped)));
-        // Of two states of a file, at least one is stale. An empty hash fits neither.
+        // If a file was compiled in two states, at least one result is stale. An empty hash fits
+        // neither state.
         let known = inputs.sources.entry(name).or_insert_with(|| hash.clone());
         if *known != hash {
             known.clear();

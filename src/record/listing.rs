@@ -33,7 +33,7 @@ pub struct Program {
     version: String,
     /// Their files are as the compiler spelled them.
     functions: BTreeMap<String, Function>,
-    /// A digest of those that the functions use.
+    /// A digest of the types that the functions use.
     types: String,
 }
 

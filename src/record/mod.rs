@@ -41,7 +41,7 @@ pub struct RecordOptions {
     /// The checkout. Records and names have their paths from there.
     pub root: PathBuf,
     pub results: PathBuf,
-    /// For each call of the verifier.
+    /// The limit for each call of the verifier.
     pub timeout: Option<Duration>,
     /// Whether CBMC runs again for what the build did not ask of it.
     pub makes_coverage: bool,

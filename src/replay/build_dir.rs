@@ -57,7 +57,7 @@ pub struct BuildDir<'a> {
     /// No test is started after it.
     pub deadline: Option<Instant>,
     scratch: TempDir,
-    /// By the compiler's arguments. The findings of a task share its objects.
+    /// The compiled files, by the compiler's arguments. The findings of a task share them.
     objects: FxHashMap<Vec<String>, String>,
 }
 

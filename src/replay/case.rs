@@ -21,7 +21,7 @@ use crate::source::{FunctionId, Program, SourceFile, Statement};
 /// A file to compile.
 #[derive(Clone)]
 pub struct Source {
-    /// As the compiler finds it from the source root.
+    /// The path by which the compiler finds the file from the source root.
     pub path: String,
     pub sha256: String,
 }
@@ -43,7 +43,8 @@ pub struct TestCase {
 }
 
 pub(super) struct Violation {
-    /// As the verifier stated it. What was only inferred must not rule out what an execution shows.
+    /// The property as the verifier stated it. One that was only inferred must not rule out what an
+    /// execution shows.
     pub property: Property,
     pub title: String,
     /// `None` where the witness leaves open which statement fails.

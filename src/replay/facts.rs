@@ -7,7 +7,7 @@ use crate::source::c::tokens::{self, split_at_top};
 
 /// Conditions that are nested deeper say nothing.
 const MAX_DEPTH: usize = 32;
-/// Longer conjuncts say nothing either: they describe whole structures.
+/// A longer conjunct describes a whole structure, and is passed over.
 const MAX_WORDS: usize = 400;
 /// Each comparison with its negation, and with its mirror image.
 const OPERATORS: [[&str; 3]; 6] = [

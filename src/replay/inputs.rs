@@ -68,13 +68,13 @@ struct Recovery<'t> {
 #[derive(Default)]
 struct Later {
     assumed: Vec<Constraint>,
-    /// From the outcomes of conditions.
+    /// What the outcomes of conditions say about its value.
     tested: Vec<Constraint>,
     /// A condition tests it, or it is returned.
     is_looked_at: bool,
 }
 
-/// In the order of the trace.
+/// The inputs that the trace takes, in its order.
 pub fn recover(files: &ResolvedFiles<'_>, trace: &Trace<'_>, interface: &Interface) -> Vec<Input> {
     let recovery = Recovery { files, trace, interface, visits: route::visits(files, trace) };
     (0..recovery.visits.len()).flat_map(|index| recovery.inputs_at(index)).collect()

@@ -18,7 +18,7 @@ const PRINT_BUILD: &str = "proofwatch-build: ; @printf '%s\\n' \
 #[derive(Default)]
 pub struct CompilerInput {
     pub files: Vec<String>,
-    /// Only those for the preprocessor. The others are for the verifier, or would optimize.
+    /// Only the preprocessor's flags are kept. The others are for the verifier, or would optimize.
     pub flags: Vec<String>,
 }
 

@@ -118,7 +118,8 @@ impl<'t> Router<'t> {
         if gives_result && goals.iter().any(has_call) {
             goals.retain(has_call);
         }
-        // Of several statements on a line, a step is on the last one whose target it gives a value.
+        // If a line has several statements, a step belongs to the last one whose target it gives a
+        // value.
         if let Some(assumption) = &step.assumption
             && goals.len() > 1
             && !step.assumes_before

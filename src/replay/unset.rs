@@ -28,7 +28,7 @@ enum Use {
 struct Holder<'a> {
     function: FunctionId,
     name: &'a str,
-    /// The memory is what it points to.
+    /// The unset memory is not the variable, but what it points to.
     is_pointer: bool,
 }
 

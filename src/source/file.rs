@@ -146,7 +146,7 @@ impl SourceFile {
         self.code.get_or_init(|| Arc::new(code::of_file(self))).clone()
     }
 
-    /// Of its whole text, with comments and layout, whatever its line ends.
+    /// A digest of its whole text, with comments and layout, whatever its line ends.
     pub(super) fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| Hasher::of(self.text.lines()))
     }

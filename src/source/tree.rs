@@ -34,7 +34,7 @@ pub struct SourceTree {
     harnesses: OnceLock<Harnesses>,
     existing: Cache<String, bool>,
     folders: Cache<String, Option<String>>,
-    /// By file name, the one file of the code under proof that has it.
+    /// For each file name, the one file of the code under proof that has it.
     products: Cache<String, Option<String>>,
     originals: Cache<String, Option<String>>,
     files: Cache<String, Option<Arc<SourceFile>>>,

@@ -93,8 +93,8 @@ pub struct Function {
     /// The proof starts in it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_entry: bool,
-    /// Of its instructions and checks, without their positions and the names of its variables.
-    /// It is empty if the function is only inlined into others.
+    /// A digest of its instructions and checks, without their positions and the names of its
+    /// variables. It is empty if the function is only inlined into others.
     #[serde(default, skip_serializing_if = "is_default")]
     pub digest: String,
 }
@@ -131,7 +131,7 @@ impl Record {
         }
     }
 
-    /// Of the whole compiled program, if that is known.
+    /// A digest of the whole compiled program, if that is known.
     pub fn program_digest(&self) -> Option<String> {
         let functions = self.functions.iter();
         let parts = functions.flat_map(|(name, function)| [name.as_str(), &function.digest]);

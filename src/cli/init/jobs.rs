@@ -26,7 +26,7 @@ pub struct CiJob {
     file: String,
     name: String,
     pub edits: Vec<CommandToWrap>,
-    /// Tells the job from the others.
+    /// The `--category` that tells this job's results from those of the other jobs.
     category: String,
     /// What follows the category, to tell the legs of its matrix apart.
     leg: String,
@@ -316,7 +316,7 @@ fn leg_of(matrix: &Value) -> String {
     keys.iter().map(|key| format!("-${{{{ matrix.{key} }}}}")).collect()
 }
 
-/// A category has only these letters.
+/// Puts a dash in place of each letter that a category may not have.
 fn category_word(name: &str) -> String {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
     name.chars()

@@ -74,7 +74,7 @@ struct Plan {
     version: &'static str,
     manual: String,
     found: Found,
-    /// Those that run the proofs already. Without any, the plan is for a whole job.
+    /// The jobs that run the proofs already. If there is none, the plan is for a whole new job.
     jobs: Vec<CiJob>,
 }
 

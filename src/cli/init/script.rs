@@ -7,14 +7,14 @@ use crate::source::SourceTree;
 
 /// How many scripts or recipes may lie between a job and its verifier.
 const MAX_DEPTH: usize = 3;
-/// These stand before a command without being one.
+/// The words that may stand before a command without being one.
 const PREFIXES: [&str; 12] =
     ["if", "then", "else", "elif", "do", "!", "{", "time", "exec", "env", "nice", "timeout"];
 const INTERPRETERS: [&str; 4] = ["sh", "bash", "python", "python3"];
 const BUILD_TOOLS: [&str; 7] = ["make", "gmake", "just", "task", "ninja", "ctest", "cmake"];
 
 pub struct ProofCommand<'a> {
-    /// From the program's name on.
+    /// The command, from the program's name on.
     pub text: &'a str,
     pub verifier: VerifierChoice,
 }

@@ -35,7 +35,7 @@ impl<'a> Footprint<'a> {
         let mut beside: Vec<String> = vec![paths::join(&task.key.name, "x")];
         let in_rust = sources.iter().filter(|path| path.ends_with(".rs"));
         for own in in_rust.filter_map(|path| tree.crates().of_file(path)).collect::<BTreeSet<_>>() {
-            for index in tree.crates().around(own) {
+            for &index in tree.crates().around(own) {
                 sets.insert(FileSet::Crate(index));
                 beside.push(paths::join(&tree.crates().all[index].folder, "x"));
             }

@@ -31,7 +31,7 @@ pub struct Impact<'a> {
     edits: FxHashMap<&'a str, FileEdit>,
     /// The C files that are new, by their folders. A wildcard may pick them up.
     new_sources: BTreeMap<String, Vec<String>>,
-    /// The other new files of C by their names. They may hide another header.
+    /// The other new files of C, by their names. Such a file may hide a header of the same name.
     new_headers: BTreeMap<String, String>,
     of_sets: Cache<FileSet, Option<Affected>>,
 }

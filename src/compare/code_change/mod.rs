@@ -15,7 +15,7 @@ use crate::source::SourceTree;
 
 #[derive(Default)]
 pub struct CodeChange {
-    /// By the address of the baseline's function, which its tasks share.
+    /// The key is the address of the baseline's function, which all its tasks share.
     successors: FxHashMap<usize, Successor>,
 }
 

@@ -21,7 +21,8 @@ struct Pairing<'a> {
     pairs: FxHashMap<FunctionKey<'a>, Function<'a>>,
 }
 
-/// Pairs them by ever weaker likeness. A likeness that two functions have counts for neither.
+/// Pairs `lost` and `fresh` functions by name and body, then by name alone, then by body alone. If
+/// two functions fit equally well, neither is paired.
 pub fn find<'a>(
     lost: &[Function<'a>],
     fresh: &[Function<'a>],

@@ -16,7 +16,7 @@ use crate::source::c::spelling::bare;
 pub struct Directory<'a> {
     pub diff: &'a Diff,
     checkout: Checkout<'a>,
-    /// By their escaped name. A name has one task for each property and variant.
+    /// The tasks by their escaped name. A name has one task for each property and variant.
     tasks: FxHashMap<String, Vec<usize>>,
     by_id: FxHashMap<&'a str, FindingIndex>,
     /// Each finding stands under its checked expression and under its statement.

@@ -49,12 +49,12 @@ pub fn has_statement(own: &SiteWords, marked: &SiteWords) -> bool {
 struct Search<'a> {
     name: &'a FindingName,
     directory: &'a Directory<'a>,
-    /// Those with the name that the mark gives.
+    /// The tasks with the name that the mark gives.
     tasks: &'a [usize],
 }
 
 impl Search<'_> {
-    /// The first of these ways that finds anything counts.
+    /// Tries several ways to find the mark's findings, and takes the first that finds any.
     fn findings(&self, heirs: &[FindingIndex], is_settled: bool) -> Vec<FindingIndex> {
         let with_id = self.directory.with_id(&self.name.id);
         // The id of a known finding is handed on, whatever the edits did to its words.

@@ -43,7 +43,8 @@ impl Versions<'_> {
             && changed.all(|option| option.starts_with("-D") || option.starts_with("-U"))
     }
 
-    /// Whether the sources show a reason for other instructions. The text's rules then judge that.
+    /// Whether an edit of the sources explains why the function compiles differently. That edit is
+    /// then judged as part of the proof's text.
     fn is_explained(&self, pair: &FunctionPair<'_>, new: &FunctionScope) -> bool {
         let has_other_types = |pair: &FunctionPair<'_>| {
             pair.new.is_none_or(|new| {

@@ -3,7 +3,7 @@
 use crate::model::scope::UsedDefinition;
 use crate::model::scope_change::{TextEdit, TextPart};
 
-/// Those that both versions use, and that differ. Both lists are sorted by name.
+/// The definitions that both versions use, and that differ. Both lists are sorted by name.
 pub fn changed<'a>(
     old: &'a [UsedDefinition],
     new: &'a [UsedDefinition],

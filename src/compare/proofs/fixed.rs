@@ -223,7 +223,8 @@ fn is_guarded_off(function: &FunctionScope, statement: usize) -> bool {
         && guard.is_some_and(|guard| function.reach[guard as usize] != Reach::Unreached)
 }
 
-/// Of the statements that read like the anchor, the nearest to its line.
+/// The statement that reads like the anchor. If several do, it is the one nearest to the anchor's
+/// line.
 fn position(function: &FunctionScope, anchor: &Anchor) -> Option<usize> {
     let (statements, text) = (&function.code.statements, digest::short(&anchor.text));
     let alike = function.code.inner_statements().filter(|index| statements[*index].text == text);

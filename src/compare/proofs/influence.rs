@@ -18,11 +18,11 @@ impl Versions<'_> {
         let is_same = |path, digest: Option<u64>| {
             digest.is_some() && self.new.file(path).is_some_and(|new| new.digest == digest)
         };
-        // Without the sources, nothing speaks against it.
+        // Without the sources, any code may have changed.
         files.peek().is_none() || files.any(|file| !is_same(&file.path, file.digest))
     }
 
-    /// The same for the code that can run before `line` of the baseline's function `index`.
+    /// Whether changed code can run before `line` of the baseline's function `index`.
     pub(super) fn has_code_changed_before(&self, index: usize, line: u32) -> bool {
         let is_changed = |index: usize| self.is_changed_code(&self.functions.pairs[index]);
         self.has_code_changed

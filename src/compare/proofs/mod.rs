@@ -99,7 +99,7 @@ impl<'a> ScopeDiff<'a> {
 }
 
 impl Versions<'_> {
-    /// Another version of a verifier makes other checks.
+    /// The checks of two runs are comparable only if so, since another version makes other checks.
     fn is_same_verifier(&self) -> bool {
         let (old, new) = (&self.runs.old_verifier, &self.runs.new_verifier);
         (&old.name, &old.version) == (&new.name, &new.version)

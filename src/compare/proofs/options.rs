@@ -22,7 +22,7 @@ enum Effect {
     Unknown,
 }
 
-/// By the name without its dashes, and by the value.
+/// Where each option is set, by its name without the dashes and its value.
 type Options = BTreeMap<(String, String), Option<Place>>;
 
 /// An option's value and place in the old and in the new version, where it differs.

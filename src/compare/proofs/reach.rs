@@ -85,7 +85,8 @@ fn dead_checks(versions: &Versions<'_>, known: &[ScopeChange]) -> Vec<ScopeChang
     died.map(|check| ScopeChange::CheckUnreachable { check: check.clone() }).collect()
 }
 
-/// The same from an output that only counts its checks.
+/// Finds checks that became unreachable, from an output that counts its checks and does not list
+/// them.
 fn counted_checks(versions: &Versions<'_>) -> Vec<ScopeChange> {
     let Some((old, new)) = versions.old.premises.tally.zip(versions.new.premises.tally) else {
         return Vec::new();

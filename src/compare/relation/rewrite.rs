@@ -89,7 +89,7 @@ pub fn is_moved_into_helper(flat: &Anchor, nested: &[&Anchor], is_goal: bool) ->
     else {
         return false;
     };
-    // A copy leaves the statement where it was.
+    // If the statement is still where it was, it was copied and not moved.
     if !placement::is_rarer_in(with_statement, with_call)
         || !placement::is_rarer_in(with_call, with_statement)
     {

@@ -49,7 +49,8 @@ impl Matcher<'_> {
         } else if has_old && had_new {
             return true;
         }
-        // In a macro, neither is to be seen. Then other names of the sources mean another check.
+        // If the statement is a macro, it shows neither expression. They are then different checks
+        // if each has a name that the other lacks, and that was not renamed.
         let has_own_name = |own: &[&str], other: &[&str]| {
             own.iter()
                 .any(|word| is_identifier(word) && !other.contains(word) && !self.is_gone(word))
@@ -165,7 +166,8 @@ impl Matcher<'_> {
 #[derive(Clone, Copy, Default)]
 pub enum AddedCalls<'a> {
     Known(&'a Edits),
-    /// Only those in new functions can be told.
+    /// The baseline has no functions to compare with, so only the calls in a new function are known
+    /// to be added.
     #[default]
     Unknown,
 }
@@ -214,7 +216,8 @@ fn was_placed_beside(old: &Description, new: &Description) -> bool {
     was_checked == checked && lacks(old) && !lacks(new) && placement::stands_beside(before, after)
 }
 
-/// As the sources name it. A function that is declared inside another counts as a part of that.
+/// The function that has the check, as the sources name it. A function that is declared inside
+/// another counts as a part of that.
 fn checked_function(description: &Description) -> &str {
     let of_site = description.site().map_or("", |site| &site.function);
     description.check.as_ref().map_or(of_site, |check| &check.function)

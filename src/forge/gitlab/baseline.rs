@@ -100,7 +100,8 @@ impl Search<'_> {
         self.nearest(on_branch.as_slice(), &ancestors).await
     }
 
-    /// Of the pipelines that pass `filter`, the snapshot of the earliest entry in `commits`.
+    /// Takes the pipelines that pass `filter`, and gives the snapshot of the one that comes first
+    /// in `commits`.
     async fn nearest(
         &self,
         filter: &[(&str, &str)],

@@ -4,7 +4,8 @@ use crate::model::trace::Step;
 use crate::source::c::operators::{Outermost, compares, outermost};
 use crate::source::c::tokens::{self, closing_bracket, is_identifier};
 
-/// For a test of one value against a number. The last of `steps` is on that test.
+/// The outcome of a condition that tests one value against a number. The last of `steps` is on that
+/// condition.
 pub fn of_condition(condition: &str, steps: &[Step<'_>]) -> Option<bool> {
     holds(&tokens::split(condition), steps)
 }

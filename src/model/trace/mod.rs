@@ -15,7 +15,7 @@ use super::property::Property;
 use super::text::SharedText;
 use super::value::{Assumption, Choice};
 
-/// Of a longer trace, only the last steps are explained, and the report shows an excerpt.
+/// If a trace is longer, only its last steps are explained, and the report shows an excerpt.
 pub const MAX_SHOWN_STEPS: usize = 120_000;
 
 /// One path to a violation.
@@ -102,7 +102,7 @@ pub struct Step<'a> {
 /// Where a step is by the verifier's own count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counters {
-    /// Its number for the instruction. Numbers rise through a function without gaps.
+    /// The verifier's number for the instruction. Numbers rise through a function without gaps.
     pub instruction: u32,
     /// How many steps it had made before, hidden ones included.
     pub ordinal: u32,

@@ -74,7 +74,7 @@ pub enum Row<'a> {
     /// The new bugs of one cause, or one whose cause is unknown.
     NewBugs(Option<Cause<'a>>, Vec<Entry<'a>>),
     Bug(Entry<'a>),
-    /// Tasks of which one thing is said.
+    /// Several tasks, and the one thing that is said of all of them.
     Tasks(Vec<&'a TaskChange>, Note<'a>),
     /// Tasks that are only named.
     Names(Vec<&'a TaskChange>),
@@ -227,7 +227,7 @@ impl Note<'_> {
         }
     }
 
-    /// The same of one task, without its name.
+    /// What is said of one task, as a sentence without the task's name.
     pub fn sentence(&self, task: &TaskChange, code: fn(&str) -> String) -> String {
         let clause = self.clause(task, code, str::to_owned);
         match self {

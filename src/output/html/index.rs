@@ -54,7 +54,7 @@ pub struct Index<'a> {
 struct ComparedRun<'a> {
     commit: Option<&'a str>,
     branch: Option<&'a str>,
-    /// By the property that tasks check.
+    /// The totals for each property that tasks check.
     totals: BTreeMap<&'a str, Totals>,
     /// The runs that have no task in the other snapshot are here too, for the quantile plots.
     runs: Vec<Measured<'a>>,
@@ -98,7 +98,7 @@ struct TaskRow<'a> {
     has_old_scope: bool,
     /// A partial run left it out.
     is_left_out: bool,
-    /// Why it should not have been, as a clause.
+    /// Why the run should not have left it out, as a clause.
     affected: Option<String>,
     is_bounded: bool,
     /// What this run did to the scope. Each is a clause, or empty.
@@ -133,7 +133,7 @@ struct FindingRow<'a> {
     is_inferred: bool,
     /// The text of the site's line.
     code: Option<&'a str>,
-    /// Of a race: each thread's access.
+    /// A data race has one access for each thread.
     accesses: Vec<&'a TraceStep>,
     call_path: Vec<&'a str>,
     values: Vec<String>,

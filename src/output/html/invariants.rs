@@ -22,7 +22,7 @@ pub struct InvariantsInScope {
 
 #[derive(Serialize)]
 pub struct InvariantChange<'a> {
-    /// Those that the snapshot keeps.
+    /// The invariants that the snapshot keeps.
     invariants: Vec<&'a Invariant>,
     scopes: Vec<InvariantsInScope>,
     /// Both runs have a witness of this proof.

@@ -88,7 +88,7 @@ impl MemoryData {
             if !is_shown(&memory.objects[part.object]) {
                 return PartData::default();
             }
-            // Of the writes in one row, the last counts.
+            // If one row has several writes to a part, the last counts.
             let mut writes: Vec<WriteData> = part.writes.iter().rev().map(write).collect();
             writes.dedup_by_key(|write| write.row);
             writes.reverse();

@@ -45,11 +45,11 @@ const SIZE_BUDGET: usize = 22_000_000;
 /// What was read again from the witnesses.
 #[derive(Default)]
 pub struct Details {
-    /// By finding id.
+    /// Each finding's representative trace, by the finding's id.
     pub traces: BTreeMap<String, PagePart>,
-    /// By finding id, and the position among the finding's witnesses.
+    /// Its other traces, by that id and their position among the finding's witnesses.
     pub other_traces: BTreeMap<(String, usize), PagePart>,
-    /// By the task's position in the snapshot.
+    /// Each proof, by its task's position in the snapshot.
     pub proofs: BTreeMap<usize, PagePart>,
     /// Named chunks: the changed lines, and then each task's scope and coverage, changed ones first.
     pub scopes: Vec<(String, PagePart)>,

@@ -7,7 +7,7 @@ use super::sources::Sources;
 
 pub struct Packer {
     pub chunks: BTreeMap<String, Chunk>,
-    /// Those that are not in the page yet.
+    /// The source files that are not in the page yet.
     sources: Sources,
     size: usize,
     budget: usize,

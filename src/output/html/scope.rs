@@ -75,7 +75,7 @@ struct ChangeRow<'a> {
     is_deletion: bool,
 }
 
-/// Of a task without a verdict in this run, the scope is the baseline's, whose lines may have moved.
+/// The scope to show. A task without a verdict has only the baseline's, whose lines may have moved.
 pub fn current(task: &TaskChange) -> Option<&Scope> {
     task.scope.as_ref().filter(|scope| task.has_verdict() && !scope.functions.is_empty())
 }

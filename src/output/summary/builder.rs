@@ -238,7 +238,7 @@ impl<'a> Builder<'a> {
         NameList::new(tasks.into_iter().map(|task| self.label(task)), MAX_NAMES)
     }
 
-    /// Of the bugs of one cause, only the first has its trace.
+    /// Adds the bugs of one cause. Only the first gets its trace.
     fn add_new_bugs(
         &mut self,
         cause: Option<changes::Cause<'a>>,

@@ -18,7 +18,7 @@ use crate::model::text::decode;
 
 /// A comment may have 65,536 characters. Publishing adds a marker and a link.
 const MAX_BYTES: usize = 64_000;
-/// What a reviewer will read about one cause.
+/// About as much text as a reviewer will read about one cause.
 const BYTES_FOR_A_CAUSE: usize = 11_500;
 /// More rows than this never fit.
 const MAX_ROWS: usize = 1000;

@@ -133,7 +133,7 @@ pub struct TaskNote {
     pub property: String,
     /// A clause about that task, as Markdown.
     pub note: String,
-    /// All of which the same can be said. `task` is the first.
+    /// All tasks that the note holds for. `task` is the first of them.
     pub tasks: NameList,
     pub proofs: usize,
     /// What follows their names, as Markdown.

@@ -56,7 +56,7 @@ pub fn of_failure(
     let is_object_told = object.as_ref().is_some_and(|object| claim.contains(object));
     let mut values: Vec<String> = Vec::new();
     for shown in shown_accesses(&words, pointer) {
-        // Of an element that is not there, the pointer to it is the next best thing.
+        // An element outside its array has no value, so the pointer to the array is shown.
         let mut spellings = [shown].into_iter().chain(pointer_of(shown));
         let located = spellings.find_map(|shown| Some((shown, access::locate(view, shown)?)));
         let Some((shown, part)) = located else { continue };

@@ -41,7 +41,7 @@ struct Fault<'a> {
     assertion: Option<u32>,
 }
 
-/// A file as CBMC spells it, and a line.
+/// A file's name as CBMC spells it, and a line in that file.
 type Line<'a> = (Cow<'a, str>, Option<u32>);
 
 impl<'a> Faults<'a> {

@@ -87,7 +87,7 @@ struct JsonValue<'a> {
     #[serde(rename = "type")]
     c_type: JsonText<'a>,
     members: Vec<JsonPart<'a>>,
-    /// Of a union.
+    /// The member that a union holds.
     member: Option<Box<JsonPart<'a>>>,
     elements: Vec<JsonPart<'a>>,
 }

@@ -77,7 +77,7 @@ pub fn read<'a>(text: &'a str, syntax: OutputFormat, origin: Origin<'_>) -> Resu
             runs(text, &JSON_START).try_for_each(|run| json::read(run, &mut results))?;
         }
         OutputFormat::Xml => {
-            runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?
+            runs(text, &XML_START).try_for_each(|run| xml::read(run, &mut results))?;
         }
         OutputFormat::Log => log::read(text, &mut results),
         OutputFormat::Sarif => sarif::read(text, &mut results)?,

@@ -26,7 +26,7 @@ pub struct Event<'a> {
     pub location: Location<'a>,
     pub thread: u64,
     pub is_hidden: bool,
-    /// Of what is assigned, or of its elements. Empty if the format does not say.
+    /// The type of what is assigned, or of its elements. It is empty if the format does not say.
     pub c_type: Cow<'a, str>,
 }
 

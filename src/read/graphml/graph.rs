@@ -83,7 +83,8 @@ struct Parser<'a> {
     /// The meanings of generated key ids, such as `d3`.
     aliases: FxHashMap<Cow<'a, str>, Key>,
     missed_a_key: bool,
-    /// By the attributes of a `<data>` tag. A file has millions of those, and a dozen spellings.
+    /// The key of each `<data>` tag, by its attributes. A file has millions of tags, but only a
+    /// dozen spellings.
     keys: FxHashMap<&'a str, Key>,
     texts: FxHashMap<Cow<'a, str>, SharedText<'a>>,
     /// Hashed by the nodes' ids.

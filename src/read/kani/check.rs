@@ -175,7 +175,7 @@ impl ListedCheck<'_> {
             || self.description.starts_with(PLACEHOLDER);
         let message = self.message();
         let words = message.strip_prefix("dereference failure: ").unwrap_or(&message);
-        // One bad pointer fails several of these.
+        // One bad pointer fails several checks, which all get one name.
         let words = if self.kind().0 == CheckClass::Pointer { "invalid pointer" } else { words };
         if is_plain { None } else { words.split(':').next().map(str::to_owned) }
     }

@@ -60,9 +60,9 @@ pub enum Ending {
     CutShort,
     Successful,
     Failed,
-    /// Of `#[kani::should_panic]`: it did not panic.
+    /// A harness with `#[kani::should_panic]` did not panic.
     NoPanic,
-    /// Of `#[kani::should_panic]`: it failed in another way too.
+    /// A harness with `#[kani::should_panic]` failed in another way too.
     OtherFailure,
 }
 

@@ -90,14 +90,15 @@ fn harness_in(line: &str) -> Option<&str> {
 struct Reader<'a> {
     results: Vec<HarnessResult<'a>>,
     version: Option<&'a str>,
-    /// Of the run that is being read: the results with each name, and each thread's latest.
+    /// The results of the current run of Kani, by their harness's name.
     by_name: FxHashMap<String, Vec<usize>>,
+    /// Each thread's latest result.
     by_thread: FxHashMap<u32, usize>,
     /// The result that the next lines are about.
     current: Option<usize>,
     /// The first error of the run that is being read. The later ones only sum it up.
     error: Option<&'a str>,
-    /// An error has stopped it.
+    /// An error has stopped this run of Kani.
     has_failed: bool,
     has_ended: bool,
 }

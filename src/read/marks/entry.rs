@@ -219,7 +219,7 @@ fn is_whole_id(id: &str) -> bool {
     id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// With or without quotes.
+/// Reads a date, with or without quotes.
 fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a date such as 2031-05-31")]

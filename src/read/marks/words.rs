@@ -7,7 +7,8 @@ use crate::model::text::shorten;
 use crate::source::c::known_functions::is_generated;
 use crate::source::c::spelling::{bare, tidy, without_casts};
 
-/// These keep the command in a comment short. The id tells apart what they leave alike.
+/// These limits keep the command in a comment short. If they make two findings look alike, the id
+/// tells them apart.
 const MAX_CALLS: usize = 5;
 const MAX_STATEMENT_CHARS: usize = 100;
 

@@ -18,7 +18,7 @@ const MAX_SCRIPTS_SEARCHED: usize = 200;
 
 #[derive(Default)]
 pub struct Script {
-    /// In the sources.
+    /// The script's path in the sources.
     pub path: String,
     pub procedures: BTreeMap<String, u32>,
     /// One tag may mark several statements, and then the first counts.

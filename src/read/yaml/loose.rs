@@ -14,7 +14,7 @@ impl Loose {
         self.0.iter().map(|(key, text)| (key.as_deref(), text.trim()))
     }
 
-    /// Those that are not blank.
+    /// The texts that are not blank.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.entries().map(|entry| entry.1).filter(|text| !text.is_empty())
     }

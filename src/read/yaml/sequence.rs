@@ -141,7 +141,7 @@ fn facts(condition: Cow<'_, str>) -> Cow<'_, str> {
     facts.join("; ").into()
 }
 
-/// Without a pair of parentheses around all of it.
+/// The text without a pair of parentheses around all of it.
 fn unwrapped(expression: &str) -> &str {
     let expression = expression.trim();
     let inner = expression.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));

@@ -178,7 +178,7 @@ impl RecordedProof {
         Ok(())
     }
 
-    /// That of all its parts together.
+    /// One record for all parts of the proof together.
     pub fn record(&self) -> Record {
         let mut whole = self.first().record.clone();
         for part in self.records().skip(1) {

@@ -18,7 +18,7 @@ use crate::output::json;
 use crate::record::{RecordOptions, command_of};
 use crate::store::record::WORK_FOLDER;
 
-/// It tells the stand-ins where the session's folder is.
+/// The environment variable that tells the stand-ins where the session's folder is.
 pub const VARIABLE: &str = "PROOFWATCH_SESSION";
 const PROGRAMS: [&str; 8] =
     ["cbmc", "goto-cc", "goto-gcc", "goto-clang", "goto-instrument", "kani", "cargo-kani", "cargo"];

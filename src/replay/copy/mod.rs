@@ -49,7 +49,7 @@ impl Plan {
         }
     }
 
-    /// Otherwise the sources are built as they are.
+    /// Whether the sources need edits to be built. Otherwise they are built as they are.
     pub fn is_needed(&self) -> bool {
         let is_in_harness = |name: &String| matches!(&name[PREFIX.len()..], "assume" | "assert");
         self.has_choices() || !self.originals.is_empty() || !self.names.iter().all(is_in_harness)

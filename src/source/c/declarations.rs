@@ -8,12 +8,12 @@ use super::contracts::is_contract_word;
 use super::tokens::{self, Token, TokenKind, is_identifier};
 use crate::source::SourceFile;
 
-/// By name. A name may be declared in each arm of an `#if`.
+/// The declarations of each name. A name may be declared in each arm of an `#if`.
 pub type Declarations = FxHashMap<String, Vec<Declaration>>;
 
 pub struct Declaration {
     pub kind: DeclarationKind,
-    /// A prototype's starts at its name.
+    /// The bytes of the declaration. For a prototype they start at the function's name.
     pub range: Range<usize>,
 }
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::node::CNode;
 use super::tokens;
 
-/// Of a longer access, only the end is kept.
+/// If an access is longer, only its end is kept.
 const MAX_ACCESS_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default)]

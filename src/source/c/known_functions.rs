@@ -61,7 +61,8 @@ pub fn clause_named(name: &str) -> Option<ClauseKind> {
     }
 }
 
-/// The same for a name that the sources do not define, such as a macro of a missing header.
+/// Guesses the kind of clause from a name that the sources do not define, such as a macro of a
+/// missing header.
 pub fn clause_by_sound(name: &str) -> Option<ClauseKind> {
     if sounds_like_assume(name) {
         return Some(ClauseKind::Assumes);

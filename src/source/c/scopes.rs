@@ -27,7 +27,7 @@ pub struct Declaration {
     pub is_static: bool,
 }
 
-/// By the variable's name.
+/// The declarations of a function's variables, by their names.
 #[derive(Default)]
 pub struct Declarations(FxHashMap<String, Vec<Declaration>>);
 

@@ -59,7 +59,7 @@ pub fn normalize(text: &str) -> String {
     }
 }
 
-/// Takes one pass, however many parentheses there are.
+/// Removes the parentheses around the whole expression. It takes one pass, however many there are.
 pub fn unparenthesized<'a, 't>(tokens: &'a [&'t str]) -> &'a [&'t str] {
     let ends = tokens.iter().zip(tokens.iter().rev());
     let layers = ends.take_while(|(first, last)| **first == "(" && **last == ")").count();

@@ -23,9 +23,9 @@ pub struct Crates {
 }
 
 pub struct Crate {
-    /// As Rust spells it.
+    /// The crate's name as Rust spells it, such as `my_crate`.
     pub name: String,
-    /// As Cargo spells it.
+    /// The name as Cargo spells it, such as `my-crate`.
     pub package: String,
     /// Its library may have another name than the package.
     pub library: Option<String>,
@@ -35,6 +35,7 @@ pub struct Crate {
     pub files: Vec<String>,
     /// What its manifest and its workspace's tell Kani.
     pub settings: Vec<Setting>,
+    around: OnceLock<Vec<usize>>,
     contents: OnceLock<Contents>,
 }
 
@@ -47,7 +48,7 @@ pub struct ItemId {
 #[derive(Default)]
 pub struct Contents {
     pub entries: Vec<Entry>,
-    /// By their last name.
+    /// The items by the last part of their names.
     pub by_name: FxHashMap<String, Vec<usize>>,
     /// The methods that implement a trait, by the name of their type.
     pub of_traits: FxHashMap<String, Vec<usize>>,
@@ -122,12 +123,16 @@ impl Crates {
 
     /// The files of the crate that has `file`, and of the checkout's crates that it depends on.
     pub fn files_around(&self, file: &str) -> impl Iterator<Item = &String> {
-        let around = self.of_file(file).into_iter().flat_map(|own| self.around(own));
+        let around = self.of_file(file).into_iter().flat_map(|own| self.around(own)).copied();
         around.flat_map(|crate_| &self.all[crate_].files)
     }
 
     /// The crate, and then all those of the checkout that it depends on.
-    pub fn around(&self, crate_: usize) -> Vec<usize> {
+    pub fn around(&self, crate_: usize) -> &[usize] {
+        self.all[crate_].around.get_or_init(|| self.with_dependencies(crate_))
+    }
+
+    fn with_dependencies(&self, crate_: usize) -> Vec<usize> {
         let (mut found, mut next) = (vec![crate_], 0);
         while let Some(user) = found.get(next) {
             let unseen: BTreeSet<usize> = self.all[*user].dependencies.values().copied().collect();
@@ -158,6 +163,7 @@ impl Crate {
             dependencies: BTreeMap::new(),
             files: Vec::new(),
             settings: Vec::new(),
+            around: OnceLock::new(),
             contents: OnceLock::new(),
         }
     }

@@ -26,7 +26,7 @@ pub struct Harness {
 
 #[derive(Default)]
 pub struct Harnesses {
-    /// By their last name.
+    /// The harnesses by the last part of their names.
     all: BTreeMap<String, Vec<Harness>>,
 }
 

@@ -29,7 +29,7 @@ impl<'a> LiveTypes<'a> {
     pub fn new(roots: &[ItemId], resolver: Resolver<'a>) -> Self {
         let own: FxHashSet<usize> = roots.iter().map(|root| root.crate_).collect();
         let around: FxHashSet<usize> =
-            own.into_iter().flat_map(|crate_| resolver.crates.around(crate_)).collect();
+            own.into_iter().flat_map(|crate_| resolver.crates.around(crate_)).copied().collect();
         let (callbacks, names, seen, waiting) = Default::default();
         let (crates, pending) = (Vec::from_iter(around), roots.to_vec());
         let mut live = Self { callbacks, resolver, crates, names, seen, pending, waiting };

@@ -139,7 +139,7 @@ impl<'a> Resolver<'a> {
             let named = self.contents(crate_).by_name.get(name).into_iter().flatten();
             named.map(move |index| ItemId { crate_, index: *index })
         };
-        let all = self.crates.around(from.crate_).into_iter().flat_map(in_crate);
+        let all = self.crates.around(from.crate_).iter().copied().flat_map(in_crate);
         let items = all.filter(|id| is_usable(self.entry(*id)) && fits(self.entry(*id))).collect();
         Resolved { items, is_certain: false }
     }

@@ -22,7 +22,7 @@ struct Assembly<'a, R: Reader> {
     attested: BTreeMap<R::Id, Vec<(u32, &'a LineEvidence)>>,
     linked: BTreeMap<R::Id, Option<u64>>,
     functions: BTreeMap<R::Id, UsedFunction<R::Id>>,
-    /// By the name that is called. Most have none.
+    /// The contract of each function that is called, by its name. Most have none.
     contracts: BTreeMap<String, Option<UsedContract<R::Id>>>,
     pending: Vec<(R::Id, Usage)>,
 }
@@ -219,7 +219,7 @@ fn add_evidence(function: &mut FunctionScope, body: &Body, lines: &[(u32, &LineE
 
 #[derive(Default)]
 struct Definitions {
-    /// By name and digest.
+    /// The definitions by their name and digest.
     used: BTreeMap<(String, u64), UsedDefinition>,
     /// The meanings that were added, each with whether a proof's text has it.
     seen: FxHashSet<(*const (), bool)>,

@@ -25,7 +25,7 @@ use crate::model::scope::{Build, Contract, Reach, Scope, Setting};
 pub struct Evidence {
     /// Files that belong to the task, although nothing may be said of their lines.
     pub files: BTreeSet<String>,
-    /// By the file in the sources, and the line.
+    /// What is known of each line, by its file in the sources and its number.
     pub lines: BTreeMap<String, BTreeMap<u32, LineEvidence>>,
     pub build: Build,
     pub premises: Premises,

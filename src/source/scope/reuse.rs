@@ -25,7 +25,8 @@ impl<'a> KnownScopes<'a> {
     }
 }
 
-/// Of all that a scope follows from. Another release may read the same files better.
+/// A digest of all that a scope follows from. That includes our version, since another release may
+/// read the same files better.
 pub(super) fn digest(program: &Program, evidence: &Evidence) -> Option<u64> {
     let Evidence { files, lines, build, premises, lists_checks, compiled, earlier: None } =
         evidence

@@ -53,7 +53,7 @@ impl RustReader<'_> {
         })
     }
 
-    /// The same for every way to write the path.
+    /// A name that is the same for every way to write the path.
     fn name_of(&self, harness: ItemId, path: &str) -> String {
         let segments = segments(path);
         match self.resolver.path(harness, &segments).items[..] {

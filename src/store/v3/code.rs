@@ -29,7 +29,7 @@ pub struct FileCode {
     pub path: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,
-    /// Of all its tokens.
+    /// A digest of all its tokens.
     pub digest: Option<u64>,
 }
 
@@ -72,7 +72,7 @@ pub struct Call(String, u32, bool);
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Definition {
     pub name: String,
-    /// Without one, the verifier's command defines it.
+    /// It has no place if the verifier's command defines it.
     pub place: Option<Place>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub role: Role,

@@ -10,7 +10,7 @@ use crate::model::lines;
 use crate::store::convert::same_fields;
 use crate::store::{Convert, is_default};
 
-/// By property, and then by file: relative to the source root where it was found there.
+/// The coverage of each file for each property. A file that lies in the sources has its path there.
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage(pub BTreeMap<String, BTreeMap<String, FileCoverage>>);
 
@@ -19,7 +19,7 @@ pub struct Coverage(pub BTreeMap<String, BTreeMap<String, FileCoverage>>);
 pub struct FileCoverage {
     /// The lines that have code, reached or not.
     pub code: Lines,
-    /// Those of them that some run reached.
+    /// The lines of code that some run reached.
     pub reached: Lines,
     #[serde(skip_serializing_if = "is_default")]
     pub functions: BTreeMap<String, FunctionCoverage>,

@@ -39,7 +39,8 @@ pub struct Finding {
     /// The statements that the representative of a new finding runs. Merging shards needs them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trail: Option<Trail>,
-    /// Of a new finding, the line that caused it. Of a known one, a line on its path that changed.
+    /// For a new finding, this is the line that caused it. For a known one, it is a line on its
+    /// path that changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub changed_line: Option<ChangedLine>,
     /// How many steps the representative has in all.
@@ -89,7 +90,7 @@ pub struct Account {
 /// Runs of first lines of statements, each with its file; the latest first.
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trail {
-    /// Those that the failure depends on.
+    /// The statements that the failure depends on.
     pub decisive: Vec<(String, Vec<u32>)>,
     pub others: Vec<(String, Vec<u32>)>,
 }

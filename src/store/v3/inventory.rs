@@ -20,7 +20,7 @@ pub struct Inventory {
 
 #[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileDigest {
-    /// Of its lines. It is missing if the checkout did not have the file.
+    /// A digest of its lines. It is missing if the checkout did not have the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]

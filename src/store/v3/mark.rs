@@ -11,7 +11,7 @@ use crate::store::convert::{same_fields, same_variants};
 use crate::store::is_default;
 use crate::store::v1;
 
-/// Of two that cover one finding, the first in this order wins.
+/// If two marks cover one finding, the one whose verdict comes first here wins.
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkVerdict {

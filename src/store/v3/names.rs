@@ -12,7 +12,8 @@ use crate::store::convert::same_fields;
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Names {
     pub identifiers: NameSet,
-    /// Its functions, variables, types, fields and macros. Only these can be another one renamed.
+    /// Its functions, variables, types, fields and macros. Only such a name can be the new name of
+    /// something.
     pub declared: NameSet,
 }
 

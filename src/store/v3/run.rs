@@ -30,7 +30,8 @@ pub enum Verdict {
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Checks {
-    /// Those that it made at least one check of. Empty if it named no check.
+    /// The properties that the verifier made at least one check of. It is empty if no check was
+    /// named.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: Vec<String>,
     /// It cut paths off at a bound, and did not test whether they go on.

@@ -20,7 +20,7 @@ pub struct Scope {
     /// Indices into the snapshot's definitions: those that the code under proof uses.
     #[serde(skip_serializing_if = "is_default")]
     pub in_code: Vec<usize>,
-    /// Those that the proof's own text uses.
+    /// The definitions that the proof's own text uses.
     #[serde(skip_serializing_if = "is_default")]
     pub in_proof: Vec<usize>,
     #[serde(skip_serializing_if = "is_default")]
@@ -36,7 +36,7 @@ pub struct Scope {
     /// The checks that fail in a task that passes, as under `#[kani::should_panic]`.
     #[serde(skip_serializing_if = "is_default")]
     pub expected_failures: Vec<String>,
-    /// If the verifier lists its checks.
+    /// The classes of its checks, if the verifier lists them.
     #[serde(skip_serializing_if = "is_default")]
     pub classes: Option<Vec<CheckClass>>,
     /// Assertions and covers that are reached, from a verifier that tells.

@@ -34,7 +34,7 @@ pub enum AbsentReason {
     NotReported,
     /// The task's file is gone from the sources.
     Removed,
-    /// Of a proof: the task now fails.
+    /// The task had a proof, and now fails.
     Violated,
     /// Only proof code changed, as by a new assumption.
     ProofChanged,
@@ -56,7 +56,7 @@ pub enum UndecidedReason {
     SameSources,
     /// The task passes, but its proof was edited too.
     ProofEdited,
-    /// Of a proof: nothing of the code under proof is checked or reached.
+    /// The task had a proof, and now checks or reaches nothing of the code under proof.
     Vacuous,
 }
 

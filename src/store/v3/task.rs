@@ -37,7 +37,7 @@ pub struct Task {
     pub scope: Option<Scope>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope_changes: Vec<ScopeChange>,
-    /// Of a task without a verdict: a digest of its code.
+    /// A task without a verdict has a digest of its code.
     #[serde(default, skip_serializing_if = "is_default")]
     pub code_digest: Option<u64>,
     /// It has no verdict, and this change adds it or edits its code.
@@ -73,7 +73,7 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "is_default")]
     pub resources: Resources,
     pub thoroughness: Thoroughness,
-    /// If the verifier lists them.
+    /// The properties that were checked, if the verifier lists its checks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub checks: Option<Checks>,
     /// The end of the log, kept when there is no verdict.

@@ -125,7 +125,7 @@ pub fn lost_assertions<'a>([old, new]: &[Normal<'a>; 2]) -> Vec<Origin<'a>> {
     old.assertions.iter().filter(is_lost).map(|claim| claim.origin).collect()
 }
 
-/// Whether they do the same besides assuming and asserting.
+/// Whether both versions make the same calls and assignments, under the same conditions.
 pub fn have_same_effects(forms: &[Normal<'_>; 2]) -> bool {
     let [old, new] = forms.each_ref().map(|form| {
         let effects =

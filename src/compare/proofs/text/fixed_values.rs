@@ -37,7 +37,7 @@ pub fn assume<'a>(versions: &mut [Unfolded<'a>; 2], surroundings: [&dyn Surround
     }
 }
 
-/// The values of one version.
+/// Tells which of one version's values are constants, or have constants in them.
 struct ValueInspector<'v, 'a> {
     version: &'v Unfolded<'a>,
     surroundings: &'v dyn Surroundings<'a>,

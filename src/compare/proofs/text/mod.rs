@@ -68,7 +68,8 @@ pub fn changes(versions: &Versions<'_>) -> TextChanges {
     found
 }
 
-/// Each function and contract, by its name. The rest of a scope cannot make their text differ.
+/// The tree of each function and contract, with its name. If these are equal, so is the proof's
+/// text.
 fn trees(scope: &Scope) -> impl Iterator<Item = (&String, &Arc<Syntax>)> {
     let of_functions =
         scope.functions.iter().map(|function| (&function.code.name, &function.text.syntax));

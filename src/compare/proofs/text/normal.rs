@@ -17,7 +17,7 @@ const MAX_GUARDS: usize = 64;
 
 /// What the names of one version mean in the other.
 pub trait Vocabulary {
-    /// The name that the new version has for it.
+    /// What the new version calls the function or variable `name`.
     fn current<'n>(&'n self, name: &'n str) -> &'n str;
     /// The other version lacks this function, or gives it other parameters.
     fn is_own_function(&self, name: &str) -> bool;
@@ -28,7 +28,7 @@ pub trait Vocabulary {
 
 #[derive(Default)]
 pub struct Normal<'a> {
-    /// One for each conjunct.
+    /// An assumption such as `a && b` gives two entries.
     pub assumptions: Vec<Conjunct<'a>>,
     pub assertions: Vec<Conjunct<'a>>,
     pub effects: Vec<Effect<'a>>,
@@ -180,7 +180,7 @@ impl<'a> Normal<'a> {
         guard.map_or(ALWAYS, |guard| &self.guards[guard].whole)
     }
 
-    /// From the innermost.
+    /// The conditions around a step, from the innermost to the outermost.
     pub fn branches(&self, guard: Option<usize>) -> impl Iterator<Item = &Branch<'a>> {
         let first = guard.map(|guard| &self.guards[guard]);
         std::iter::successors(first, |branch| branch.parent.map(|parent| &self.guards[parent]))
@@ -279,8 +279,8 @@ impl<'a> Normalizer<'a, '_> {
         }
     }
 
-    /// A variable that never changes stands for its value. Where one version leaves it free, what
-    /// the other says of it is an assumption.
+    /// A variable that never changes stands for its value. If one version has `n = any()` and the
+    /// other `n = 3`, the latter counts as assuming `n == 3`.
     fn declaration(&mut self, index: usize, position: usize, step: &Step<'a>) {
         let (local, identity) = (&self.version.locals[index], self.identities[index]);
         let partner = identity.partner.map(|partner| &self.other.locals[partner]);

@@ -35,7 +35,7 @@ pub enum PieceKind {
 pub struct TaskVersion<'a, 'v> {
     versions: &'v Versions<'a>,
     is_old: bool,
-    /// By the last part of the name.
+    /// The functions by the last part of their names, such as `push` for `Queue::push`.
     functions: FxHashMap<&'a str, Vec<&'a FunctionScope>>,
 }
 
@@ -132,7 +132,7 @@ fn contracts<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> V
 }
 
 impl<'a> Piece<'a> {
-    /// Those that either version has written out.
+    /// The functions that either version of the piece has unfolded.
     pub fn functions(&self) -> impl Iterator<Item = &'a FunctionScope> {
         self.versions
             .iter()
@@ -162,7 +162,7 @@ impl<'a, 'v> TaskVersion<'a, 'v> {
         side
     }
 
-    /// Its own, then the other.
+    /// The scope of this version, and then that of the other.
     fn scopes(&self) -> [&'a Scope; 2] {
         let (old, new) = (self.versions.old, self.versions.new);
         if self.is_old { [old, new] } else { [new, old] }

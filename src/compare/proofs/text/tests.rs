@@ -173,7 +173,7 @@ fn a_generator_is_compared_like_a_harness() {
     narrow.assert_table(&[(&[(FREE_TIME, inlined)], "TextEdited")]);
 }
 
-/// These change nothing that the proof does.
+/// Edits that change nothing that the proof does.
 const RESPELLINGS: [Edit; 8] = [
     ("  struct buffer b;", "  /* Any buffer. */\n\n  struct buffer b;"),
     ("valid(&b));", "(valid(&b)));"),
@@ -185,7 +185,7 @@ const RESPELLINGS: [Edit; 8] = [
     ("assert(r >= -1 &&", "assert(r >= -1); assert("),
 ];
 
-/// These touch nothing that the proof uses.
+/// Edits of what the proof does not use.
 const UNRELATED: [Edit; 4] = [
     ("struct buffer {", "#define UNUSED 1\nstruct buffer {"),
     ("int scale(", "int other(int y) { return y + 1; }\nint scale("),

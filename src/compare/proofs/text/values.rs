@@ -33,7 +33,7 @@ pub enum Form {
 #[derive(Default)]
 pub struct Terms {
     pub doubtful: rustc_hash::FxHashSet<u64>,
-    /// What their types say of them.
+    /// The range that each term's type allows, such as 0 to 255 for a `u8`.
     pub ranges: rustc_hash::FxHashMap<u64, Condition>,
 }
 

@@ -9,7 +9,7 @@ use crate::model::expression::Expression;
 
 #[derive(Clone, Copy)]
 pub struct Identity {
-    /// The same for a variable and its partner.
+    /// A variable and its partner in the other version have the same id.
     pub id: u64,
     /// Its index in the other version.
     pub partner: Option<usize>,
@@ -18,7 +18,7 @@ pub struct Identity {
     pub is_read: bool,
 }
 
-/// One for each local of each version.
+/// Gives an identity to each local variable of each version.
 pub fn identities(versions: [&Unfolded<'_>; 2]) -> [Vec<Identity>; 2] {
     let mut partners = versions.map(|version| vec![None; version.locals.len()]);
     let is_value = |local: &Local<'_>| matches!(local.start, Start::Value(_));

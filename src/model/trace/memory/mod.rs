@@ -77,9 +77,9 @@ pub struct Object {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ObjectKind {
     Variable,
-    /// With its position among the parameters.
+    /// The number is its position among the parameters.
     Parameter(usize),
-    /// With the function that declares it.
+    /// A static variable, with the function that declares it.
     Static(Rc<str>),
     /// What a call gave back.
     Result,
@@ -94,10 +94,10 @@ pub enum ObjectKind {
 #[derive(Debug, PartialEq)]
 pub struct Part {
     pub object: ObjectId,
-    /// What it is a member of, and which.
+    /// The part that it is a member of, and which member it is.
     pub parent: Option<(PartId, Member)>,
     pub members: Vec<PartId>,
-    /// Only a part without members has any.
+    /// Only a part without members is written to.
     pub writes: Vec<Write>,
 }
 

@@ -8,7 +8,7 @@ const MAX_SHOWN_MEMBERS: usize = 12;
 const MAX_VALUE_CHARS: usize = 120;
 /// A name such as `list->head->next->value` goes through this many pointers.
 const MAX_POINTERS_IN_NAME: usize = 3;
-/// Of the pointers that have pointed to an object, this many of the first and last may name it.
+/// To name an object, this many of the first and of the last pointers to it are tried.
 const HOLDERS_TRIED: usize = 6;
 
 /// Such as `acct->balance = -1`.

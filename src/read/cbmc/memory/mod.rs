@@ -35,7 +35,7 @@ pub struct Recorder<'a> {
     memory: Memory,
     /// What CBMC says of each object beyond the model, by the object's id.
     traits: Vec<Traits>,
-    /// By CBMC's name for them: the variables that are alive, and the blocks.
+    /// The variables that are alive and the allocated blocks, by CBMC's names for them.
     alive: FxHashMap<String, Vec<ObjectId>>,
     /// The variables that an address such as `level!0@1` has meant.
     instances: FxHashMap<String, Vec<ObjectId>>,
@@ -109,7 +109,7 @@ impl Assignment<'_, '_> {
 }
 
 impl<'a> Recorder<'a> {
-    /// Hidden steps and those of the library count too.
+    /// Applies one event to the memory. Hidden steps and those of the library count too.
     pub fn follow(&mut self, event: &Event<'a>, places: &mut Places<'_>) {
         let is_argument = matches!(event.action, Action::Argument(..));
         let was_entering = self.phase == Phase::Entering;
@@ -420,7 +420,7 @@ impl<'a> Recorder<'a> {
         self.alive.entry(name.to_owned()).or_default().push(object);
     }
 
-    /// Makes an assignment one that its step shows.
+    /// Records that the current step shows this assignment.
     fn note(&mut self, assignment: &Assignment<'_, 'a>, part: PartId) {
         // The library writes a whole structure, and then each of its scalars again.
         let is_repeated = assignment.event.location.is_built_in()

@@ -9,7 +9,7 @@ use crate::read::cbmc::places::Places;
 use crate::read::cbmc::trace::{Action, Event};
 use crate::source::c::{access, tokens};
 
-/// Of a larger object, only the first members and those that are assigned singly are followed.
+/// In a larger object, only the first members and those that are assigned singly are followed.
 const MAX_MEMBERS: usize = 4096;
 
 impl<'a> Recorder<'a> {

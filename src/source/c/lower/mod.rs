@@ -19,9 +19,9 @@ use crate::source::{Language, SourceFile};
 /// A function's parts, each expanded.
 pub struct Parts<'p, 'a> {
     pub file: &'p SourceFile,
-    /// With their parentheses.
+    /// The parameter list, with its parentheses.
     pub parameters: &'p [Piece<'a>],
-    /// With its braces.
+    /// The body, with its braces.
     pub body: &'p [Piece<'a>],
     /// The names in it that have no body in the task. Only such a one can mean something to the
     /// verifier by its sound, as `nondet_int` does.

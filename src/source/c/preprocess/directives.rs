@@ -14,7 +14,7 @@ pub struct Directives {
     pub arms: Vec<Arm>,
     /// Those that are addressed to a verifier, each with its offset.
     pub pragmas: Vec<(usize, String)>,
-    /// From each offset on, the innermost arm.
+    /// Each entry has an offset, and the innermost arm of an `#if` from there on.
     innermost: Vec<(usize, Option<usize>)>,
 }
 

@@ -31,7 +31,8 @@ pub struct Preprocessor<'a> {
     build: KnownBuild<'a>,
     /// The conditions that only the compiler could decide.
     learned_conditions: RefCell<BTreeMap<String, bool>>,
-    /// By file and arm. One that is being decided has none yet.
+    /// Whether each arm of an `#if` is compiled, by file and arm. An arm that is being decided has
+    /// no answer yet.
     decisions: RefCell<FxHashMap<(usize, usize), Option<Decision>>>,
     definers: RefCell<FxHashMap<String, Rc<[usize]>>>,
     /// How many conditions are being decided.
@@ -42,7 +43,7 @@ pub struct Preprocessor<'a> {
 pub struct KnownBuild<'a> {
     /// What the command defines.
     pub command: &'a BTreeMap<String, String>,
-    /// Otherwise the command may define any other name too.
+    /// If the compiler's command is not known, it may define any name.
     pub is_command_known: bool,
     /// Whether the verifier's output names any of these lines of a file.
     pub is_attested: &'a dyn Fn(&SourceFile, RangeInclusive<u32>) -> bool,

@@ -113,7 +113,7 @@ impl Lowering<'_> {
         Expression::other(node.kind(), self.all(&telling))
     }
 
-    /// The same for text that is no expression, such as the arguments of some macros.
+    /// Keeps all tokens of a text that is no expression, such as the arguments of some macros.
     pub(super) fn words(&mut self, text: &str) -> Expression {
         let telling = tokens::split(text).into_iter().filter(|word| *word != ",");
         let lowered = telling.map(|word| match self.locals.find(word) {

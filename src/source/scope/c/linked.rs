@@ -7,7 +7,7 @@ use crate::model::scope::{Scope, Usage};
 use crate::source::c::known_functions::without_file_prefix;
 use crate::source::{FunctionId, Program};
 
-/// It is empty if no build was recorded.
+/// The functions that the build linked. It is empty if no build was recorded.
 #[derive(Default)]
 pub struct Linked {
     /// Each with the digest of its instructions, if that is known.

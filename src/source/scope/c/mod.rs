@@ -32,7 +32,7 @@ struct CReader<'a> {
     linked: Linked,
     /// The functions whose contracts are proved, as the sources name them.
     proved: BTreeSet<&'a str>,
-    /// By the file that has the name.
+    /// What each name stands for, by the file that mentions it.
     meanings: Memo<(usize, String), Arc<Meaning<FunctionId>>>,
     declared: Memo<(usize, usize, String), Arc<names::Declared>>,
     functions: Memo<(usize, String), Option<FunctionId>>,

@@ -15,7 +15,7 @@ use crate::source::scope::{Meaning, Reader, written};
 
 /// A type, a global or an enumerator.
 pub struct Declared {
-    /// Its own, and those of the macros in it.
+    /// Its own definition, and those of the macros in it.
     definitions: Vec<Arc<Definition>>,
     names: Vec<String>,
 }
@@ -129,7 +129,7 @@ impl CReader<'_> {
                 (_, 0) => text,
                 _ => format!("{text} + {steps}"),
             },
-            // Renaming it changes nothing.
+            // Its own name is left out, so that renaming it changes nothing.
             digest: Hasher::of(words().filter(|word| *word != name)).wrapping_add(steps),
             names: if kind == DefinitionKind::Type {
                 names.iter().map(String::as_str).collect()
