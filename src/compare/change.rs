@@ -40,7 +40,8 @@ struct ChangeFinder<'a> {
     earlier: &'a StatementIndex,
 }
 
-/// It leaves out tasks whose checks and coverage are unknown, since nothing can be said of their lines.
+/// It leaves out tasks whose checks and coverage are unknown, since nothing can be said of their
+/// lines.
 pub fn index(tasks: &[TaskChange], baseline: Option<&Diff>, tree: &SourceTree) -> StatementIndex {
     let scopes = tasks.iter().filter_map(|task| task.scope.as_ref());
     let paths: BTreeSet<&str> =

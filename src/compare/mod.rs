@@ -51,7 +51,8 @@ use crate::model::state::State;
 use crate::model::task::Verdict;
 use crate::model::warning::WarningKind;
 
-/// Gives each finding and proof of `run` its state and id, and adds those that only the baseline has.
+/// Gives each finding and proof of `run` its state and id, and adds those that only the baseline
+/// has.
 pub fn compare(mut run: Run, baseline: Option<&Diff>, policy: &Policy<'_>) -> Diff {
     let earlier: Vec<&TaskChange> = baseline
         .iter()

@@ -54,7 +54,8 @@ pub fn spots(file: &SourceFile) -> Vec<Spot> {
         return spots;
     }
     for braces in file.function_bodies() {
-        // Only bodies are parsed, since functions' heads have most of the extensions that the parser lacks.
+        // Only bodies are parsed, since functions' heads have most of the extensions that the
+        // parser lacks.
         const HEAD: &str = "void f()";
         let Some(tree) = parser.parse(format!("{HEAD}{}", &file.text[braces.clone()]), None) else {
             continue;

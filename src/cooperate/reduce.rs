@@ -216,7 +216,8 @@ impl<'a> Reducer<'a> {
                 "if (operation == {number} && outcome == {outcome}) __proofwatch_state = {target}; else "
             );
         }
-        // Some statements cannot report to the monitor. If they lead to different states, the path is kept.
+        // Some statements cannot report to the monitor. If they lead to different states, the path
+        // is kept.
         let others = if targets.is_empty() && rest == Some(CUT) { CUT } else { KEPT };
         code + &if waits {
             ";".to_owned()

@@ -123,7 +123,8 @@ pub fn unless_gone<T>(result: Result<T, Failure>) -> Result<Option<T>, Failure> 
     }
 }
 
-/// Runs `attempt` a bounded number of times, for as long as it fails in a way that `worth_it` accepts.
+/// Runs `attempt` a bounded number of times, for as long as it fails in a way that `worth_it`
+/// accepts.
 pub async fn retry<T, F: Future<Output = Result<T, Failure>>>(
     attempt: impl FnMut() -> F,
     worth_it: impl FnMut(&Failure) -> bool,

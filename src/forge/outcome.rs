@@ -14,7 +14,8 @@ pub const CODE_SCANNING: &str = "code-scanning.sarif";
 
 const VERSION: u32 = 1;
 
-/// Tells apart several checks of one commit. It is safe in an artifact's name and in an HTML comment.
+/// Tells apart several checks of one commit. It is safe in an artifact's name and in an HTML
+/// comment.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Category(String);

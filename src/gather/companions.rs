@@ -37,7 +37,8 @@ pub fn attach(
 ) -> Vec<String> {
     let mut owners = Owners::new(companions.values(), tasks);
     let mut strays = Vec::new();
-    // A job may have left nothing but its record, and its task must be there for the other companions.
+    // A job may have left nothing but its record, and its task must be there for the other
+    // companions.
     let (jobs, others): (Vec<_>, Vec<_>) =
         companions.into_iter().partition(|(_, companion)| companion.output.job.is_some());
     for ((file, _), mut companion) in jobs.into_iter().chain(others) {

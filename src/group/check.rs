@@ -50,7 +50,8 @@ impl LocatedTrace<'_> {
             .or(clauses.into_iter().find(|clause| clause.line == line))
     }
 
-    /// A verifier may name only the failing statement. Then all before it in its function may have run.
+    /// A verifier may name only the failing statement. Then all before it in its function may have
+    /// run.
     pub fn possible_events(&self) -> Option<Vec<ShownStep>> {
         let ([_], [site]) = (&self.trace.steps[..], &self.sites.points[..]) else { return None };
         let (function, last) = site.position.function.zip(site.position.statement)?;

@@ -98,7 +98,8 @@ impl LocatedTrace<'_> {
         inputs
     }
 
-    /// Follows what the sites, conditions and results among the `events` read, back to where it came from.
+    /// Follows what the sites, conditions and results among the `events` read, back to where it
+    /// came from.
     fn follow(&self, search: &mut Search<'_>, events: &[&ShownStep]) {
         let memory = search.memory;
         for event in events {

@@ -1,4 +1,5 @@
-//! What makes two traces of one run the same bug. Positions are exact within a run, so they are used.
+//! What makes two traces of one run the same bug. Positions are exact within a run, so they are
+//! used.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -23,7 +23,8 @@ pub struct Cases {
     function: FunctionId,
     starts: Vec<u32>,
     by_callee: FxHashMap<FunctionId, Vec<u32>>,
-    /// The last case, the shortest for each way out of the `switch`, and those that may call anything.
+    /// The last case, the shortest for each way out of the `switch`, and those that may call
+    /// anything.
     always: Vec<u32>,
 }
 
@@ -79,7 +80,8 @@ impl Cases {
         Self { function, starts, by_callee, always }
     }
 
-    /// If `to` is the test after `from`: the next one that is worth trying, and how many lie between.
+    /// If `to` is the test after `from`: the next one that is worth trying, and how many lie
+    /// between.
     pub fn shortcut(&self, from: u32, to: u32, aim: &Aim<'_>) -> Option<(u32, u32)> {
         let next = self
             .starts

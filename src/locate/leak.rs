@@ -1,4 +1,5 @@
-//! Which allocation on a path is the one that leaks. Blocks are followed by the names that hold them.
+//! Which allocation on a path is the one that leaks. Blocks are followed by the names that hold
+//! them.
 
 use super::files::ResolvedFiles;
 use super::site::on_statement;

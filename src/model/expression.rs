@@ -52,7 +52,8 @@ pub enum Operator {
     Quantified,
     /// What is assumed, asserted or promised.
     Clause(ClauseKind),
-    /// A digest of text that is addressed to the verifier, such as a pragma or code under `#ifndef CBMC`.
+    /// A digest of text that is addressed to the verifier, such as a pragma or code under `#ifndef
+    /// CBMC`.
     Aside,
     /// Code under an `#if` of which nothing tells whether it holds.
     Undecided,

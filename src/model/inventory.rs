@@ -9,7 +9,8 @@ use super::names::NameSet;
 pub struct Inventory {
     /// The tasks' sources, and the files that may steer their builds.
     pub files: BTreeMap<String, FileDigest>,
-    /// The paths of all C and Rust files in the checkout. They tell a new file from one that no proof used.
+    /// The paths of all C and Rust files in the checkout. They tell a new file from one that no
+    /// proof used.
     pub source_files: NameSet,
 }
 

@@ -1,7 +1,8 @@
 //! The options of a verifier that bear on its verdict, in a form that may be published.
 //!
 //! A command may hold a secret anywhere. So a value is shown only if it is a number or belongs to
-//! an option that we know. Any other becomes a digest such as `#1a2b3c4d`, which tells that it changed.
+//! an option that we know. Any other becomes a digest such as `#1a2b3c4d`, which tells that it
+//! changed.
 
 use std::sync::LazyLock;
 

@@ -24,7 +24,8 @@ use crate::process::interrupt::{self, Deferral};
 use crate::store::Convert;
 use crate::store::mutants::{self, Mutants};
 
-/// A mutant's proof may take this long, or a multiple of the unchanged proof's time if that is longer.
+/// A mutant's proof may take this long, or a multiple of the unchanged proof's time if that is
+/// longer.
 const MIN_TIME: Duration = Duration::from_secs(30);
 const TIME_FACTOR: u32 = 5;
 

@@ -63,7 +63,8 @@ pub fn candidates(diff: &Diff, selection: &Selection, tree: &SourceTree) -> Vec<
         for (line, mut faults) in
             faults::in_lines(file, &source, &lines.chosen.keys().copied().collect())
         {
-            // Nobody can notice that a guard is gone if it never holds, and coverage tells that already.
+            // Nobody can notice that a guard is gone if it never holds, and coverage tells that
+            // already.
             let is_unreached = |line| lines.reach.get(&line) == Some(&Reach::Unreached);
             faults.retain(|fault| !fault.guarded_line.is_some_and(is_unreached));
             let mut proofs = lines.chosen.remove(&line).unwrap_or_default();

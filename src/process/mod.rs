@@ -21,7 +21,8 @@ const GRACE: Duration = Duration::from_secs(3);
 /// How far a program is kept apart from us.
 #[derive(Clone, Copy)]
 pub enum Isolation {
-    /// It shares our terminal and our process group. What it starts may outlive it, unless it is stopped.
+    /// It shares our terminal and our process group. What it starts may outlive it, unless it is
+    /// stopped.
     #[cfg_attr(not(unix), allow(dead_code))]
     None,
     /// It has a process group of its own, which ends with it.

@@ -1,4 +1,5 @@
-//! The compiled program, from what CBMC prints for `--show-goto-functions` and `--show-symbol-table`.
+//! The compiled program, from what CBMC prints for `--show-goto-functions` and
+//! `--show-symbol-table`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -47,7 +47,8 @@ pub fn deal(inputs: &[Input], execution: &Execution) -> (Vec<Input>, Vec<Input>)
 
 fn queues<'a>(inputs: &'a [Input], calls: &[AnsweredCall]) -> Vec<Queue<'a>> {
     let by_place = grouped(inputs, |input| input.place.as_ref());
-    // If neither the sources nor the execution have a call where the witness says, only order counts.
+    // If neither the sources nor the execution have a call where the witness says, only order
+    // counts.
     let has_places = |function: &str| {
         let mut own =
             by_place.iter().filter(|queue| queue.function == function && queue.place.is_some());

@@ -154,7 +154,8 @@ impl<'t> Router<'t> {
         self.follow(function, &path, &goals)
     }
 
-    /// Walks on from the innermost frame's statement, and notes how each condition on the way came out.
+    /// Walks on from the innermost frame's statement, and notes how each condition on the way came
+    /// out.
     fn follow(&mut self, function: FunctionId, path: &[u32], goals: &[u32]) -> usize {
         let body = self.files.program.body(function);
         let frame = self.frames.len() - 1;
@@ -211,7 +212,8 @@ impl<'t> Router<'t> {
     }
 }
 
-/// The statements after `from` up to one of `goals`. It leaves `from` by `outcome`, if that is known.
+/// The statements after `from` up to one of `goals`. It leaves `from` by `outcome`, if that is
+/// known.
 fn shortest_path(
     body: &Body,
     from: u32,

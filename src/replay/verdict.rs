@@ -128,7 +128,8 @@ fn is_the_violation(case: &TestCase, fault: &Fault) -> bool {
         property => property.agrees_with(&fault.property),
     };
     let Some(site) = &goal.site else {
-        // In a program with `reach_error()`, only that call is the violation, and a failed `assert` is not.
+        // In a program with `reach_error()`, only that call is the violation, and a failed `assert`
+        // is not.
         let is_other_check =
             fault.what == FAILED_ASSERTION && !case.interface.error_functions.is_empty();
         return is_same_kind && !is_other_check;

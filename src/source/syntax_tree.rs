@@ -13,7 +13,8 @@ impl Language {
         self.parse_parts(text, &[])
     }
 
-    /// Parses only `parts` of `text`, or all of it if there are none. Nodes keep their places in `text`.
+    /// Parses only `parts` of `text`, or all of it if there are none. Nodes keep their places in
+    /// `text`.
     pub(super) fn parse_parts(self, text: impl AsRef<[u8]>, parts: &[Range]) -> Option<Tree> {
         PARSERS.with_borrow_mut(|[c, rust]| {
             let (parser, grammar) = match self {

@@ -260,7 +260,8 @@ impl SourceTree {
         if is_product(path) { None } else { self.originals.get(path.to_owned(), find) }
     }
 
-    /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its size.
+    /// Frees the program of `files`, which a task is done with. A parsed file takes 25 times its
+    /// size.
     pub fn forget(&self, files: &BTreeSet<String>) {
         self.programs.remove(&files.iter().cloned().collect());
         for path in files.iter().filter(|path| self.forgotten.lock().insert((*path).clone())) {

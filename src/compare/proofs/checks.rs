@@ -152,7 +152,8 @@ fn is_counted(class: CheckClass) -> bool {
     )
 }
 
-/// The pragmas that hold in a function, and its code that is for the verifier alone or hidden from it.
+/// The pragmas that hold in a function, and its code that is for the verifier alone or hidden from
+/// it.
 fn asides(function: &FunctionScope) -> Vec<u64> {
     let parts = function.text.syntax.body.parts();
     parts

@@ -28,7 +28,8 @@ const TIERS: [Tier; 6] = [
 
 #[derive(Default)]
 pub struct Matcher<'a> {
-    /// The names in the program of the newer description. Without sources, nothing counts as renamed.
+    /// The names in the program of the newer description. Without sources, nothing counts as
+    /// renamed.
     pub names: Vec<&'a Names>,
     /// What the program of the older description declares, as far as that is known.
     pub declared_before: Vec<&'a NameSet>,
@@ -190,7 +191,8 @@ impl Matcher<'_> {
             && self.is_added(to)
     }
 
-    /// A call through a pointer stays when a handler comes or goes, so the handler's name must do so.
+    /// A call through a pointer stays when a handler comes or goes, so the handler's name must do
+    /// so.
     fn is_moved_into_handler(&self, flat: &Anchor, nested: &[&Anchor], is_extracted: bool) -> bool {
         let [call, moved] = nested else { return false };
         let handler = &moved.function;
@@ -244,7 +246,8 @@ impl Matcher<'_> {
             .then_some(tier)
     }
 
-    /// For names outside functions. The old one must be gone, and the new one new and the program's own.
+    /// For names outside functions. The old one must be gone, and the new one new and the program's
+    /// own.
     pub fn is_renamed(&self, old: &str, new: &str) -> bool {
         self.is_gone(old) && self.is_added(new)
     }

@@ -43,8 +43,8 @@ pub fn gave_way(flat: &Context, call: &Context, helper: &Context) -> bool {
     if twins(helper) == 1 {
         return is_same_twin(flat, call);
     }
-    // When `a(); free(p); b(); free(p);` moves into a helper, both calls of `free` stood equally near
-    // the new call. So their neighbours in the helper must tell which is which.
+    // When `a(); free(p); b(); free(p);` moves into a helper, both calls of `free` stood equally
+    // near the new call. So their neighbours in the helper must tell which is which.
     is_same_twin(flat, helper) && (twins(flat) == twins(helper) || is_same_twin(flat, call))
 }
 
@@ -87,7 +87,8 @@ pub fn is_rarer_text_in(context: &Context, other: &Context) -> bool {
 }
 
 /// Whether `other` has no statement that reads like `context`'s own. Of a long function only a part
-/// is kept, and then a shared neighbour under the same conditions must show that it is the same part.
+/// is kept, and then a shared neighbour under the same conditions must show that it is the same
+/// part.
 pub fn is_absent_from(context: &Context, other: &Context) -> bool {
     let shares_neighbour = || {
         let mut pairs = neighbours(context, other).into_iter().zip(neighbours(other, context));

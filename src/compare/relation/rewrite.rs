@@ -8,7 +8,8 @@ use crate::model::description::{Anchor, Context};
 use crate::source::c::tokens::{self, is_identifier, is_member};
 use crate::source::c::{canonical, known_functions};
 
-/// Whether two texts differ only by names that were really changed, and not merely swapped for others.
+/// Whether two texts differ only by names that were really changed, and not merely swapped for
+/// others.
 pub fn is_renaming(matcher: &Matcher<'_>, old: (&Anchor, &str), new: (&Anchor, &str)) -> bool {
     let contexts = old.0.context.as_ref().zip(new.0.context.as_ref());
     contexts.is_some_and(|contexts| {
@@ -101,7 +102,8 @@ pub fn is_moved_into_helper(flat: &Anchor, nested: &[&Anchor], is_goal: bool) ->
         let arguments = tokens::arguments(&call_words, &moved.function).unwrap_or_default();
         Template { helper, host_locals, arguments }.fits(&inner, &outer)
     };
-    // Statements that differ only in their variables may move together. The arguments tell them apart.
+    // Statements that differ only in their variables may move together. The arguments tell them
+    // apart.
     placement::gave_way(with_statement, with_call, helper)
         && (!is_goal || fits(&with_statement.locals))
         || nested.len() == 2
@@ -148,7 +150,8 @@ impl Template<'_> {
                     .filter(|number| *number < self.helper.parameters)
                     .and_then(|number| self.arguments.get(number).copied())
             };
-            // What was passed by address is `*p` and `p->x` in the helper, and `v` and `v.x` outside.
+            // What was passed by address is `*p` and `p->x` in the helper, and `v` and `v.x`
+            // outside.
             let by_address = |at: usize| {
                 argument(at)?.strip_prefix(&["&"]).filter(|variable| rest.starts_with(variable))
             };

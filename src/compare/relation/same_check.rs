@@ -172,7 +172,8 @@ pub enum AddedCalls<'a> {
     Unknown,
 }
 
-/// Whether both are `total += …` for one `total`. It is the variable that overflows, whatever is added.
+/// Whether both are `total += …` for one `total`. It is the variable that overflows, whatever is
+/// added.
 fn updates_same_variable(old: &str, new: &str) -> bool {
     let [old, new] = [old, new].map(|subject| {
         let words = bare(subject);
@@ -182,8 +183,8 @@ fn updates_same_variable(old: &str, new: &str) -> bool {
     old.is_some() && old == new
 }
 
-/// Whether the `new` finding lies in a macro's block, where the `old` one has the whole macro for its
-/// statement. Snapshots of version 2 have such findings.
+/// Whether the `new` finding lies in a macro's block, where the `old` one has the whole macro for
+/// its statement. Snapshots of version 2 have such findings.
 pub fn was_split_from(old: &Description, new: &Description) -> bool {
     let (Some(whole), Some(part), Some(check)) = (old.site(), new.site(), &new.check) else {
         return false;

@@ -35,7 +35,8 @@ impl Thread for PullRequest<'_> {
         Ok(pull.head.sha)
     }
 
-    /// Asks GraphQL, because REST tells an app's token, such as `GITHUB_TOKEN`, nothing about itself.
+    /// Asks GraphQL, because REST tells an app's token, such as `GITHUB_TOKEN`, nothing about
+    /// itself.
     async fn own_names(&self) -> Result<Vec<String>, Failure> {
         #[derive(Deserialize)]
         struct Answer {

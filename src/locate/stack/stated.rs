@@ -34,7 +34,8 @@ pub struct CallTree<'s> {
 }
 
 impl<'s> CallTree<'s> {
-    /// Follows the witness's calls and returns. Gives `None` if the sources show that it left some out.
+    /// Follows the witness's calls and returns. Gives `None` if the sources show that it left some
+    /// out.
     pub fn stated(files: &'s ResolvedFiles<'_>, trace: &'s Trace<'_>) -> Option<Self> {
         let names_calls = trace.steps.iter().any(|step| {
             step.enters.as_deref().is_some_and(|callee| callee != files.entry_function)

@@ -207,8 +207,8 @@ impl<'a> Section<'a> {
 }
 
 impl Note<'_> {
-    /// What follows the names of the `tasks`, with its leading space or semicolon. `code` and `plain`
-    /// keep the sources' and the verifier's text as text.
+    /// What follows the names of the `tasks`, with its leading space or semicolon. `code` and
+    /// `plain` keep the sources' and the verifier's text as text.
     pub fn after(
         &self,
         tasks: &[&TaskChange],

@@ -117,7 +117,8 @@ impl Validator<'_> {
         let named = stated.and_then(|file| tree.resolve_for_witness(file, &[], folder.as_deref()));
         let file = inputs.first().or(named.as_ref()).and_then(|path| tree.file(path));
         let checked = match file.filter(|file| file.is_c() && inputs.len() < 2) {
-            // A verifier's own list of checks depends on options that it does not state, so it cannot be checked again.
+            // A verifier's own list of checks depends on options that it does not state, so it
+            // cannot be checked again.
             _ if witness.checks.is_some() || witness.is_log => {
                 Err("this is a verifier's own result, and no witness".to_owned())
             }

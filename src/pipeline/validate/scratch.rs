@@ -15,7 +15,8 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 
 pub struct Scratch {
     folder: TempDir,
-    /// The limit on CBMC's address space. Other validators get none, since Java reserves far more than it uses.
+    /// The limit on CBMC's address space. Other validators get none, since Java reserves far more
+    /// than it uses.
     memory_bytes: Option<u64>,
 }
 

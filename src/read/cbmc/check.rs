@@ -170,7 +170,8 @@ impl ListedCheck<'_> {
             ("overflow", _) => CheckClass::Overflow,
             ("undefined-shift", _) => CheckClass::Shift,
             ("precondition", _) if !self.location.is_built_in() => CheckClass::Clause,
-            // XML describes only the checks that fail, and a check must keep its class when it passes.
+            // XML describes only the checks that fail, and a check must keep its class when it
+            // passes.
             ("precondition_instance", _) => CheckClass::LibraryCall,
             (_, Property::UnreachCall | Property::UnreachLabel) => CheckClass::Assertion,
             (_, Property::CorrectAnnotations) => CheckClass::Clause,

@@ -317,7 +317,8 @@ impl<'a> Parser<'a> {
         *entry.or_insert_with(add).get()
     }
 
-    /// Names such as `<command-line>` and `<builtin-library-malloc>` are kept: their lines are not the program's.
+    /// Names such as `<command-line>` and `<builtin-library-malloc>` are kept: their lines are not
+    /// the program's.
     fn file(&mut self, name: Cow<'a, str>) -> Option<u32> {
         if name.is_empty() || name == "<command-line>" {
             return None;

@@ -46,7 +46,8 @@ pub fn recognizes(name: &str, start: &str) -> bool {
     })
 }
 
-/// Whether this is all that is left of a witness that was cut short. A list without entries is whole.
+/// Whether this is all that is left of a witness that was cut short. A list without entries is
+/// whole.
 pub fn is_stump(start: &str) -> bool {
     first_line(start).is_none_or(|line| {
         line.starts_with('\0')

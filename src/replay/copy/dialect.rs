@@ -114,7 +114,8 @@ fn contracts(code: &mut Rewrite<'_>, proved: &BTreeSet<String>) {
     }
 }
 
-/// Defines those of the `names` that `--export-file-local-symbols` gives the file's static functions.
+/// Defines those of the `names` that `--export-file-local-symbols` gives the file's static
+/// functions.
 pub fn aliases(path: &str, text: &str, names: &BTreeSet<String>) -> String {
     let file = paths::file_name(path).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     let prefix = format!("__CPROVER_file_local_{file}_");

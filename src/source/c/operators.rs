@@ -1,7 +1,8 @@
 //! The one place that knows how tightly C's operators bind.
 //!
-//! Functions are parsed by tree-sitter. This serves for single expressions that come from a verifier,
-//! which are often no C that a parser takes: they may have `\result` or `main::x`, or be cut short.
+//! Functions are parsed by tree-sitter. This serves for single expressions that come from a
+//! verifier, which are often no C that a parser takes: they may have `\result` or `main::x`, or be
+//! cut short.
 
 use super::tokens::{bracket_depth_change, split_at_top, unparenthesized};
 

@@ -1,7 +1,8 @@
 //! The statements of a Rust function.
 //!
 //! In Rust, blocks lie inside expressions. Each becomes statements of its own and leaves a `{}`
-//! behind, so an edit inside a closure, a `match` arm or a macro's block does not change the statement around it.
+//! behind, so an edit inside a closure, a `match` arm or a macro's block does not change the
+//! statement around it.
 
 use tree_sitter::Node;
 

@@ -1,8 +1,9 @@
 //! The types that a harness can have values of.
 //!
 //! The syntax seldom tells whose method `x.len()` is, so every `len` is a candidate, and with them
-//! soon the whole crate. But a value of one of the project's types exists only if some function that
-//! runs names that type, or names another type that holds it. The methods of all others are left out.
+//! soon the whole crate. But a value of one of the project's types exists only if some function
+//! that runs names that type, or names another type that holds it. The methods of all others are
+//! left out.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

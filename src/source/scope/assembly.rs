@@ -38,7 +38,8 @@ pub(super) fn assemble<R: Reader>(reader: &R, evidence: &Evidence) -> Scope {
     }
     let entries = reader.entries();
     let starts = attested.iter().map(|(function, lines)| {
-        // Without coverage, CBMC lists the checks of all that is linked, whether it is called or not.
+        // Without coverage, CBMC lists the checks of all that is linked, whether it is called or
+        // not.
         let runs =
             |(_, line): &(u32, &LineEvidence)| line.reach == Reach::Reached || line.is_on_trace;
         let is_called = entries.is_empty() || lines.iter().any(runs);

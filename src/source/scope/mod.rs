@@ -77,7 +77,8 @@ trait Reader {
         BTreeMap::new()
     }
 
-    /// Whether it is known not to run although a name may mean it, as when the build linked a namesake.
+    /// Whether it is known not to run although a name may mean it, as when the build linked a
+    /// namesake.
     fn is_left_out(&self, _function: Self::Id) -> bool {
         false
     }

@@ -2,7 +2,7 @@
 //! to assume something. `let time = Time::new(kani::any(), Zone::Utc)` admits a part of what
 //! `let time: Time = kani::any()` does, and `parse(text, 8)` a part of `parse(text, kani::any())`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::steps::{Local, Origin, Start, Step, StepKind, Unfolded};
 use super::unfold::Surroundings;
@@ -11,6 +11,8 @@ use crate::model::expression::{Expression, Operator};
 
 /// The name under which a chosen argument meets the constant that took its place.
 const ARGUMENT: &str = "argument";
+/// Each value costs a pass over the text. Any more than these are only called edited.
+const MAX_VALUES: usize = 64;
 
 /// Makes each such value an input of which something is assumed.
 pub fn assume<'a>(versions: &mut [Unfolded<'a>; 2], surroundings: [&dyn Surroundings<'a>; 2]) {
@@ -29,6 +31,7 @@ pub fn assume<'a>(versions: &mut [Unfolded<'a>; 2], surroundings: [&dyn Surround
             .filter(|(local, input)| {
                 values.narrows(*local, &identities[side], input, surroundings[1 - side])
             })
+            .take(MAX_VALUES)
             .filter(|(local, _)| is_new_value(&fixed.locals[*local], fixed, free))
             .collect();
         for (local, input) in narrowed {
@@ -91,7 +94,8 @@ impl<'a> ValueInspector<'_, 'a> {
         }
     }
 
-    /// Whether some part of it is a constant. It looks through the variables that `is_steady` accepts.
+    /// Whether some part of it is a constant. It looks through the variables that `is_steady`
+    /// accepts.
     fn has_constant(&self, value: &Expression, is_steady: &dyn Fn(usize) -> bool) -> bool {
         let parts = match value.unplaced() {
             Expression::Variable(local) if is_steady(*local) => {
@@ -154,20 +158,22 @@ fn make_input(version: &mut Unfolded<'_>, local: usize, type_: Expression) {
 }
 
 /// Where both versions have one call of a function, or one record of a type, and `fixed` has a
-/// constant for an input of `free`: gives that constant a variable, which is then the input's partner.
+/// constant for an input of `free`: gives that constant a variable, which is then the input's
+/// partner.
 fn name_fixed_arguments<'a>(
     free: &mut Unfolded<'a>,
     fixed: &mut Unfolded<'a>,
     surroundings: &dyn Surroundings<'a>,
 ) {
     let mut replaced = Vec::new();
+    let kept_names = fixed.locals.iter().map(|local| local.name).collect();
     let (with_inputs, values) = (sole_uses(free), ValueInspector { version: fixed, surroundings });
     for (head, (whole, origin)) in sole_uses(fixed) {
         let Some((other, _)) = with_inputs.get(&head) else { continue };
         for (slot, (own, other)) in operands(whole).iter().zip(operands(other)).enumerate().skip(1)
         {
             if let Expression::Variable(input) = other
-                && is_gone(&free.locals[*input], fixed)
+                && is_gone(&free.locals[*input], &kept_names)
                 && values.is_constant(own)
             {
                 replaced.push((*input, head, slot, own.clone(), origin));
@@ -176,6 +182,7 @@ fn name_fixed_arguments<'a>(
     }
     replaced.sort_by_key(|(input, head, slot, ..)| (*input, *head, *slot));
     replaced.dedup_by_key(|(input, ..)| *input);
+    replaced.truncate(MAX_VALUES);
     for (input, head, slot, constant, origin) in replaced {
         let input = &mut free.locals[input];
         (input.name, input.function) = (ARGUMENT, "");
@@ -190,11 +197,11 @@ fn name_fixed_arguments<'a>(
     }
 }
 
-/// Whether the verifier chooses `input`, and the `other` version has no variable of its name.
-fn is_gone(input: &Local<'_>, other: &Unfolded<'_>) -> bool {
+/// Whether the verifier chooses `input`, and the other version has no variable of its name.
+fn is_gone(input: &Local<'_>, kept_names: &FxHashSet<&str>) -> bool {
     input.is_chosen
         && input.start == Start::Free
-        && (input.is_anonymous_input() || other.locals.iter().all(|local| local.name != input.name))
+        && (input.is_anonymous_input() || !kept_names.contains(input.name))
 }
 
 /// The calls and records of which there is only one with their head, each with its place.

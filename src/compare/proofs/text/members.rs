@@ -59,7 +59,8 @@ pub fn of_definitions(
     changed.iter().filter(|(used, _)| is_text(used)).map(|(_, edit)| edit.clone()).collect()
 }
 
-/// Stubs and contracts that only one version has. A helper that is `written_out` shows in its caller.
+/// Stubs and contracts that only one version has. A helper that is `written_out` shows in its
+/// caller.
 pub fn added_and_removed(
     versions: &Versions<'_>,
     written_out: &FxHashSet<*const FunctionScope>,

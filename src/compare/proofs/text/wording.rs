@@ -68,7 +68,8 @@ impl<'a> Wording<'a> {
         Self { piece, versions, statements, definitions }
     }
 
-    /// Whether the piece calls a function under proof whose parameters changed, and so had to change.
+    /// Whether the piece calls a function under proof whose parameters changed, and so had to
+    /// change.
     pub fn follows_interface(&self) -> bool {
         let routines = self.piece.versions[0].routines.iter().filter_map(|routine| routine.scope);
         let mut callees = routines
@@ -79,7 +80,8 @@ impl<'a> Wording<'a> {
         })
     }
 
-    /// Whether the task proves an `ensures` that it did not. The harness's assertions may have gone there.
+    /// Whether the task proves an `ensures` that it did not. The harness's assertions may have gone
+    /// there.
     pub fn proves_new_promise(&self) -> bool {
         let [before, now] = [self.versions.old, self.versions.new].map(|scope| {
             let proved =

@@ -361,7 +361,8 @@ impl<'a> Recorder<'a> {
                     frame.parameters += 1;
                     frame.parameters - 1
                 });
-            // To check a contract, CBMC wraps the function in one whose parameters end in `_wrapper`.
+            // To check a contract, CBMC wraps the function in one whose parameters end in
+            // `_wrapper`.
             let name =
                 root.strip_suffix("_wrapper").filter(|name| self.has_contracts && !name.is_empty());
             self.add_variable(ObjectKind::Parameter(position), name.unwrap_or(root), assignment)

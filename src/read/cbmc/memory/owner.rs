@@ -54,7 +54,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// CBMC writes a declaration as an assignment of any value, and hides it if an initializer follows.
+    /// CBMC writes a declaration as an assignment of any value, and hides it if an initializer
+    /// follows.
     fn declares(
         &self,
         assignment: &Assignment<'_, 'a>,
