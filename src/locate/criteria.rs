@@ -1,4 +1,4 @@
-//! The criteria with their patterns compiled, which give functions their patterns in a trace.
+//! The criteria with their patterns compiled, which tell what part a function plays in a trace.
 
 use std::collections::BTreeMap;
 

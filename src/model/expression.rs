@@ -26,8 +26,8 @@ pub struct Placed {
     pub expression: Expression,
 }
 
-/// The comment on each operator lists its operands. Other spellings are turned into these, as `a >
-/// b` becomes `b < a`.
+/// The comment on each operator lists its operands. Other spellings are turned into these, as
+/// `a > b` becomes `b < a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     /// Statements. The last one gives the value.
@@ -52,8 +52,8 @@ pub enum Operator {
     Quantified,
     /// What is assumed, asserted or promised.
     Clause(ClauseKind),
-    /// A digest of text that is addressed to the verifier, such as a pragma or code under `#ifndef
-    /// CBMC`.
+    /// A digest of text that is addressed to the verifier, such as a pragma or code under
+    /// `#ifndef CBMC`.
     Aside,
     /// Code under an `#if` of which nothing tells whether it holds.
     Undecided,
@@ -252,6 +252,11 @@ impl Expression {
             Self::Operation(operator, operands) => Some((*operator, operands)),
             _ => None,
         }
+    }
+
+    /// It is empty for anything but an operation.
+    pub fn operands(&self) -> &[Self] {
+        self.operation().map_or(&[], |(_, operands)| operands)
     }
 
     pub fn operator(&self) -> Option<Operator> {

@@ -3,21 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::joined_ranges;
+
 /// The first and the last line of each range. They ascend, with gaps between them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lines(Vec<(u32, u32)>);
 
 impl Lines {
-    fn joined(mut ranges: Vec<(u32, u32)>) -> Self {
-        ranges.sort();
-        ranges.dedup_by(|next, kept| {
-            let touches = next.0 <= kept.1.saturating_add(1);
-            if touches {
-                kept.1 = kept.1.max(next.1);
-            }
-            touches
-        });
-        Self(ranges)
+    fn joined(ranges: Vec<(u32, u32)>) -> Self {
+        Self(joined_ranges(ranges))
     }
 
     pub fn ranges(&self) -> &[(u32, u32)] {

@@ -51,3 +51,16 @@ pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
         _ => None,
     }
 }
+
+/// Sorts inclusive ranges, and joins those that overlap or touch, as `1-3` and `4-6` do.
+pub fn joined_ranges<T: Copy + Ord + Into<i128>>(mut ranges: Vec<(T, T)>) -> Vec<(T, T)> {
+    ranges.sort_unstable();
+    ranges.dedup_by(|next, kept| {
+        let touches = next.0.into() <= kept.1.into().saturating_add(1);
+        if touches {
+            kept.1 = kept.1.max(next.1);
+        }
+        touches
+    });
+    ranges
+}

@@ -8,8 +8,7 @@ use regex::Regex;
 use super::vvt;
 use crate::model::finding::LoggedSite;
 use crate::model::output::VerifierOutput;
-use crate::model::text::log_tail;
-use crate::model::text::pattern;
+use crate::model::text::{log_tail, pattern};
 
 /// CBMC lists its checks under a heading such as `src/buf.c function buf_resize`.
 static CBMC_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\S.*) function \S+$"));

@@ -12,8 +12,7 @@ use regex::Regex;
 use super::listing::{Listing, is_build_file, is_prose};
 use crate::model::code::Role;
 use crate::model::paths;
-use crate::model::text::decode;
-use crate::model::text::pattern;
+use crate::model::text::{decode, pattern};
 use crate::read;
 use crate::source::{Cache, Language};
 

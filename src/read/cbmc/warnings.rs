@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::output::{Companion, Premises};
-use crate::model::text::pattern;
-use crate::model::text::shorten;
+use crate::model::text::{pattern, shorten};
 
 pub const LOOP_CUT_OFF: &str = "bound too small: a loop was cut off without an unwinding assertion";
 pub const LOST_START: &str = "error: the log lacks its start; keep the verifier's whole output";

@@ -93,6 +93,13 @@ mod tests {
         }
     }
 
+    /// Writing `a += 1` as `a = a + 1` would double the text at each level.
+    #[test]
+    fn a_nested_assignment_is_not_written_out_again_at_each_level() {
+        let nested = "(".repeat(30) + "a" + &" += 1)".repeat(30);
+        assert!(form(&nested).len() < 3 * nested.len());
+    }
+
     #[test]
     fn other_meanings_differ() {
         for (a, b) in [

@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::digest::Hasher;
+use crate::model::joined_ranges;
 
 /// A question that needs more cases or more conditions than these gets no answer.
 const MAX_CASES: usize = 500;
@@ -46,16 +47,7 @@ impl Values {
     }
 
     fn union(all: impl IntoIterator<Item = Self>) -> Self {
-        let mut ranges: Vec<(i128, i128)> = all.into_iter().flat_map(|values| values.0).collect();
-        ranges.sort_unstable();
-        ranges.dedup_by(|next, kept| {
-            let touches = next.0 <= kept.1.saturating_add(1);
-            if touches {
-                kept.1 = kept.1.max(next.1);
-            }
-            touches
-        });
-        Self(ranges)
+        Self(joined_ranges(all.into_iter().flat_map(|values| values.0).collect()))
     }
 
     fn intersection(all: impl IntoIterator<Item = Self>) -> Self {

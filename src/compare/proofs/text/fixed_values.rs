@@ -170,8 +170,8 @@ fn name_fixed_arguments<'a>(
     let (with_inputs, values) = (sole_uses(free), ValueInspector { version: fixed, surroundings });
     for (head, (whole, origin)) in sole_uses(fixed) {
         let Some((other, _)) = with_inputs.get(&head) else { continue };
-        for (slot, (own, other)) in operands(whole).iter().zip(operands(other)).enumerate().skip(1)
-        {
+        let pairs = whole.operands().iter().zip(other.operands());
+        for (slot, (own, other)) in pairs.enumerate().skip(1) {
             if let Expression::Variable(input) = other
                 && is_gone(&free.locals[*input], &kept_names)
                 && values.is_constant(own)
@@ -231,10 +231,6 @@ fn head(expression: &Expression) -> Option<u64> {
         }
         _ => None,
     }
-}
-
-fn operands(expression: &Expression) -> &[Expression] {
-    expression.operation().map_or(&[], |(_, operands)| operands)
 }
 
 fn replace_operand(expression: &mut Expression, wanted: u64, slot: usize, by: &Expression) {

@@ -51,9 +51,12 @@ pub fn all<'a>(versions: &Versions<'a>, sides: &[TaskVersion<'a, '_>; 2]) -> Vec
     };
     let piece = |kind, functions: [&'a FunctionScope; 2]| {
         let has_result = matches!(kind, PieceKind::Model | PieceKind::Unclear);
-        let mut versions = [0, 1].map(|side| sides[side].unfold(functions[side], has_result));
-        fixed_values::assume(&mut versions, [&sides[0], &sides[1]]);
-        Piece { kind, versions }
+        let versions = [0, 1].map(|side| sides[side].unfold(functions[side], has_result));
+        let mut piece = Piece { kind, versions };
+        if !piece.is_same() {
+            fixed_values::assume(&mut piece.versions, [&sides[0], &sides[1]]);
+        }
+        piece
     };
     let (mut pieces, mut helpers) = (contracts(versions, sides), Vec::new());
     for (pair, functions) in
@@ -194,10 +197,8 @@ impl<'a, 'v> TaskVersion<'a, 'v> {
         let mut unfolder = Unfolder::new(routine, self);
         let clauses = |wanted: ClauseKind| {
             contract.syntax.clauses().filter(move |(kind, _)| *kind == wanted).map(|(_, clause)| {
-                let operands =
-                    clause.expression.operation().map_or(&[][..], |(_, operands)| operands);
                 (
-                    operands,
+                    clause.expression.operands(),
                     Origin { line: clause.line, text: &clause.text, ..Origin::start_of(routine) },
                 )
             })

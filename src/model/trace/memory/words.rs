@@ -32,8 +32,8 @@ impl fmt::Display for Fact {
 }
 
 impl View<'_> {
-    pub fn fact(self, part: PartId, wording: Verbosity) -> Option<Fact> {
-        Some(Fact { value: self.value(part, wording)?, name: self.name(part)? })
+    pub fn fact(self, part: PartId, verbosity: Verbosity) -> Option<Fact> {
+        Some(Fact { value: self.value(part, verbosity)?, name: self.name(part)? })
     }
 
     /// An expression that means the part here. Failing that, a variable has its own name.
@@ -115,10 +115,10 @@ impl View<'_> {
     }
 
     /// A scalar, or the first few scalars of a structure or an array. No number is ever cut.
-    pub fn value(self, part: PartId, wording: Verbosity) -> Option<String> {
+    pub fn value(self, part: PartId, verbosity: Verbosity) -> Option<String> {
         let memory = self.memory;
         if memory.parts[part].members.is_empty() {
-            return memory.scalar_in_words(self.scalar(part)?, wording);
+            return memory.scalar_in_words(self.scalar(part)?, verbosity);
         }
         let leaves = memory.leaves(part);
         leaves.iter().find(|leaf| self.scalar(**leaf).is_some())?;
@@ -141,7 +141,7 @@ impl View<'_> {
 }
 
 impl Memory {
-    pub fn scalar_in_words(&self, scalar: &Scalar, wording: Verbosity) -> Option<String> {
+    pub fn scalar_in_words(&self, scalar: &Scalar, verbosity: Verbosity) -> Option<String> {
         Some(match scalar {
             Scalar::Unknown => return None,
             Scalar::Integer(number) => number.to_string(),
@@ -149,7 +149,7 @@ impl Memory {
             Scalar::Null => "NULL".to_owned(),
             Scalar::Other(text) => text.to_string(),
             Scalar::Address(address) => {
-                let object = self.object_in_words(self.object_of(address.part), wording);
+                let object = self.object_in_words(self.object_of(address.part), verbosity);
                 self.address_in_words(*address, &object)
             }
         })
@@ -177,7 +177,7 @@ impl Memory {
     }
 
     /// A variable's name, or such as `the 8 bytes allocated at harness.c:9`.
-    pub fn object_in_words(&self, object: &Object, wording: Verbosity) -> String {
+    pub fn object_in_words(&self, object: &Object, verbosity: Verbosity) -> String {
         let ObjectKind::Block { bytes, number } = object.kind else {
             return object.name.to_string();
         };
@@ -190,7 +190,7 @@ impl Memory {
             Some(size) => format!("the {size}"),
             None => format!("{which} block"),
         };
-        match wording {
+        match verbosity {
             Verbosity::Full => format!("{block} allocated at {}", object.name),
             Verbosity::Short => block,
         }
